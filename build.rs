@@ -1,0 +1,25 @@
+//! Generates the messages, their JSON forms, the stubs and the descriptor
+//! set from the `.proto`, without `protoc`.
+
+use std::{env, error::Error, fs, path::PathBuf};
+
+use prost::Message;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=proto");
+    let descriptors = protox::compile(["gameanalyzer/v1/game_analyzer.proto"], ["proto"])?;
+    let encoded = descriptors.encode_to_vec();
+    let out_dir = PathBuf::from(env::var("OUT_DIR")?);
+    fs::write(out_dir.join("descriptors.bin"), &encoded)?;
+
+    pbjson_build::Builder::new()
+        .register_descriptors(&encoded)?
+        .emit_fields()
+        .build(&[".gameanalyzer"])?;
+
+    // With default methods, a new RPC breaks no program that mocks the service.
+    tonic_prost_build::configure()
+        .generate_default_stubs(true)
+        .compile_fds(descriptors)?;
+    Ok(())
+}

@@ -1,0 +1,102 @@
+//! A game in progress.
+
+use std::sync::Arc;
+
+use super::{Error, Move, Player, Scores, Side, Total};
+
+/// An array and the moves made on it so far. Always valid, and cheap to clone.
+#[derive(Clone, Debug)]
+pub struct Position {
+    // An `Arc<[i64]>` would copy the array.
+    nums: Arc<Vec<i64>>,
+    sum: i64,
+    start: usize,
+    end: usize,
+    scores: Scores,
+}
+
+impl Position {
+    /// The position before the first move.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::ScoreOverflow`] if the absolute values sum to more than `i64::MAX`.
+    pub fn new(nums: Vec<i64>) -> Result<Self, Error> {
+        let mut total = Total::default();
+        total.add(&nums);
+        Ok(Self {
+            sum: total.sum()?,
+            start: 0,
+            end: nums.len(),
+            scores: Scores::default(),
+            nums: Arc::new(nums),
+        })
+    }
+
+    /// The position after these further moves.
+    ///
+    /// # Errors
+    ///
+    /// [`Error::TooManyMoves`] if the numbers run out first.
+    pub fn after(&self, moves: &[Side]) -> Result<Self, Error> {
+        Error::check_moves(moves.len(), self.remaining().len())?;
+        let mut position = self.clone();
+        for &side in moves {
+            position.take(side);
+        }
+        Ok(position)
+    }
+
+    /// The numbers not yet taken.
+    pub fn remaining(&self) -> &[i64] {
+        &self.nums[self.start..self.end]
+    }
+
+    /// The points taken so far.
+    pub fn scores(&self) -> Scores {
+        self.scores
+    }
+
+    /// How many moves have been made.
+    pub(crate) fn ply(&self) -> usize {
+        self.nums.len() - (self.end - self.start)
+    }
+
+    /// Whose turn it is, or would be if a number were left.
+    pub(crate) fn turn(&self) -> Player {
+        if self.ply().is_multiple_of(2) {
+            Player::One
+        } else {
+            Player::Two
+        }
+    }
+
+    /// The sum of the whole array.
+    pub(crate) fn sum(&self) -> i64 {
+        self.sum
+    }
+
+    /// Makes a move. A number must be left.
+    #[inline]
+    pub(crate) fn take(&mut self, side: Side) -> Move {
+        debug_assert!(self.start < self.end);
+        let player = self.turn();
+        let left = side == Side::Left;
+        let index = std::hint::select_unpredictable(left, self.start, self.end - 1);
+        self.start += usize::from(left);
+        self.end -= usize::from(!left);
+        let value = self.nums[index];
+        match player {
+            Player::One => self.scores.one += value,
+            Player::Two => self.scores.two += value,
+        }
+        Move {
+            ply: self.ply(),
+            player,
+            side,
+            index,
+            value,
+            scores: self.scores,
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! Exact analysis of the take-from-either-end game.
+//!
+//! Two players alternately take a number from either end of an array. The
+//! higher total wins, and a tie goes to player one.
+//!
+//! The functions here are synchronous and need no server:
+//!
+//! ```
+//! use game_analyzer::{Grade, Player, Position, Side, predict, review, trace};
+//!
+//! let start = Position::new(vec![1, 5, 233, 7])?;
+//!
+//! let prediction = predict(&start);
+//! assert_eq!((prediction.winner(), prediction.margin()), (Player::One, 222));
+//!
+//! let taken: Vec<i64> = trace(&start).map(|step| step.value).collect();
+//! assert_eq!(taken, [1, 5, 233, 7]);
+//!
+//! let grades: Vec<Grade> = review(&start, vec![Side::Right])?.map(|step| step.grade).collect();
+//! assert_eq!(grades, [Grade::Blunder]);
+//! # Ok::<(), game_analyzer::Error>(())
+//! ```
+
+mod game;
+mod solver;
+
+pub use game::{Error, Move, Player, Position, Scores, Side};
+pub use solver::{
+    Algorithm, Choice, Evaluation, Grade, PlayerSummary, Prediction, Review, ReviewedMove, Summary,
+    Trace, evaluate, explain, predict, predict_with, review, trace,
+};

@@ -1,0 +1,118 @@
+//! Both moves' margins at every ply of a given game, in O(n log n).
+
+use super::chain::Chain;
+use super::fusion::Valley;
+use super::{Checkpoint, STRIDE};
+use crate::game::{Error, Player, Position, Scores, Side};
+
+/// What each move from a position leads to, if play is optimal after it.
+/// With one number left, both margins are equal.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Evaluation {
+    /// Player one's final score minus player two's, after taking the left number.
+    pub margin_if_left: i64,
+    /// The same after taking the right number.
+    pub margin_if_right: i64,
+}
+
+impl Evaluation {
+    /// From what `player` gains on the opponent, from here on, with each move.
+    pub(super) fn from_leads(player: Player, scores: Scores, if_left: i64, if_right: i64) -> Self {
+        Self {
+            margin_if_left: scores.margin() + player.signed(if_left),
+            margin_if_right: scores.margin() + player.signed(if_right),
+        }
+    }
+
+    /// From the opponent's lead after each move. A number must be left.
+    pub(super) fn from_replies(position: &Position, after_left: i64, after_right: i64) -> Self {
+        let nums = position.remaining();
+        let (if_left, if_right) = (nums[0] - after_left, nums[nums.len() - 1] - after_right);
+        Self::from_leads(position.turn(), position.scores(), if_left, if_right)
+    }
+
+    pub(super) fn margin_if(self, side: Side) -> i64 {
+        match side {
+            Side::Left => self.margin_if_left,
+            Side::Right => self.margin_if_right,
+        }
+    }
+
+    pub(super) fn best_for(self, player: Player) -> i64 {
+        match player {
+            Player::One => self.margin_if_left.max(self.margin_if_right),
+            Player::Two => self.margin_if_left.min(self.margin_if_right),
+        }
+    }
+}
+
+/// Evaluates the position before each of `moves`, played from `position`, in O(n log n).
+///
+/// # Errors
+///
+/// [`Error::TooManyMoves`] if the numbers run out first.
+pub fn evaluate(position: &Position, moves: &[Side]) -> Result<Vec<Evaluation>, Error> {
+    try_evaluate(position, moves, &|| Ok(()))
+}
+
+pub(crate) fn try_evaluate<E: From<Error>>(
+    position: &Position,
+    moves: &[Side],
+    checkpoint: Checkpoint<E>,
+) -> Result<Vec<Evaluation>, E> {
+    let nums = position.remaining();
+    Error::check_moves(moves.len(), nums.len())?;
+    let Some((_, earlier)) = moves.split_last() else {
+        return Ok(Vec::new());
+    };
+    // After taking left at any ply, what remains is what the same moves leave of
+    // `nums[1..]`; likewise on the right. The fields first hold those leads.
+    let mut evaluations = vec![Evaluation::default(); moves.len()];
+    leads(&nums[1..], earlier, checkpoint, |ply, lead| {
+        evaluations[ply].margin_if_left = lead;
+    })?;
+    leads(&nums[..nums.len() - 1], earlier, checkpoint, |ply, lead| {
+        evaluations[ply].margin_if_right = lead;
+    })?;
+    let mut position = position.clone();
+    for (slot, &side) in evaluations.iter_mut().zip(moves) {
+        *slot = Evaluation::from_replies(&position, slot.margin_if_left, slot.margin_if_right);
+        position.take(side);
+    }
+    Ok(evaluations)
+}
+
+/// Reports the lead of what is left of `nums` after each count of `moves`,
+/// from all of them down to none. Run backwards, the game only grows.
+fn leads<E>(
+    nums: &[i64],
+    moves: &[Side],
+    checkpoint: Checkpoint<E>,
+    mut report: impl FnMut(usize, i64),
+) -> Result<(), E> {
+    let mut start = moves.iter().filter(|&&side| side == Side::Left).count();
+    let mut end = nums.len() - (moves.len() - start);
+    let mut chain = {
+        let mut valley = Valley::with_capacity(end - start);
+        valley.try_extend(&nums[start..end], checkpoint)?;
+        Chain::new(valley.blocks(), start, nums.len() - end)
+    };
+    report(moves.len(), chain.lead());
+    for (ply, &side) in moves.iter().enumerate().rev() {
+        if ply % STRIDE == 0 {
+            checkpoint()?;
+        }
+        match side {
+            Side::Left => {
+                start -= 1;
+                chain.push(side, nums[start]);
+            }
+            Side::Right => {
+                chain.push(side, nums[end]);
+                end += 1;
+            }
+        }
+        report(ply, chain.lead());
+    }
+    Ok(())
+}

@@ -1,0 +1,39 @@
+//! Exact analysis. Synchronous, and ignorant of the network.
+//!
+//! The *lead* of a run of numbers is how many points more than the opponent
+//! the player to move takes from it. A *margin* is player one's final score
+//! minus player two's. `docs/solver.md` explains the methods.
+
+mod chain;
+mod classic;
+mod evaluation;
+mod fusion;
+mod line;
+mod prediction;
+mod review;
+
+use std::convert::Infallible;
+
+pub use classic::{Algorithm, explain, predict_with};
+pub(crate) use classic::{check_explainable, try_predict_with};
+pub(crate) use evaluation::try_evaluate;
+pub use evaluation::{Evaluation, evaluate};
+pub(crate) use line::try_trace;
+pub use line::{Trace, trace};
+pub use prediction::{Choice, Prediction, predict};
+pub(crate) use prediction::{Predictor, try_predict};
+pub(crate) use review::try_review;
+pub use review::{Grade, PlayerSummary, Review, ReviewedMove, Summary, review};
+
+/// Long work calls this every few thousand steps, and stops at its first
+/// error. Each `try_*` function is its public namesake with a checkpoint.
+pub(crate) type Checkpoint<'a, E> = &'a dyn Fn() -> Result<(), E>;
+
+/// How many numbers are handled between two checkpoints.
+const STRIDE: usize = 1 << 14;
+
+/// Runs work that nothing can stop.
+fn to_completion<T>(work: impl FnOnce(Checkpoint<Infallible>) -> Result<T, Infallible>) -> T {
+    let Ok(result) = work(&|| Ok(()));
+    result
+}

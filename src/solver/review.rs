@@ -1,0 +1,157 @@
+//! Grades played moves against optimal play.
+
+use std::{iter::Zip, vec};
+
+use super::{Checkpoint, Evaluation, Prediction, try_evaluate, try_predict};
+use crate::game::{Error, Move, Player, Position, Side};
+
+/// How good a move was.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Grade {
+    /// Loses no points.
+    Best,
+    /// Loses points, but does not change who wins under optimal play.
+    Mistake,
+    /// Hands the win to the opponent.
+    Blunder,
+}
+
+/// A played move and the verdict on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ReviewedMove {
+    /// The move.
+    pub played: Move,
+    /// The choice that the player had.
+    pub evaluation: Evaluation,
+    /// How good the move was.
+    pub grade: Grade,
+    /// How far the move lowered the final score that its player could secure.
+    pub points_lost: i64,
+}
+
+/// How well one player played.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct PlayerSummary {
+    /// The sum over the player's moves, capped at `i64::MAX`.
+    pub points_lost: i64,
+    /// Moves graded [`Grade::Best`].
+    pub best_count: usize,
+    /// Moves graded [`Grade::Mistake`].
+    pub mistake_count: usize,
+    /// Moves graded [`Grade::Blunder`].
+    pub blunder_count: usize,
+}
+
+/// The verdict on a whole game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Summary {
+    /// Before the first reviewed move.
+    pub before: Prediction,
+    /// After the last one: the actual result, if the game is finished.
+    pub after: Prediction,
+    /// How well player one played.
+    pub player_one: PlayerSummary,
+    /// How well player two played.
+    pub player_two: PlayerSummary,
+}
+
+/// A reviewed game: its summary, and an iterator over its moves. See [`review`].
+#[derive(Clone, Debug)]
+pub struct Review {
+    summary: Summary,
+    position: Position,
+    moves: Zip<vec::IntoIter<Side>, vec::IntoIter<Evaluation>>,
+}
+
+/// Grades `moves`, played from `position`, in O(n log n). The game need not be finished.
+///
+/// # Errors
+///
+/// [`Error::TooManyMoves`] if the numbers run out first.
+pub fn review(position: &Position, moves: Vec<Side>) -> Result<Review, Error> {
+    try_review(position, moves, &|| Ok(()))
+}
+
+pub(crate) fn try_review<E: From<Error>>(
+    position: &Position,
+    moves: Vec<Side>,
+    checkpoint: Checkpoint<E>,
+) -> Result<Review, E> {
+    let evaluations = try_evaluate(position, &moves, checkpoint)?;
+    let mut players = [PlayerSummary::default(); 2];
+    let mut end = position.clone();
+    for (&side, &evaluation) in moves.iter().zip(&evaluations) {
+        let reviewed = ReviewedMove::new(end.take(side), evaluation);
+        players[reviewed.played.player as usize].add(&reviewed);
+    }
+    let [player_one, player_two] = players;
+    Ok(Review {
+        summary: Summary {
+            before: try_predict(position, checkpoint)?,
+            after: try_predict(&end, checkpoint)?,
+            player_one,
+            player_two,
+        },
+        position: position.clone(),
+        moves: moves.into_iter().zip(evaluations),
+    })
+}
+
+impl ReviewedMove {
+    #[inline]
+    fn new(played: Move, evaluation: Evaluation) -> Self {
+        let best = evaluation.best_for(played.player);
+        let actual = evaluation.margin_if(played.side);
+        let grade = if actual == best {
+            Grade::Best
+        } else if Player::winning(actual) == Player::winning(best) {
+            Grade::Mistake
+        } else {
+            Grade::Blunder
+        };
+        // A point lost is one gained by the opponent, so the margin moves by two.
+        let points_lost = (best.abs_diff(actual) / 2).cast_signed();
+        Self {
+            played,
+            evaluation,
+            grade,
+            points_lost,
+        }
+    }
+}
+
+impl PlayerSummary {
+    #[inline]
+    fn add(&mut self, reviewed: &ReviewedMove) {
+        self.points_lost = self.points_lost.saturating_add(reviewed.points_lost);
+        self.best_count += usize::from(reviewed.grade == Grade::Best);
+        self.mistake_count += usize::from(reviewed.grade == Grade::Mistake);
+        self.blunder_count += usize::from(reviewed.grade == Grade::Blunder);
+    }
+}
+
+impl Review {
+    /// The verdict on all the moves, however many have been iterated over.
+    pub fn summary(&self) -> Summary {
+        self.summary
+    }
+}
+
+impl Iterator for Review {
+    type Item = ReviewedMove;
+
+    fn next(&mut self) -> Option<ReviewedMove> {
+        let (side, evaluation) = self.moves.next()?;
+        Some(ReviewedMove::new(self.position.take(side), evaluation))
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.moves.size_hint()
+    }
+}
+
+impl ExactSizeIterator for Review {}
