@@ -1,0 +1,130 @@
+//! Every way a call can fail, and the one mapping to gRPC statuses.
+
+use std::{collections::HashMap, time::Duration};
+
+use tonic::{Code, Status};
+use tonic_types::{ErrorDetails, StatusExt};
+
+use super::proto;
+use crate::game;
+
+const DOMAIN: &str = "gameanalyzer";
+const RETRY_DELAY: Duration = Duration::from_secs(1);
+const MAX_MESSAGE_BYTES: usize = 200;
+
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub(crate) enum Error {
+    #[error(transparent)]
+    Game(#[from] game::Error),
+    #[error("played[{index}] is {value}, which is neither SIDE_LEFT (1) nor SIDE_RIGHT (2)")]
+    InvalidSide { index: usize, value: i32 },
+    #[error("algorithm {0} is unknown")]
+    UnknownAlgorithm(i32),
+    #[error("batch_size is {0}, but must not be negative")]
+    InvalidBatchSize(i32),
+    #[error("resume_after_ply is {ply}, but must be from 0 to {bound}")]
+    InvalidResumePly { ply: i32, bound: usize },
+    #[error("the request is malformed: {0}")]
+    Malformed(String),
+    #[error("the encoding {0:?} is not supported; use gzip, zstd or identity")]
+    UnsupportedEncoding(String),
+    #[error("the request takes {size} {unit}, but the limit is {limit}")]
+    TooLarge {
+        size: usize,
+        unit: &'static str,
+        limit: usize,
+    },
+    #[error("the request inflates to more than the limit of {0} bytes")]
+    InflatesTooFar(usize),
+    #[error("the server is overloaded: no {0} is free; retry shortly")]
+    Overloaded(&'static str),
+    #[error("the server is shutting down, and its grace period is over")]
+    ShuttingDown,
+    #[error("the caller made no progress for {0:?}")]
+    Stalled(Duration),
+    #[error("the caller's deadline of {0:?} passed")]
+    DeadlineExceeded(Duration),
+    #[error("the bearer token is {0}")]
+    InvalidToken(&'static str),
+    #[error("the caller went away")]
+    Cancelled,
+    #[error("the server failed: {0}")]
+    Fault(String),
+}
+
+impl Error {
+    pub(crate) fn malformed(cause: impl ToString) -> Self {
+        Self::Malformed(cause.to_string())
+    }
+
+    /// Fails if `size` is over `limit`.
+    pub(crate) fn check_size(size: usize, unit: &'static str, limit: usize) -> Result<(), Self> {
+        if size > limit {
+            return Err(Self::TooLarge { size, unit, limit });
+        }
+        Ok(())
+    }
+
+    fn code_and_reason(&self) -> (Code, &'static str) {
+        use game::Error::{ScoreOverflow, TooLargeForAlgorithm, TooManyMoves};
+        match self {
+            Self::Game(TooManyMoves { .. }) => (Code::InvalidArgument, "TOO_MANY_MOVES"),
+            Self::Game(TooLargeForAlgorithm { .. }) => {
+                (Code::InvalidArgument, "TOO_LARGE_FOR_ALGORITHM")
+            }
+            Self::Game(ScoreOverflow) => (Code::OutOfRange, "SCORE_OVERFLOW"),
+            Self::InvalidSide { .. } => (Code::InvalidArgument, "INVALID_SIDE"),
+            Self::UnknownAlgorithm(_) => (Code::InvalidArgument, "UNKNOWN_ALGORITHM"),
+            Self::InvalidBatchSize(_) => (Code::InvalidArgument, "INVALID_BATCH_SIZE"),
+            Self::InvalidResumePly { .. } => (Code::InvalidArgument, "INVALID_RESUME_PLY"),
+            Self::Malformed(_) => (Code::Internal, "MALFORMED_REQUEST"),
+            Self::UnsupportedEncoding(_) => (Code::Unimplemented, "UNSUPPORTED_ENCODING"),
+            Self::TooLarge { .. } | Self::InflatesTooFar(_) => {
+                (Code::ResourceExhausted, "REQUEST_TOO_LARGE")
+            }
+            Self::Overloaded(_) => (Code::Unavailable, "OVERLOADED"),
+            Self::ShuttingDown => (Code::Unavailable, "SHUTTING_DOWN"),
+            Self::Stalled(_) => (Code::Unavailable, "STALLED"),
+            Self::DeadlineExceeded(_) => (Code::DeadlineExceeded, "DEADLINE_EXCEEDED"),
+            Self::InvalidToken(_) => (Code::Unauthenticated, "INVALID_TOKEN"),
+            // Reaches only the logs and metrics: nobody is left to tell.
+            Self::Cancelled => (Code::Cancelled, "CANCELLED"),
+            Self::Fault(_) => (Code::Internal, "SERVER_FAULT"),
+        }
+    }
+
+    /// Bounded, which keeps trailers small and a batch of failures under 4 MiB.
+    fn message(&self) -> String {
+        let mut message = self.to_string();
+        message.truncate(message.floor_char_boundary(MAX_MESSAGE_BYTES));
+        message
+    }
+}
+
+impl From<prost::DecodeError> for Error {
+    fn from(error: prost::DecodeError) -> Self {
+        Self::malformed(error)
+    }
+}
+
+impl From<Error> for Status {
+    fn from(error: Error) -> Self {
+        let (code, reason) = error.code_and_reason();
+        let mut details = ErrorDetails::with_error_info(reason, DOMAIN, HashMap::new());
+        if let Error::Overloaded(_) = error {
+            details.set_retry_info(Some(RETRY_DELAY));
+        }
+        Self::with_error_details(code, error.message(), details)
+    }
+}
+
+impl From<Error> for proto::Failure {
+    fn from(error: Error) -> Self {
+        let (code, reason) = error.code_and_reason();
+        Self {
+            code: code.into(),
+            reason: reason.to_owned(),
+            message: error.message(),
+        }
+    }
+}

@@ -1,0 +1,193 @@
+//! Reads requests in two passes: first count, then decode.
+//!
+//! Counting lets a request be refused, or its memory be reserved, before one
+//! byte becomes eight. Only `nums` and `played` are decoded here; every other
+//! field goes to prost. What is accepted, and what comes out, is exactly as
+//! with prost alone: `conformance` holds it to that.
+
+#[cfg(any(test, fuzzing))]
+pub mod conformance;
+mod varint;
+
+use bytes::Bytes;
+use prost::Message;
+use prost::encoding::{self, DecodeContext, WireType};
+
+use super::{Checkpoint, Error, proto};
+use crate::game;
+
+const NUMS: u32 = 1;
+const PLAYED: u32 = 2;
+const GAMES: u32 = 1;
+
+/// How many fields are walked between two checkpoints.
+const STRIDE: usize = 1 << 12;
+
+/// A message with `nums` as field 1 and, as a rule, `played` as field 2.
+pub(super) trait GameMessage: Message + Default + 'static {
+    const HAS_PLAYED: bool = true;
+
+    fn with_arrays(self, nums: Vec<i64>, played: Vec<i32>) -> Self;
+}
+
+macro_rules! game_messages {
+    ($($name:ident),*) => {$(
+        impl GameMessage for proto::$name {
+            fn with_arrays(mut self, nums: Vec<i64>, played: Vec<i32>) -> Self {
+                (self.nums, self.played) = (nums, played);
+                self
+            }
+        }
+    )*};
+}
+game_messages!(PredictRequest, Game, TraceRequest, ReviewRequest);
+
+impl GameMessage for proto::ExplainRequest {
+    const HAS_PLAYED: bool = false;
+
+    fn with_arrays(self, nums: Vec<i64>, _: Vec<i32>) -> Self {
+        Self { nums }
+    }
+}
+
+/// The lengths of `nums` and `played`.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Size {
+    pub(super) numbers: usize,
+    pub(super) moves: usize,
+}
+
+impl Size {
+    pub(super) fn check_moves(self) -> Result<(), Error> {
+        Ok(game::Error::check_moves(self.moves, self.numbers)?)
+    }
+}
+
+/// A message whose arrays have been counted, but not decoded.
+pub(super) struct Scanned<M> {
+    bytes: Bytes,
+    /// The message without its arrays.
+    pub(super) options: M,
+    pub(super) size: Size,
+}
+
+impl<M: GameMessage> Scanned<M> {
+    pub(super) fn new(bytes: Bytes, checkpoint: Checkpoint) -> Result<Self, Error> {
+        let mut size = Size::default();
+        let options = each_run(&bytes, checkpoint, |field, run| {
+            match field {
+                NUMS => size.numbers += varint::count(run),
+                _ => size.moves += varint::count(run),
+            }
+            Ok(())
+        })?;
+        Ok(Self {
+            bytes,
+            options,
+            size,
+        })
+    }
+
+    /// Hands over the arrays in order, a cache-sized chunk at a time.
+    pub(super) fn read(
+        &self,
+        checkpoint: Checkpoint,
+        mut nums: impl FnMut(&[i64]),
+        mut played: impl FnMut(&[i64]),
+    ) -> Result<(), Error> {
+        let mut decoder = varint::Decoder::default();
+        each_run::<M>(&self.bytes, checkpoint, |field, mut run| {
+            while !run.is_empty() {
+                checkpoint()?;
+                match field {
+                    NUMS => nums(decoder.zigzag(&mut run)?),
+                    _ => played(decoder.plain(&mut run)?),
+                }
+            }
+            Ok(())
+        })?;
+        Ok(())
+    }
+
+    /// The whole message. Surplus moves are an error, and are not expanded.
+    pub(super) fn decode(self, checkpoint: Checkpoint) -> Result<M, Error> {
+        if let Err(error) = self.size.check_moves() {
+            // Malformed bytes fail a whole batch, so they must still be found.
+            self.read(checkpoint, |_| {}, |_| {})?;
+            return Err(error);
+        }
+        let mut nums = Vec::with_capacity(self.size.numbers);
+        let mut played = Vec::with_capacity(self.size.moves);
+        self.read(
+            checkpoint,
+            |chunk| nums.extend_from_slice(chunk),
+            |chunk| played.extend(chunk.iter().map(|&value| value as i32)),
+        )?;
+        Ok(self.options.with_arrays(nums, played))
+    }
+}
+
+/// Visits each run of varints in `nums` and `played`, packed or not, and
+/// returns the other fields.
+fn each_run<M: GameMessage>(
+    bytes: &[u8],
+    checkpoint: Checkpoint,
+    mut visit: impl FnMut(u32, &[u8]) -> Result<(), Error>,
+) -> Result<M, Error> {
+    let mut options = M::default();
+    each_field(bytes, checkpoint, |field, wire_type, rest| {
+        let is_array = field == NUMS || (field == PLAYED && M::HAS_PLAYED);
+        match wire_type {
+            WireType::LengthDelimited if is_array => visit(field, delimited(rest)?),
+            WireType::Varint if is_array => {
+                let start = *rest;
+                encoding::decode_varint(rest)?;
+                visit(field, &start[..start.len() - rest.len()])
+            }
+            // An array of any other wire type is an error here, so it stays empty.
+            _ => Ok(options.merge_field(field, wire_type, rest, DecodeContext::default())?),
+        }
+    })?;
+    Ok(options)
+}
+
+/// Visits each game of a `BatchPredictRequest`.
+pub(super) fn each_game(
+    bytes: &Bytes,
+    checkpoint: Checkpoint,
+    mut visit: impl FnMut(Scanned<proto::Game>) -> Result<(), Error>,
+) -> Result<(), Error> {
+    each_field(bytes, checkpoint, |field, wire_type, rest| {
+        let context = DecodeContext::default();
+        if field != GAMES {
+            return Ok(encoding::skip_field(wire_type, field, rest, context)?);
+        }
+        // Skimming the game as an empty message applies prost's limit on nesting.
+        encoding::message::merge(wire_type, &mut (), &mut &**rest, context)?;
+        visit(Scanned::new(bytes.slice_ref(delimited(rest)?), checkpoint)?)
+    })
+}
+
+/// `visit` gets the bytes after each key, and must advance past the value.
+fn each_field<'a>(
+    mut rest: &'a [u8],
+    checkpoint: Checkpoint,
+    mut visit: impl FnMut(u32, WireType, &mut &'a [u8]) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let mut walked = 0;
+    while !rest.is_empty() {
+        let (field, wire_type) = encoding::decode_key(&mut rest)?;
+        visit(field, wire_type, &mut rest)?;
+        walked += 1;
+        if walked % STRIDE == 0 {
+            checkpoint()?;
+        }
+    }
+    Ok(())
+}
+
+fn delimited<'a>(rest: &mut &'a [u8]) -> Result<&'a [u8], Error> {
+    let len = prost::decode_length_delimiter(&mut *rest)?;
+    let value = rest.split_off(..len);
+    value.ok_or_else(|| Error::malformed(format!("a field of {len} bytes overruns the message")))
+}
