@@ -20,12 +20,32 @@
 //! assert_eq!(grades, [Grade::Blunder]);
 //! # Ok::<(), game_analyzer::Error>(())
 //! ```
+//!
+//! [`proto`] has the messages and the client of the gRPC service.
 
+mod api;
+#[doc(hidden)]
+pub mod cli;
 mod game;
+mod server;
 mod solver;
 
+pub use api::proto;
+#[cfg(fuzzing)]
+pub use api::wire::conformance;
 pub use game::{Error, Move, Player, Position, Scores, Side};
 pub use solver::{
     Algorithm, Choice, Evaluation, Grade, PlayerSummary, Prediction, Review, ReviewedMove, Summary,
     Trace, evaluate, explain, predict, predict_with, review, trace,
 };
+
+/// Settings under which a property test runs the same cases every time.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        cases,
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Default::default()
+    }
+}

@@ -80,7 +80,7 @@ pub enum Error {
     #[error("the absolute values of the numbers sum to more than {}", i64::MAX)]
     ScoreOverflow,
     /// There are more moves than numbers to take.
-    #[error("{moves} moves were played, but there are only {numbers} numbers")]
+    #[error("more moves were played ({moves}) than there are numbers ({numbers})")]
     TooManyMoves {
         /// How many moves were given.
         moves: usize,

@@ -56,7 +56,7 @@ impl Valley {
         while let [.., inner, end] = self.blocks[..]
             && is_peak(inner, end, new)
         {
-            new = inner - end + new;
+            new += inner - end;
             self.blocks.truncate(self.blocks.len() - 2);
         }
         self.blocks.push(new);

@@ -1,0 +1,164 @@
+//! The gRPC server.
+//!
+//! A call passes down once, and its reply comes up once:
+//!
+//! ```text
+//! listener → tonic → gate → service → upload → shared_solver
+//!                    relay ←  reply  ←─────────────┘
+//! ```
+
+mod budget;
+mod compression;
+mod cutoff;
+mod gate;
+mod job;
+mod listener;
+mod method;
+mod metrics;
+mod relay;
+mod reply;
+mod service;
+mod shared_solver;
+mod socket;
+pub(crate) mod tokens;
+mod upload;
+
+use std::{net::SocketAddr, sync::Arc, time::Duration};
+
+use anyhow::Context;
+use tokio::time::{Instant, timeout_at};
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+use tonic::service::Routes;
+use tonic::transport::{Server, ServerTlsConfig};
+use tonic_health::ServingStatus;
+use tonic_health::pb::health_server::HealthServer;
+use tonic_health::server::{HealthReporter, HealthService};
+
+use self::{budget::Budget, gate::Gate, metrics::Metrics, service::Analyzer};
+use self::{shared_solver::SharedSolver, tokens::Tokens};
+use crate::api::{self, Limits, proto::game_analyzer_server::SERVICE_NAME};
+
+const MAX_STREAMS_PER_CONNECTION: u32 = 128;
+const STREAM_WINDOW: u32 = 1 << 20;
+/// Uploads that wait for memory are not read. Were they able to fill the
+/// connection's window, they would block every other call on it.
+const CONNECTION_WINDOW: u32 = 2 * budget::MAX_WAITING as u32 * STREAM_WINDOW;
+/// Health and reflection requests are a few names long.
+const MAX_STANDARD_REQUEST_BYTES: usize = 4 << 10;
+/// Added to the stall timeout where the wait is for a ping or a handshake.
+const ROUND_TRIP: Duration = Duration::from_secs(2);
+
+pub(crate) struct Config {
+    /// Empty for the default: both loopback addresses.
+    pub(crate) listen: Vec<SocketAddr>,
+    pub(crate) metrics_listen: Option<SocketAddr>,
+    pub(crate) limits: Limits,
+    pub(crate) memory_budget: usize,
+    pub(crate) shutdown_grace: Duration,
+    pub(crate) stall_timeout: Duration,
+    pub(crate) tls: Option<ServerTlsConfig>,
+    pub(crate) tokens: Option<Tokens>,
+}
+
+/// Serves until `shutdown` completes, then drains within the grace period.
+pub(crate) async fn serve(
+    config: Config,
+    shutdown: impl Future<Output = ()>,
+) -> anyhow::Result<()> {
+    let transport = transport(&config)?;
+    let budget = Arc::new(Budget::new(config.memory_budget));
+    let metrics = Arc::new(Metrics::new(Arc::clone(&budget))?);
+    let solver = SharedSolver::new(config.limits, budget, config.stall_timeout);
+    let health = HealthReporter::new();
+    report(&health, ServingStatus::Serving).await;
+    let routes = routes(Analyzer::new(solver, metrics.moves_streamed()), &health)?;
+
+    let listeners = listener::bind_all(&config.listen).await?;
+    if let Some(address) = config.metrics_listen {
+        let listener = listener::bind(address).await?;
+        tracing::info!("metrics at http://{}/metrics", listener.local_addr()?);
+        tokio::spawn(Arc::clone(&metrics).serve(listener));
+    }
+    listener::announce(&listeners, config.tls.is_some() || config.tokens.is_some())?;
+
+    let (running, closing) = (TaskTracker::new(), CancellationToken::new());
+    let gate = Gate {
+        routes,
+        tokens: config.tokens,
+        metrics,
+        stall_timeout: config.stall_timeout,
+        running: running.clone(),
+        closing: closing.clone(),
+    };
+    // A live peer answers the keepalive pings, so it is never silent for this long.
+    let incoming = listener::accept(listeners, 2 * config.stall_timeout + ROUND_TRIP);
+    let closed = closing.clone().cancelled_owned();
+    let mut server =
+        tokio::spawn(transport.serve_with_incoming_shutdown(gate.into_service(), incoming, closed));
+    tokio::select! {
+        result = &mut server => return Ok(result??),
+        () = shutdown => {}
+    }
+
+    // Calls are still accepted while others run, so that a balancer can see the
+    // health change. The last moments of the grace period are for saying goodbye.
+    let end = Instant::now() + config.shutdown_grace;
+    let goodbye = (config.shutdown_grace / 10).min(Duration::from_millis(250));
+    report(&health, ServingStatus::NotServing).await;
+    tracing::info!(calls = running.len(), "draining");
+    running.close();
+    if timeout_at(end - 2 * goodbye, running.wait()).await.is_err() {
+        tracing::warn!(
+            calls = running.len(),
+            "the grace period is over; cutting calls"
+        );
+    }
+    closing.cancel();
+    if let Ok(result) = timeout_at(end - goodbye, server).await {
+        result??;
+    }
+    Ok(())
+}
+
+fn transport(config: &Config) -> anyhow::Result<Server> {
+    let server = Server::builder()
+        .max_concurrent_streams(MAX_STREAMS_PER_CONNECTION)
+        .initial_stream_window_size(STREAM_WINDOW)
+        .initial_connection_window_size(CONNECTION_WINDOW)
+        .http2_keepalive_interval(Some(config.stall_timeout))
+        .http2_keepalive_timeout(Some(config.stall_timeout + ROUND_TRIP));
+    let Some(tls) = config.tls.clone() else {
+        return Ok(server);
+    };
+    let tls = tls.timeout(config.stall_timeout + ROUND_TRIP);
+    server
+        .tls_config(tls)
+        .context("the TLS certificate, key or client CA is not usable")
+}
+
+fn routes(analyzer: Analyzer, health: &HealthReporter) -> anyhow::Result<Routes> {
+    let health = HealthServer::new(HealthService::from_health_reporter(health.clone()));
+    let reflection = || {
+        tonic_reflection::server::Builder::configure()
+            .register_encoded_file_descriptor_set(api::DESCRIPTORS)
+            .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
+            // With these, grpcurl can show an error's reason.
+            .register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET)
+    };
+    let limit = MAX_STANDARD_REQUEST_BYTES;
+    Ok(Routes::new(analyzer)
+        .add_service(health.max_decoding_message_size(limit))
+        .add_service(reflection().build_v1()?.max_decoding_message_size(limit))
+        .add_service(
+            reflection()
+                .build_v1alpha()?
+                .max_decoding_message_size(limit),
+        )
+        .prepare())
+}
+
+async fn report(health: &HealthReporter, status: ServingStatus) {
+    for service in ["", SERVICE_NAME] {
+        health.set_service_status(service, status).await;
+    }
+}
