@@ -1,0 +1,135 @@
+"""Copies the optimal play of a game into a Redis Stream, exactly once.
+
+The numbers come from standard input, separated by white space. Each move
+becomes the entry PLY-0. Run it again after any failure: it goes on from what
+Redis holds.
+"""
+
+import argparse
+import hashlib
+import re
+import sys
+import time
+from collections.abc import Sequence
+
+import grpc
+import redis
+from google.rpc.error_details_pb2 import ErrorInfo
+from grpc_status import rpc_status
+
+from gameanalyzer.v1 import game_analyzer_pb2 as pb
+from gameanalyzer.v1.game_analyzer_pb2_grpc import GameAnalyzerStub
+
+MAX_RETRIES = 5
+FIRST_DELAY_SECONDS = 0.25
+RESETS = (grpc.StatusCode.CANCELLED, grpc.StatusCode.INTERNAL, grpc.StatusCode.UNKNOWN)
+
+
+class Replay:
+    """The stream at KEY, tied to one game by a digest at KEY:game."""
+
+    def __init__(self, db: redis.Redis, key: str, nums: list[int]) -> None:
+        self.db = db
+        self.key = key
+        self.game_key = f"{key}:game"
+        self.game = hashlib.sha256(",".join(map(str, nums)).encode()).hexdigest()
+
+    def last_ply(self) -> int:
+        return self._last_ply(self.db)
+
+    def append(self, moves: Sequence[pb.Move]) -> None:
+        """Adds the moves that are new, all or none, even beside another relay."""
+
+        def add(pipe: redis.client.Pipeline) -> None:
+            last = self._last_ply(pipe)
+            if moves[0].ply > last + 1:
+                raise ValueError(f"{self.key} lost its moves after ply {last}")
+            pipe.multi()
+            pipe.set(self.game_key, self.game)
+            for move in moves:
+                if move.ply > last:
+                    pipe.xadd(
+                        self.key,
+                        {
+                            "player": move.player,
+                            "side": "left" if move.side == pb.SIDE_LEFT else "right",
+                            "index": move.index,
+                            "value": move.value,
+                            "player_one_score": move.player_one_score,
+                            "player_two_score": move.player_two_score,
+                        },
+                        id=f"{move.ply}-0",
+                    )
+
+        self.db.transaction(add, self.key, self.game_key)
+
+    def _last_ply(self, db: redis.Redis) -> int:
+        if not db.exists(self.key):
+            return 0
+        if db.get(self.game_key) != self.game:
+            raise ValueError(f"{self.key} holds something other than this game")
+        # Unlike the last entry, this ID survives a consumer's XTRIM or XDEL.
+        return int(db.xinfo_stream(self.key)["last-generated-id"].split("-")[0])
+
+
+def reason(error: grpc.RpcError) -> str:
+    """The ErrorInfo reason, or "" if the service did not raise the error."""
+    status = rpc_status.from_call(error) if isinstance(error, grpc.Call) else None
+    info = ErrorInfo()
+    if status and any(detail.Unpack(info) for detail in status.details):
+        return info.reason
+    return ""
+
+
+def resumable(error: grpc.RpcError) -> bool:
+    code = error.code()
+    return code == grpc.StatusCode.UNAVAILABLE or (code in RESETS and not reason(error))
+
+
+def relay(stub: GameAnalyzerStub, nums: list[int], replay: Replay) -> None:
+    request = pb.TraceRequest(nums=nums, batch_size=1000)
+    retries = 0
+    while True:
+        request.resume_after_ply = replay.last_ply()
+        print(f"copying after ply {request.resume_after_ply}", file=sys.stderr)
+        try:
+            for response in stub.Trace(request):
+                if response.moves:
+                    replay.append(response.moves)
+                    retries = 0
+            return
+        except grpc.RpcError as error:
+            if retries == MAX_RETRIES or not resumable(error):
+                raise
+        time.sleep(FIRST_DELAY_SECONDS * 2**retries)
+        retries += 1
+
+
+def int64(word: str) -> int:
+    if not re.fullmatch(r"[+-]?[0-9]+", word) or not -(2**63) <= int(word) < 2**63:
+        raise ValueError(f"not a 64-bit integer: {word}")
+    return int(word)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("key", help="the key of the Redis Stream")
+    parser.add_argument("--server", default="localhost:50051", metavar="ADDRESS")
+    parser.add_argument("--redis", default="redis://localhost:6379", metavar="URL")
+    args = parser.parse_args()
+    try:
+        nums = [int64(word) for word in sys.stdin.read().split()]
+        if not nums:
+            raise ValueError("no numbers on standard input")
+        db = redis.Redis.from_url(args.redis, decode_responses=True)
+        with db, grpc.insecure_channel(args.server) as channel:
+            relay(GameAnalyzerStub(channel), nums, Replay(db, args.key, nums))
+    except grpc.RpcError as error:
+        sys.exit(f"error: {reason(error) or 'RPC failed'}: {error.details()}")
+    except (ValueError, redis.RedisError) as error:
+        sys.exit(f"error: {error}")
+    print(f"copied through ply {len(nums)} to {args.key}")
+
+
+if __name__ == "__main__":
+    main()
