@@ -1,0 +1,19 @@
+# From the root of the checkout: docker build -f deploy/Dockerfile -t game-analyzer:0.1.0 .
+
+FROM rust:1.95-bookworm AS build
+WORKDIR /build
+COPY Cargo.toml Cargo.lock build.rs ./
+COPY proto proto
+COPY src src
+# Cargo refuses a manifest whose bench targets are missing.
+COPY benches benches
+RUN cargo build --release --locked --bin game-analyzer
+
+FROM debian:bookworm-slim
+COPY --from=build /build/target/release/game-analyzer /usr/local/bin/
+# Numeric, so that Kubernetes can verify runAsNonRoot.
+USER 10001:10001
+ENV GAME_ANALYZER_LISTEN=0.0.0.0:50051
+EXPOSE 50051
+ENTRYPOINT ["game-analyzer"]
+CMD ["serve"]
