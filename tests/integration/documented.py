@@ -1,0 +1,44 @@
+"""The commands of docs/clients.md. As a script, builds every example with them."""
+
+import re
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+CHECKOUT = ROOT / "target/ci/checkout"
+CLIENTS = ["python", "node", "go", "java"]
+
+
+def block(example: str, language: str = "sh") -> str:
+    """The first code block in this language after the heading named `example`."""
+    page = (ROOT / "docs/clients.md").read_text()
+    found = re.search(rf"^#+ {example}$.*?^```{language}\n(.*?)^```", page, re.I | re.M | re.S)
+    assert found, f"no {language} block under the heading {example}"
+    return found[1]
+
+
+def command(example: str) -> list[str]:
+    """The command that runs an example: its block's last line, after any pipe."""
+    return shlex.split(block(example).splitlines()[-1].split("|")[-1])
+
+
+def folder(example: str) -> Path:
+    return CHECKOUT / "examples" / example
+
+
+def build() -> None:
+    """Runs each block, less its last line, in a copy that has no ignored files."""
+    shutil.rmtree(CHECKOUT, ignore_errors=True)
+    listing = ["git", "ls-files", "-co", "--exclude-standard", "proto", "examples"]
+    for name in subprocess.check_output(listing, cwd=ROOT, text=True).splitlines():
+        (CHECKOUT / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, CHECKOUT / name)
+    for example in [*CLIENTS, "relay"]:
+        script = "\n".join(block(example).splitlines()[:-1])
+        subprocess.run(["sh", "-exc", script], cwd=CHECKOUT, check=True, timeout=900)
+
+
+if __name__ == "__main__":
+    build()

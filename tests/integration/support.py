@@ -1,0 +1,162 @@
+"""Processes to test against, and ways to watch them."""
+
+import os
+import queue
+import random
+import re
+import socket
+import subprocess
+import threading
+import time
+from contextlib import suppress
+from urllib.request import ProxyHandler, build_opener
+
+import grpc
+
+from gameanalyzer.v1 import game_analyzer_pb2 as pb
+from gameanalyzer.v1.game_analyzer_pb2_grpc import GameAnalyzerStub
+
+BINARY = os.environ["GAME_ANALYZER_BIN"]
+TIMEOUT = 60
+GRACE = ["--shutdown-grace", f"{TIMEOUT}s"]
+
+
+class Lines:
+    """Collects the lines of a pipe, so that a test can wait for one."""
+
+    def __init__(self, pipe):
+        self.all = []
+        self._unread = queue.SimpleQueue()
+        self.reader = threading.Thread(target=self._read, args=[pipe], daemon=True)
+        self.reader.start()
+
+    def _read(self, pipe):
+        with pipe:
+            for line in pipe:
+                self.all.append(line.rstrip("\n"))
+                self._unread.put(line)
+        self._unread.put(None)
+
+    def expect(self, pattern):
+        """Skips to the next line that matches."""
+        deadline = time.monotonic() + TIMEOUT
+        while line := self._unread.get(timeout=max(0, deadline - time.monotonic())):
+            if found := re.search(pattern, line):
+                return found
+        raise AssertionError(f"no line matches {pattern}; the last were {self.all[-5:]}")
+
+
+class Process(subprocess.Popen):
+    def __init__(self, command, stdin=subprocess.DEVNULL, **options):
+        pipe = subprocess.PIPE
+        super().__init__(command, stdin=stdin, stdout=pipe, stderr=pipe, text=True, **options)
+        self.out, self.err = Lines(self.stdout), Lines(self.stderr)
+
+    def finish(self):
+        """Waits for the exit status and for all of the output."""
+        status = self.wait(TIMEOUT)
+        self.out.reader.join(TIMEOUT)
+        self.err.reader.join(TIMEOUT)
+        return status
+
+    def stop(self):
+        self.kill()
+        return self.finish()
+
+
+class Server:
+    def __init__(self, spawn, address="127.0.0.1:0"):
+        self.process = spawn(
+            [BINARY, "serve", "--listen", address, "--metrics-listen", "127.0.0.1:0", *GRACE]
+        )
+        self.metrics_url = self.process.err.expect(r"metrics at (http://\S+/metrics)")[1]
+        self.address = self.process.err.expect(r"listening on ([\d.]+:\d+)")[1]
+
+    def metrics(self):
+        with build_opener(ProxyHandler({})).open(self.metrics_url, timeout=TIMEOUT) as reply:
+            return reply.read().decode()
+
+    def count(self, metric, label=""):
+        lines = self.metrics().splitlines()
+        return sum(float(x.split()[-1]) for x in lines if x.startswith(metric) and label in x)
+
+    def started(self, method):
+        return self.count("grpc_server_started_total", f'grpc_method="{method}"')
+
+    def moves(self, nums):
+        """The moves of an unbroken trace."""
+        with grpc.insecure_channel(self.address) as channel:
+            request = pb.TraceRequest(nums=nums, batch_size=1000)
+            stream = GameAnalyzerStub(channel).Trace(request, timeout=TIMEOUT)
+            moves = [move for response in stream for move in response.moves]
+        assert [move.ply for move in moves] == list(range(1, len(nums) + 1))
+        return moves
+
+
+def numbers(count, bound=10**9):
+    generator = random.Random(count)
+    return [generator.randint(-bound, bound) for _ in range(count)]
+
+
+def listener():
+    return socket.create_server(("127.0.0.1", 0))
+
+
+def address_of(sock):
+    return f"127.0.0.1:{sock.getsockname()[1]}"
+
+
+def side(move):
+    return {pb.SIDE_LEFT: "left", pb.SIDE_RIGHT: "right"}[move.side]
+
+
+class Valve:
+    """A TCP proxy that passes only `limit` bytes of each connection's replies.
+
+    It holds a stream mid-way, however fast its ends are, until the test breaks it.
+    """
+
+    def __init__(self, target, limit):
+        self.target, self.limit = target, limit
+        self._listener = listener()
+        self._sockets = []
+        self.address = address_of(self._listener)
+        threading.Thread(target=self._accept, daemon=True).start()
+
+    def _accept(self):
+        while True:
+            try:
+                client, _ = self._listener.accept()
+            except OSError:
+                return
+            try:
+                server = socket.create_connection(self.target.split(":"))
+            except OSError:
+                client.close()
+                continue
+            self._sockets += [client, server]
+            for args in [(client, server, float("inf")), (server, client, self.limit)]:
+                threading.Thread(target=self._copy, args=args, daemon=True).start()
+
+    @staticmethod
+    def _copy(source, sink, limit):
+        try:
+            while limit > 0 and (data := source.recv(min(limit, 65536))):
+                sink.sendall(data)
+                limit -= len(data)
+        except OSError:
+            pass  # The connection was cut.
+
+    def cut(self):
+        sockets, self._sockets = self._sockets, []
+        for sock in sockets:
+            with sock, suppress(OSError):
+                sock.shutdown(socket.SHUT_RDWR)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self._listener.shutdown(socket.SHUT_RDWR)
+        self._listener.close()
+        self.cut()

@@ -1,0 +1,133 @@
+import os
+import signal
+from contextlib import suppress
+
+import grpc
+import pytest
+
+from documented import CLIENTS, ROOT, command, folder
+from gameanalyzer.v1 import game_analyzer_pb2 as pb
+from gameanalyzer.v1.game_analyzer_pb2_grpc import GameAnalyzerStub
+from support import TIMEOUT, Server, Valve, address_of, listener, numbers
+
+NUMS = numbers(1_000_000)
+
+
+@pytest.fixture
+def replicas(spawn):
+    return [Server(spawn), Server(spawn)]
+
+
+def start_haproxy(spawn, first, second):
+    with listener() as sock:
+        env = os.environ | {
+            "LISTEN": f"fd@{sock.fileno()}",
+            "REPLICA_1": first,
+            "REPLICA_2": second,
+        }
+        args = ["haproxy", "-db", "-f", ROOT / "deploy/haproxy.cfg"]
+        process = spawn(args, env=env, pass_fds=[sock.fileno()])
+        process.address = address_of(sock)
+    return process
+
+
+@pytest.fixture
+def haproxy(spawn, replicas):
+    return start_haproxy(spawn, *(replica.address for replica in replicas))
+
+
+@pytest.fixture
+def stub(haproxy):
+    """One connection to HAProxy, with a fixed window so that an unread stream stays open."""
+    with grpc.insecure_channel(haproxy.address, [("grpc.http2.bdp_probe", 0)]) as channel:
+        yield GameAnalyzerStub(channel)
+
+
+def predict(stub, times):
+    for _ in range(times):
+        assert stub.Predict(pb.PredictRequest(nums=[1, 5, 2]), timeout=10).prediction.margin == -2
+
+
+def trace(stub, after=0):
+    request = pb.TraceRequest(nums=NUMS, batch_size=1000, resume_after_ply=after)
+    return (move for response in stub.Trace(request, timeout=TIMEOUT) for move in response.moves)
+
+
+def serving_and_idle(replicas):
+    serving, idle = sorted(replicas, key=lambda replica: -replica.started("Trace"))
+    assert (serving.started("Trace"), idle.started("Trace")) == (1, 0)
+    return serving, idle
+
+
+def test_calls_on_one_connection_are_spread(stub, replicas):
+    predict(stub, 20)
+    assert [replica.started("Predict") for replica in replicas] == [10, 10]
+
+
+def test_a_paused_stream_holds_up_no_other_call(stub, replicas):
+    stream = trace(stub)
+    next(stream)
+    predict(stub, 500)
+    for _ in replicas:
+        assert len(list(stub.Trace(pb.TraceRequest(nums=[1, 5, 2]), timeout=10))) == 3
+    assert sum(1 for _ in stream) == len(NUMS) - 1
+
+
+def test_a_trace_resumes_after_its_replica_is_killed(stub, replicas):
+    stream = trace(stub)
+    moves = [next(stream) for _ in range(100_000)]
+    serving, survivor = serving_and_idle(replicas)
+    assert serving.process.stop() == -signal.SIGKILL
+    with pytest.raises(grpc.RpcError) as broken:
+        for move in stream:
+            moves.append(move)
+    assert broken.value.code().name in ["UNAVAILABLE", "CANCELLED", "INTERNAL", "UNKNOWN"]
+    assert len(moves) < len(NUMS)
+
+    predict(stub, 4)
+    moves += trace(stub, after=moves[-1].ply)
+    assert survivor.started("Trace") == 1
+    assert moves == survivor.moves(NUMS)
+
+
+def test_a_dead_replica_leaves_and_returns(spawn, haproxy, stub, replicas):
+    predict(stub, 2)
+    replicas[0].process.stop()
+    haproxy.out.expect("replica1 is DOWN")
+    restarted = Server(spawn, replicas[0].address)
+    haproxy.out.expect("replica1 is UP")
+    predict(stub, 4)
+    assert restarted.started("Predict") == 2
+
+
+def test_a_draining_replica_goes_on_streaming_and_gets_no_new_call(haproxy, stub, replicas):
+    stream = trace(stub)
+    next(stream)
+    draining, other = serving_and_idle(replicas)
+    draining.process.terminate()
+    haproxy.out.expect(f"replica{replicas.index(draining) + 1} is DOWN.*not serving")
+
+    predict(stub, 10)
+    assert (draining.started("Predict"), other.started("Predict")) == (0, 10)
+    for _ in replicas:
+        list(stub.Trace(pb.TraceRequest(nums=[1, 5, 2]), timeout=10))
+    assert (draining.started("Trace"), other.started("Trace")) == (1, 2)
+    assert next(move for move in stream if move.ply == 900_000)
+    # The replica may close its socket before HAProxy has read the last few batches.
+    with suppress(grpc.RpcError):
+        list(stream)
+    assert draining.process.finish() == 0
+
+
+@pytest.mark.parametrize("language", CLIENTS)
+def test_clients_resume_a_stream_that_breaks_behind_haproxy(spawn, server, language):
+    nums = numbers(12_000, bound=99)
+    with Valve(server.address, limit=100_000) as valve:
+        haproxy = start_haproxy(spawn, valve.address, valve.address)
+        client = spawn([*command(language), haproxy.address, *map(str, nums)], cwd=folder(language))
+        client.out.expect(r"^1000\. ")
+        valve.limit = float("inf")
+        valve.cut()
+        assert client.finish() == 0, client.err.all
+    assert 0 < int(client.err.expect(r"resuming after ply (\d+)")[1]) < len(nums)
+    assert [int(line.split(".")[0]) for line in client.out.all[1:]] == [*range(1, len(nums) + 1)]
