@@ -1,0 +1,86 @@
+//! The table of moves.
+
+use std::fmt::{self, Display};
+
+use anstyle::{AnsiColor, Style};
+
+use super::{player, side};
+use crate::api::proto::{self, Grade};
+
+const MISTAKE: Style = AnsiColor::Yellow.on_default();
+const BLUNDER: Style = AnsiColor::Red.on_default().bold();
+
+/// Column widths. They follow from the array, so rows can be printed as they come.
+pub(in crate::cli) struct MoveTable {
+    count: usize,
+    value: usize,
+    score: usize,
+    evaluated: bool,
+}
+
+impl MoveTable {
+    pub(in crate::cli) fn new(nums: &[i64], evaluated: bool) -> Self {
+        let magnitudes = nums.iter().map(|number| number.unsigned_abs());
+        let signed_width = |bound: u64| bound.to_string().len() + 1;
+        Self {
+            count: nums.len().to_string().len().max("index".len()),
+            value: signed_width(magnitudes.clone().max().unwrap_or(0)).max("value".len()),
+            score: signed_width(magnitudes.fold(0, u64::saturating_add)).max("if right".len()),
+            evaluated,
+        }
+    }
+
+    pub(super) fn header(&self) -> impl Display {
+        let names = [
+            "ply", "player", "side", "index", "value", "one", "two", "if left", "if right",
+        ];
+        fmt::from_fn(move |f| self.write(f, names.each_ref().map(|name| name as _)))
+    }
+
+    pub(super) fn row(&self, step: &proto::Move) -> impl Display {
+        let evaluation = step.evaluation.unwrap_or_default();
+        fmt::from_fn(move |f| {
+            let cells: [&dyn Display; 9] = [
+                &step.ply,
+                &player(step.player()),
+                &side(step.side()),
+                &step.index,
+                &step.value,
+                &step.player_one_score,
+                &step.player_two_score,
+                &evaluation.margin_if_left,
+                &evaluation.margin_if_right,
+            ];
+            self.write(f, cells)
+        })
+    }
+
+    fn write(&self, f: &mut fmt::Formatter, cells: [&dyn Display; 9]) -> fmt::Result {
+        let [ply, player, side, index, taken, one, two, if_left, if_right] = cells;
+        let Self {
+            count,
+            value,
+            score,
+            ..
+        } = *self;
+        write!(
+            f,
+            "{ply:>count$}  {player:<6}  {side:<5}  {index:>count$}  "
+        )?;
+        write!(f, "{taken:>value$}  {one:>score$}  {two:>score$}")?;
+        if self.evaluated {
+            write!(f, "  {if_left:>score$}  {if_right:>score$}")?;
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn grade(step: &proto::ReviewedMove) -> impl Display {
+    let lost = step.points_lost;
+    fmt::from_fn(move |f| match step.grade() {
+        Grade::Blunder => write!(f, "{BLUNDER}?? blunder, loses {lost}{BLUNDER:#}"),
+        Grade::Mistake => write!(f, "{MISTAKE}? mistake, loses {lost}{MISTAKE:#}"),
+        Grade::Best => f.write_str("best"),
+        Grade::Unspecified => f.write_str("unknown"),
+    })
+}
