@@ -1,11 +1,11 @@
-//! A connection that closes when its peer stays silent.
+//! A connection that closes gently, and closes when its peer stays silent.
 //!
 //! HTTP/2 keepalive starts only after the handshake, so without this a peer
 //! that never completes one would hold its socket for ever.
 
 use std::io::{self, IoSlice};
 use std::pin::Pin;
-use std::task::{Context, Poll};
+use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
@@ -84,8 +84,19 @@ impl AsyncWrite for Socket {
         Pin::new(&mut self.stream).poll_flush(cx)
     }
 
+    /// Waits for the peer to close too. Otherwise its next frame would draw a
+    /// TCP reset, which discards the end of a reply that it has yet to read.
     fn poll_shutdown(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.stream).poll_shutdown(cx)
+        ready!(Pin::new(&mut self.stream).poll_shutdown(cx))?;
+        let mut discarded = [0; 1024];
+        while self.expiry.as_mut().poll(cx).is_pending() {
+            let mut buf = ReadBuf::new(&mut discarded);
+            ready!(Pin::new(&mut self.stream).poll_read(cx, &mut buf))?;
+            if buf.filled().is_empty() {
+                break;
+            }
+        }
+        Poll::Ready(Ok(()))
     }
 }
 

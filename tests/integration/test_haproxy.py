@@ -1,6 +1,5 @@
 import os
 import signal
-from contextlib import suppress
 
 import grpc
 import pytest
@@ -112,10 +111,7 @@ def test_a_draining_replica_goes_on_streaming_and_gets_no_new_call(haproxy, stub
     for _ in replicas:
         list(stub.Trace(pb.TraceRequest(nums=[1, 5, 2]), timeout=10))
     assert (draining.started("Trace"), other.started("Trace")) == (1, 2)
-    assert next(move for move in stream if move.ply == 900_000)
-    # The replica may close its socket before HAProxy has read the last few batches.
-    with suppress(grpc.RpcError):
-        list(stream)
+    assert sum(1 for _ in stream) == len(NUMS) - 1
     assert draining.process.finish() == 0
 
 

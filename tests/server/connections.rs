@@ -1,0 +1,96 @@
+//! Accepting, limiting and closing connections.
+
+use std::time::{Duration, Instant};
+
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::TcpStream;
+use tokio::process::Command;
+
+use crate::support::raw::{self, Raw};
+use crate::support::{BINARY, Server, soon};
+use crate::{framed, predict, trace};
+
+const PREFACE: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\x04\0\0\0\0\0";
+/// The header of a PING frame that is no acknowledgement.
+const PING: &[u8] = b"\0\0\x08\x06\0\0\0\0\0";
+
+#[tokio::test]
+async fn streams_per_connection_are_capped() {
+    let server = Server::start(&[]).await;
+    let client = Raw::connect(&server.address).await;
+    client
+        .call(raw::PREDICT, &[], framed(&predict(&[1])))
+        .await
+        .unwrap();
+    assert_eq!(client.0.current_max_send_streams(), 128);
+}
+
+#[tokio::test]
+async fn silent_peers_are_pinged_and_then_dropped() {
+    let server = Server::start(&["--stall-timeout=100ms"]).await;
+    let hear = async |greeting: &[u8]| {
+        let mut socket = TcpStream::connect(&server.address).await.unwrap();
+        socket.write_all(greeting).await.unwrap();
+        let mut heard = Vec::new();
+        _ = soon(socket.read_to_end(&mut heard)).await;
+        heard.windows(PING.len()).any(|window| window == PING)
+    };
+    let pinged = tokio::join!(hear(b""), hear(&PREFACE[..5]), hear(PREFACE));
+    assert_eq!(pinged, (false, false, true));
+}
+
+#[tokio::test]
+async fn a_client_may_ping_as_often_as_it_likes() {
+    let server = Server::start(&[]).await;
+    let socket = TcpStream::connect(&server.address).await.unwrap();
+    let (sender, mut connection) = h2::client::handshake(socket).await.unwrap();
+    let mut pings = connection.ping_pong().unwrap();
+    tokio::spawn(connection);
+    for _ in 0..20 {
+        soon(pings.ping(h2::Ping::opaque())).await.unwrap();
+    }
+    Raw(sender)
+        .call(raw::PREDICT, &[], framed(&predict(&[1])))
+        .await
+        .unwrap();
+}
+
+/// Nagle's algorithm would hold back a reply's later writes for 40 ms.
+#[tokio::test]
+async fn replies_are_not_delayed() {
+    let server = Server::start(&[]).await;
+    let client = Raw::connect(&server.address).await;
+    let body = framed(&trace(&[1; 2_000], 1));
+    let mut delayed = 0;
+    for _ in 0..40 {
+        let response = client.send(raw::TRACE, &[], body.clone()).await;
+        let mut first = None;
+        raw::read(response, |_| _ = first.get_or_insert_with(Instant::now))
+            .await
+            .unwrap();
+        delayed += usize::from(first.unwrap().elapsed() > Duration::from_millis(35));
+    }
+    assert!(delayed < 20, "{delayed}");
+}
+
+#[tokio::test]
+async fn running_out_of_file_descriptors_pauses_accepting_and_recovers() {
+    let mut command = Command::new("sh");
+    command.args(["-c", r#"ulimit -n 32 && exec "$0" "$@""#, BINARY]);
+    let server = Server::spawn(command, &[]).await;
+    let start = Instant::now();
+    let mut sockets = Vec::new();
+    for _ in 0..40 {
+        sockets.push(TcpStream::connect(&server.address).await.unwrap());
+    }
+    server.logged("cannot accept a connection").await;
+    drop(sockets);
+    soon(server.client().await.predict(predict(&[1])))
+        .await
+        .unwrap();
+    let attempts = server.log().matches("cannot accept").count() as u128;
+    assert!(
+        attempts <= 1 + start.elapsed().as_millis() / 250,
+        "{attempts}"
+    );
+}

@@ -1,0 +1,46 @@
+//! The real binary, through real clients on real sockets.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod admission;
+mod answers;
+mod bad_bytes;
+mod compression;
+mod connections;
+mod deadlines;
+mod errors;
+mod framing;
+mod observability;
+mod security;
+mod settings;
+mod shutdown;
+mod stalls;
+mod standard;
+
+use game_analyzer::proto::{PredictRequest, TraceRequest};
+use prost::Message;
+
+fn predict(nums: &[i64]) -> PredictRequest {
+    PredictRequest {
+        nums: nums.to_vec(),
+        ..Default::default()
+    }
+}
+
+fn trace(nums: &[i64], batch_size: i32) -> TraceRequest {
+    TraceRequest {
+        nums: nums.to_vec(),
+        batch_size,
+        ..Default::default()
+    }
+}
+
+/// A trace far longer than any flow-control window.
+fn long_trace(batch_size: i32) -> TraceRequest {
+    trace(&support::random(200_000), batch_size)
+}
+
+fn framed(message: &impl Message) -> bytes::Bytes {
+    support::raw::frame(false, &message.encode_to_vec())
+}
