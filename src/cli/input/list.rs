@@ -51,7 +51,9 @@ fn borders(gap: &str, bracketed: bool) -> usize {
 }
 
 /// Whether a line is mostly words. A lone `Label: 7` counts, if more lines follow.
-fn is_heading(line: &str, is_last: bool) -> bool {
+///
+/// Right under a column's name, `about 12` is a spoilt number rather than a second title.
+fn is_heading(line: &str, is_last: bool, under_name: bool) -> bool {
     let opening = OPENING.captures(line).expect("every part is optional");
     let rest = &line[opening.get_match().end()..];
     let meant: Vec<bool> = cells(rest)
@@ -61,18 +63,20 @@ fn is_heading(line: &str, is_last: bool) -> bool {
     let numbers = meant.iter().filter(|&&meant| meant).count();
     let words = meant.len() - numbers;
     match (opening.name("label"), opening.name("bracket")) {
+        (None, None) if meant.is_empty() => true,
         (_, Some(_)) => numbers == 0 && words > 0 && !is_last,
         (Some(_), None) => (numbers <= 1 && !is_last) || numbers <= words,
-        (None, None) if meant.first() == Some(&true) => numbers < words,
+        (None, None) if under_name || meant.first() == Some(&true) => numbers < words,
         (None, None) => numbers <= words,
     }
 }
 
 pub(super) fn read(text: &str) -> Result<Content> {
     let (mut notes, mut body, mut first_line) = (Vec::new(), text.trim_end(), 1);
+    let mut under_name = false;
     loop {
         let (line, rest) = body.split_once('\n').unwrap_or((body, ""));
-        if !is_heading(line, rest.is_empty()) {
+        if !is_heading(line, rest.is_empty(), under_name) {
             break;
         }
         if rest.is_empty() {
@@ -85,6 +89,7 @@ pub(super) fn read(text: &str) -> Result<Content> {
         if !line.chars().all(is_separator) {
             notes.push(skipped(first_line, line));
         }
+        under_name = cells(line).count() == 1;
         (body, first_line) = (rest, first_line + 1);
     }
     let mut content = read_body(body, first_line, &fault)?;

@@ -62,5 +62,6 @@ pub(super) fn is_meant(text: &str) -> bool {
     let missing = ["nan", "inf", "null", "none", "na", "n/a", "#n/a"];
     bare.starts_with(char::is_numeric)
         || bare.starts_with("np.")
+        || (bare.starts_with('#') && bare.ends_with(['!', '?']) && !bare.contains(' '))
         || missing.iter().any(|word| bare.eq_ignore_ascii_case(word))
 }

@@ -91,7 +91,7 @@ impl<'a> Table<'a> {
         let mut content = Content::default();
         let line_text = |line: usize| self.text.lines().nth(line - 1).unwrap_or_default();
         // A column may end before the others do, but may have no hole.
-        let mut hole = None;
+        let (mut hole, mut last_row) = (None, Row::default());
         for (line, cells) in rows(self.text, self.delimiter) {
             if line <= self.header_line {
                 content
@@ -116,8 +116,15 @@ impl<'a> Table<'a> {
                 (Some(cell), None) => {
                     let number = number::parse(cell).map_err(|cause| fault(line, cell, cause))?;
                     content.game.nums.push(number);
+                    last_row = (line, cells);
                 }
             }
+        }
+        if is_total(&last_row.1, &content.game.nums) {
+            content.game.nums.pop();
+            content
+                .notes
+                .push(format!("line {} is skipped as the total", last_row.0));
         }
         if content.game.nums.is_empty() {
             bail!("the column {} has no numbers", quote(&self.names[index]));
@@ -155,6 +162,19 @@ impl<'a> Table<'a> {
             }
         }
     }
+}
+
+/// Whether the last row is labelled as a total, and is one.
+fn is_total(last_row: &[String], nums: &[i64]) -> bool {
+    let is_label = |cell: &String| {
+        ["total", "sum"]
+            .iter()
+            .any(|word| cell.to_lowercase().contains(word))
+    };
+    let sums_up = |(&last, rest): (&i64, &[i64])| {
+        rest.iter().map(|&number| i128::from(number)).sum::<i128>() == last.into()
+    };
+    last_row.iter().any(is_label) && nums.split_last().is_some_and(sums_up)
 }
 
 /// A title's words may happen to be as many as the numbers below it, so a
