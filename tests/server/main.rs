@@ -19,7 +19,8 @@ mod stalls;
 mod standard;
 
 use game_analyzer::proto::{PredictRequest, TraceRequest};
-use prost::Message;
+
+use support::raw::framed;
 
 fn predict(nums: &[i64]) -> PredictRequest {
     PredictRequest {
@@ -39,8 +40,4 @@ fn trace(nums: &[i64], batch_size: i32) -> TraceRequest {
 /// A trace far longer than any flow-control window.
 fn long_trace(batch_size: i32) -> TraceRequest {
     trace(&support::random(200_000), batch_size)
-}
-
-fn framed(message: &impl Message) -> bytes::Bytes {
-    support::raw::frame(false, &message.encode_to_vec())
 }

@@ -24,6 +24,10 @@ pub fn frame(compressed: bool, message: &[u8]) -> Bytes {
         .into()
 }
 
+pub fn framed(message: &impl prost::Message) -> Bytes {
+    frame(false, &message.encode_to_vec())
+}
+
 /// `value` as a length-delimited field.
 pub fn field(number: u8, value: &[u8]) -> Vec<u8> {
     let mut bytes = vec![number << 3 | 2];

@@ -1,0 +1,181 @@
+//! Five minutes of mixed calls and random cancellations, with every answer checked.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use game_analyzer::proto::{self, batch_result::Outcome};
+use game_analyzer::{Position, Side};
+use rand::{RngExt, rngs::StdRng};
+use tokio::task::JoinSet;
+use tonic::{Status, codec::CompressionEncoding};
+
+use crate::support::{Client, Server, random, random_moves, reason, rng};
+
+const MINUTES: u32 = 5;
+const CLIENTS: u64 = 8;
+const MAX_GROWTH_MIB: f64 = 16.0;
+
+/// A game, and the library's answers.
+struct Case {
+    nums: Vec<i64>,
+    played: Vec<i32>,
+    margin: i64,
+    taken: Vec<i64>,
+    lost: Vec<i64>,
+}
+
+impl Case {
+    fn new(len: usize) -> Self {
+        let (nums, played) = (random(len), random_moves(len));
+        let start = Position::new(nums.clone()).unwrap();
+        let sides = played
+            .iter()
+            .map(|&side| if side == 1 { Side::Left } else { Side::Right });
+        let review = game_analyzer::review(&start, sides.collect()).unwrap();
+        Self {
+            margin: game_analyzer::predict(&start).margin(),
+            taken: game_analyzer::trace(&start)
+                .map(|step| step.value)
+                .collect(),
+            lost: review.map(|step| step.points_lost).collect(),
+            nums,
+            played,
+        }
+    }
+
+    async fn call(&self, mut client: Client, rpc: u8, batch_size: i32) -> Result<(), Status> {
+        let (nums, played) = (self.nums.clone(), self.played.clone());
+        let mut seen = Vec::new();
+        match rpc {
+            0 => {
+                let response = client
+                    .predict(proto::PredictRequest {
+                        nums,
+                        ..Default::default()
+                    })
+                    .await?;
+                assert_eq!(response.get_ref().prediction.unwrap().margin, self.margin);
+            }
+            1 => {
+                let games = vec![
+                    proto::Game {
+                        nums,
+                        played: vec![],
+                    },
+                    proto::Game {
+                        nums: vec![],
+                        played: vec![1],
+                    },
+                ];
+                let response = client
+                    .batch_predict(proto::BatchPredictRequest { games })
+                    .await?;
+                let outcomes: Vec<_> = response
+                    .into_inner()
+                    .results
+                    .into_iter()
+                    .flat_map(|result| result.outcome)
+                    .collect();
+                assert!(
+                    matches!(outcomes[..], [Outcome::Prediction(first), Outcome::Failure(_)] if first.margin == self.margin)
+                );
+            }
+            2 | 3 => {
+                let request = proto::TraceRequest {
+                    nums,
+                    batch_size,
+                    evaluate: rpc == 3,
+                    ..Default::default()
+                };
+                let mut stream = client.trace(request).await?.into_inner();
+                while let Some(response) = stream.message().await? {
+                    seen.extend(response.moves.iter().map(|step| step.value));
+                }
+                assert!(seen == self.taken);
+            }
+            _ => {
+                let request = proto::ReviewRequest {
+                    nums,
+                    played,
+                    batch_size,
+                    ..Default::default()
+                };
+                let mut stream = client.review(request).await?.into_inner();
+                while let Some(response) = stream.message().await? {
+                    seen.extend(response.moves.iter().map(|step| step.points_lost));
+                }
+                assert!(seen == self.lost);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Calls until `end`, and returns how each call ended.
+async fn work(plain: Client, cases: Arc<[Case]>, mut rng: StdRng, end: Instant) -> Vec<String> {
+    let mut outcomes = Vec::new();
+    while Instant::now() < end {
+        // The longer a game, the rarer.
+        let case = &cases[rng
+            .random_range(0..cases.len())
+            .min(rng.random_range(0..cases.len()))];
+        let client = match [CompressionEncoding::Gzip, CompressionEncoding::Zstd]
+            .get(rng.random_range(0..6))
+        {
+            Some(&encoding) => plain
+                .clone()
+                .send_compressed(encoding)
+                .accept_compressed(encoding),
+            None => plain.clone(),
+        };
+        let patience = Duration::from_millis(if rng.random_bool(0.3) {
+            rng.random_range(0..50)
+        } else {
+            60_000
+        });
+        let call = case.call(
+            client,
+            rng.random_range(0..5),
+            [1, 100, i32::MAX][rng.random_range(0..3)],
+        );
+        outcomes.push(match tokio::time::timeout(patience, call).await {
+            Ok(Ok(())) => "correct".to_owned(),
+            Ok(Err(status)) if reason(&status) == "OVERLOADED" => reason(&status),
+            Ok(Err(status)) => panic!("{status:?}"),
+            Err(_) if patience.as_secs() == 0 => "cancelled".to_owned(),
+            Err(_) => panic!("a call hung"),
+        });
+    }
+    outcomes
+}
+
+pub async fn run() {
+    let server = Server::start(&["--memory-budget=128MiB"]).await;
+    let cases: Arc<[Case]> = [0, 3, 20, 500, 5_000, 50_000, 200_000, 1_000_000]
+        .map(Case::new)
+        .into();
+    let (mut outcomes, mut resting) = (BTreeMap::new(), Vec::new());
+    for minute in 0..u64::from(MINUTES) {
+        let end = Instant::now() + Duration::from_secs(60);
+        let mut workers = JoinSet::new();
+        for client in 0..CLIENTS {
+            workers.spawn(work(
+                server.client().await,
+                Arc::clone(&cases),
+                rng(minute * CLIENTS + client),
+                end,
+            ));
+        }
+        for outcome in workers.join_all().await.into_iter().flatten() {
+            *outcomes.entry(outcome).or_insert(0) += 1;
+        }
+        server.idle().await;
+        resting.push(server.memory("VmRSS").round());
+    }
+    println!(
+        "{outcomes:?}; MiB after each minute: {resting:?}; peak {:.0} MiB",
+        server.memory("VmHWM")
+    );
+    assert!(resting.iter().all(|&mib| mib < resting[0] + MAX_GROWTH_MIB));
+}

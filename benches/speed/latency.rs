@@ -1,0 +1,39 @@
+//! Small calls while the machine is busy.
+
+use std::time::{Duration, Instant};
+
+use crate::calls::predict_request;
+use crate::measure::{Target, compare, seconds_of};
+use crate::peers::Peer;
+use crate::support::Server;
+use crate::support::raw::{self, Raw};
+
+/// Of one call a millisecond for three seconds, while a peer plays `role`.
+async fn p99(server: &Server, role: &str) -> f64 {
+    let _peer = Peer::start(role).await;
+    let (client, body) = (Raw::connect(&server.address).await, predict_request(20));
+    let (mut times, start) = (Vec::new(), Instant::now());
+    while start.elapsed() < Duration::from_secs(3) {
+        times.push(
+            seconds_of(async { client.call(raw::PREDICT, &[], body.clone()).await.unwrap() }).await,
+        );
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    times.sort_by(f64::total_cmp);
+    times[times.len() * 99 / 100]
+}
+
+pub async fn run() {
+    let server = Server::start(&[]).await;
+    compare(
+        [
+            "p99 of small Predicts, during 10-million-number ones",
+            "The same, beside one busy core",
+        ],
+        Target::Time(5.0),
+        5,
+        async || p99(&server, &format!("large:{}", server.address)).await,
+        async || p99(&server, "spin:").await,
+    )
+    .await;
+}

@@ -1,0 +1,52 @@
+//! Ratios of speed, each measured side by side in one run. See `docs/performance.md`.
+//!
+//! ```text
+//! cargo bench --bench speed -- [solver] [calls] [streams] [latency] [sizes]
+//! ```
+
+#[path = "../../tests/support/mod.rs"]
+mod support;
+
+mod calls;
+mod latency;
+mod measure;
+mod peers;
+mod sizes;
+mod solver;
+mod streams;
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() {
+    let args: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|arg| arg != "--bench")
+        .collect();
+    if let [flag, role] = &args[..]
+        && flag == peers::FLAG
+    {
+        return peers::play(role);
+    }
+    let parts = ["solver", "calls", "streams", "latency", "sizes"];
+    assert!(
+        args.iter().all(|arg| parts.contains(&&**arg)),
+        "the parts are {parts:?}"
+    );
+    let wanted = |part: &str| args.is_empty() || args.iter().any(|arg| arg == part);
+
+    measure::print_header();
+    if wanted("solver") {
+        solver::run().await;
+    }
+    if wanted("calls") {
+        calls::run().await;
+    }
+    if wanted("streams") {
+        streams::run().await;
+    }
+    if wanted("latency") {
+        latency::run().await;
+    }
+    if wanted("sizes") {
+        sizes::run().await;
+    }
+}

@@ -1,0 +1,116 @@
+//! The other processes of a benchmark: this program again, in a role.
+
+use std::process::Stdio;
+use std::sync::Arc;
+use std::time::Duration;
+
+use game_analyzer::proto::game_analyzer_server::{GameAnalyzer, GameAnalyzerServer};
+use game_analyzer::proto::{TraceRequest, TraceResponse};
+use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::process::{Child, Command};
+use tonic::codegen::BoxStream;
+use tonic::transport::server::{Server, TcpIncoming};
+use tonic::{Request, Response, Status};
+
+use crate::support::raw::{self, Raw};
+use crate::support::{Client, collect};
+
+pub const FLAG: &str = "--role";
+/// A peer stops by itself, should its parent die without killing it.
+const LIFETIME: Duration = Duration::from_secs(120);
+
+/// Killed when dropped.
+pub struct Peer {
+    /// The line that it printed once it was ready.
+    pub greeting: String,
+    _child: Child,
+}
+
+impl Peer {
+    pub async fn start(role: &str) -> Self {
+        let mut command = Command::new(std::env::current_exe().unwrap());
+        let mut child = command
+            .args([FLAG, role])
+            .stdout(Stdio::piped())
+            .kill_on_drop(true)
+            .spawn()
+            .unwrap();
+        let greeting = BufReader::new(child.stdout.take().unwrap())
+            .lines()
+            .next_line()
+            .await;
+        Self {
+            greeting: greeting.unwrap().unwrap(),
+            _child: child,
+        }
+    }
+}
+
+pub fn play(role: &str) {
+    let (role, argument) = role
+        .split_once(':')
+        .map(|(role, rest)| (role.to_owned(), rest.to_owned()))
+        .unwrap();
+    std::thread::spawn(move || match &*role {
+        "stock" => stock_server(&argument),
+        "large" => large_calls(&argument),
+        _ => spin(),
+    });
+    std::thread::sleep(LIFETIME);
+}
+
+fn spin() {
+    println!("ready");
+    for count in 0u64.. {
+        std::hint::black_box(count);
+    }
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn large_calls(address: &str) {
+    let (client, body) = (
+        Raw::connect(address).await,
+        crate::calls::predict_request(10_000_000),
+    );
+    println!("ready");
+    loop {
+        client.call(raw::PREDICT, &[], body.clone()).await.unwrap();
+    }
+}
+
+struct ReadyMade(Arc<Vec<TraceResponse>>);
+
+#[tonic::async_trait]
+impl GameAnalyzer for ReadyMade {
+    async fn trace(
+        &self,
+        _: Request<TraceRequest>,
+    ) -> Result<Response<BoxStream<TraceResponse>>, Status> {
+        let responses = Arc::clone(&self.0);
+        let stream =
+            tokio_stream::iter((0..responses.len()).map(move |i| Ok(responses[i].clone())));
+        Ok(Response::new(Box::pin(stream)))
+    }
+}
+
+/// Records a trace from the real server, and then serves those very messages.
+#[tokio::main]
+async fn stock_server(argument: &str) {
+    let (batch_size, address) = argument.split_once(':').unwrap();
+    let mut client = Client::connect(format!("http://{address}")).await.unwrap();
+    let responses = collect(
+        client
+            .trace(crate::streams::request(batch_size.parse().unwrap()))
+            .await,
+    )
+    .await;
+    let incoming = TcpIncoming::bind(([127, 0, 0, 1], 0).into())
+        .unwrap()
+        .with_nodelay(Some(true));
+    println!("{}", incoming.local_addr().unwrap());
+    let service = GameAnalyzerServer::new(ReadyMade(Arc::new(responses)));
+    Server::builder()
+        .serve_with_incoming(service, incoming)
+        .await
+        .unwrap();
+}

@@ -1,0 +1,53 @@
+//! Time and the server's peak memory, by the size of the game.
+
+use bytes::Bytes;
+use game_analyzer::proto::{ReviewRequest, TraceRequest};
+
+use crate::calls::predict_request;
+use crate::measure::{median, seconds_of, show};
+use crate::support::raw::{self, Raw};
+use crate::support::{Server, random, random_moves};
+
+/// Three calls to a new server. Replies are read, but not decoded.
+async fn cell(flags: &[&str], path: &str, body: Bytes) -> String {
+    let server = Server::start(flags).await;
+    let client = Raw::connect(&server.address).await;
+    let mut times = Vec::new();
+    for _ in 0..3 {
+        let call = async {
+            raw::discard(client.send(path, &[], body.clone()).await)
+                .await
+                .unwrap()
+        };
+        times.push(seconds_of(call).await);
+    }
+    format!("{}, {:.0} MiB", show(median(times)), server.memory("VmHWM"))
+}
+
+pub async fn run() {
+    println!("\n| Numbers | Predict | Trace | Review |\n|--:|--:|--:|--:|");
+    for (name, len) in [
+        ("100,000", 100_000),
+        ("1 million", 1_000_000),
+        ("10 million", 10_000_000),
+    ] {
+        let trace = TraceRequest {
+            nums: random(len),
+            batch_size: 1_024,
+            ..Default::default()
+        };
+        let review = ReviewRequest {
+            nums: random(len),
+            played: random_moves(len),
+            batch_size: 1_024,
+            ..Default::default()
+        };
+        let predict = cell(&[], raw::PREDICT, predict_request(len)).await;
+        let trace = cell(&[], raw::TRACE, raw::framed(&trace)).await;
+        let review = cell(&[], raw::REVIEW, raw::framed(&review)).await;
+        println!("| {name} | {predict} | {trace} | {review} |");
+    }
+    let raised = ["--max-numbers=100000000"];
+    let predict = cell(&raised, raw::PREDICT, predict_request(100_000_000)).await;
+    println!("| 100 million | {predict} | | |");
+}

@@ -1,0 +1,52 @@
+//! Trace, beside a stock tonic server that has its messages ready.
+
+use game_analyzer::proto::TraceRequest;
+
+use crate::measure::{Target, compare, seconds_of};
+use crate::peers::Peer;
+use crate::support::{Client, Server, random};
+
+pub const MOVES: usize = 1_000_000;
+
+pub fn request(batch_size: i32) -> TraceRequest {
+    TraceRequest {
+        nums: random(MOVES),
+        batch_size,
+        ..Default::default()
+    }
+}
+
+async fn read_trace(address: &str, request: &TraceRequest) -> f64 {
+    let mut client = Client::connect(format!("http://{address}")).await.unwrap();
+    let request = request.clone();
+    seconds_of(async {
+        let mut stream = client.trace(request).await.unwrap().into_inner();
+        let mut moves = 0;
+        while let Some(response) = stream.message().await.unwrap() {
+            moves += response.moves.len();
+        }
+        assert_eq!(moves, MOVES);
+    })
+    .await
+}
+
+pub async fn run() {
+    let server = Server::start(&[]).await;
+    for batch_size in [1, 1_024] {
+        let stock = Peer::start(&format!("stock:{batch_size}:{}", server.address)).await;
+        let request = request(batch_size);
+        // The stock server is spared the upload, and the solving.
+        let empty = TraceRequest::default();
+        compare(
+            [
+                &format!("Trace of 1 million moves, {batch_size} a message"),
+                "tonic, sending them ready-made",
+            ],
+            Target::Speed(0.9),
+            9,
+            async || read_trace(&server.address, &request).await,
+            async || read_trace(&stock.greeting, &empty).await,
+        )
+        .await;
+    }
+}
