@@ -38,7 +38,7 @@ pub(crate) enum Error {
     InflatesTooFar(usize),
     #[error("the server is overloaded: no {0} is free; retry shortly")]
     Overloaded(&'static str),
-    #[error("the server is shutting down, and its grace period is over")]
+    #[error("the server is shutting down, and waits no longer for this call")]
     ShuttingDown,
     #[error("the caller made no progress for {0:?}")]
     Stalled(Duration),

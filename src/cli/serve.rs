@@ -9,6 +9,7 @@ use clap::ValueEnum;
 use tokio::sync::oneshot;
 use tonic::transport::{Certificate, ServerTlsConfig};
 use tracing::Level;
+use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
 use tracing_subscriber::{filter::Targets, prelude::*};
 
 use super::pem;
@@ -99,7 +100,7 @@ enum LogFormat {
 
 impl Serve {
     pub(super) fn run(self) -> anyhow::Result<()> {
-        self.start_logging();
+        let _flush_at_exit = self.start_logging();
         let config = self.config()?;
         let runtime = tokio::runtime::Runtime::new()?;
         let result = runtime.block_on(serve_until_signalled(config));
@@ -108,13 +109,17 @@ impl Serve {
         result
     }
 
-    fn start_logging(&self) {
+    fn start_logging(&self) -> WorkerGuard {
+        // A log that nobody reads must lose lines, not stop the server.
+        let (writer, guard) = NonBlockingBuilder::default()
+            .buffered_lines_limit(4096)
+            .finish(io::stderr());
         // Other crates' verbose levels could show headers, and with them tokens.
         let filter = Targets::new()
             .with_default(self.log_level.min(Level::WARN))
             .with_target(env!("CARGO_CRATE_NAME"), self.log_level);
         let format = tracing_subscriber::fmt::layer()
-            .with_writer(io::stderr)
+            .with_writer(writer)
             .with_target(false)
             .log_internal_errors(false);
         let format = match self.log_format {
@@ -126,6 +131,7 @@ impl Serve {
             .with(format)
             .with(filter)
             .init();
+        guard
     }
 
     fn config(self) -> anyhow::Result<Config> {

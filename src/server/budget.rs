@@ -13,7 +13,8 @@ pub(super) const SHORT_WAIT: Duration = Duration::from_secs(2);
 /// How many calls may wait to start their upload. Each leaves a stream window
 /// of data unread, outside the budget.
 pub(super) const MAX_WAITING: usize = 16;
-/// Calls that hold no more than this have a sixteenth of the budget to themselves.
+/// Small calls have a sixteenth of the budget to themselves. A call is small if it
+/// holds no more than this, or no more than a thousandth of the budget.
 const SMALL_CALL_BYTES: usize = 512 << 10;
 
 pub(super) struct Budget {
@@ -23,6 +24,9 @@ pub(super) struct Budget {
     waiting_to_start: Semaphore,
     /// Has one permit, so calls that hold memory never wait on one another for more.
     waiting_to_grow: Semaphore,
+    /// What that one call waits for. Other large calls leave it free, or a flood
+    /// of new uploads would keep every finished one from being solved.
+    promised: AtomicUsize,
 }
 
 /// A part of the budget, returned when dropped.
@@ -39,6 +43,7 @@ impl Budget {
             released: Notify::new(),
             waiting_to_start: Semaphore::new(MAX_WAITING),
             waiting_to_grow: Semaphore::new(1),
+            promised: AtomicUsize::new(0),
         }
     }
 
@@ -54,7 +59,11 @@ impl Budget {
         let budget = Arc::clone(self);
         let mut reservation = Reservation { budget, bytes: 0 };
         if !reservation.try_grow(bytes)? {
-            reservation.wait_in(&self.waiting_to_start, bytes).await?;
+            let _place = self
+                .waiting_to_start
+                .try_acquire()
+                .or(Err(Reservation::EXHAUSTED))?;
+            reservation.wait_for(bytes, Reservation::try_grow).await?;
         }
         Ok(reservation)
     }
@@ -69,11 +78,17 @@ impl Reservation {
 
     /// Takes `more` if it is free now. Fails if it never could be.
     pub(super) fn try_grow(&mut self, more: usize) -> Result<bool, Error> {
+        self.take(more, self.budget.promised.load(SeqCst))
+    }
+
+    /// A large call takes `more` only if that leaves `spare` free.
+    fn take(&mut self, more: usize, spare: usize) -> Result<bool, Error> {
         let (total, mut ceiling) = (self.bytes + more, self.budget.limit);
-        if total > SMALL_CALL_BYTES {
+        if total > SMALL_CALL_BYTES.max(ceiling / 1024) {
             ceiling -= ceiling / 16;
+            Error::check_size(total, "bytes of the memory budget", ceiling)?;
+            ceiling = ceiling.saturating_sub(spare);
         }
-        Error::check_size(total, "bytes of the memory budget", ceiling)?;
         let fit = |used| Some(used + more).filter(|&used| used <= ceiling);
         let taken = self.budget.used.fetch_update(SeqCst, SeqCst, fit).is_ok();
         if taken {
@@ -85,17 +100,26 @@ impl Reservation {
     /// Waits briefly for `more`, unless another holder is already waiting.
     pub(super) async fn grow(&mut self, more: usize) -> Result<(), Error> {
         let budget = Arc::clone(&self.budget);
-        self.wait_in(&budget.waiting_to_grow, more).await
+        let _place = budget
+            .waiting_to_grow
+            .try_acquire()
+            .or(Err(Self::EXHAUSTED))?;
+        budget.promised.store(more, SeqCst);
+        let _promise = Promise(&budget);
+        self.wait_for(more, |this, more| this.take(more, 0)).await
     }
 
-    async fn wait_in(&mut self, queue: &Semaphore, more: usize) -> Result<(), Error> {
-        let _place = queue.try_acquire().map_err(|_| Self::EXHAUSTED)?;
+    async fn wait_for(
+        &mut self,
+        more: usize,
+        attempt: fn(&mut Self, usize) -> Result<bool, Error>,
+    ) -> Result<(), Error> {
         let budget = Arc::clone(&self.budget);
         let wait = async {
             loop {
                 // Made before the attempt, so that no release is missed.
                 let released = budget.released.notified();
-                if self.try_grow(more)? {
+                if attempt(self, more)? {
                     return Ok(());
                 }
                 released.await;
@@ -114,8 +138,47 @@ impl Reservation {
     }
 }
 
+/// Withdraws the promised bytes when dropped.
+struct Promise<'a>(&'a Budget);
+
+impl Drop for Promise<'_> {
+    fn drop(&mut self) {
+        self.0.promised.store(0, SeqCst);
+        self.0.released.notify_waiters();
+    }
+}
+
 impl Drop for Reservation {
     fn drop(&mut self) {
         self.shrink_to(0);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures_util::FutureExt;
+
+    use super::*;
+
+    const MIB: usize = 1 << 20;
+
+    #[tokio::test]
+    async fn freed_memory_goes_to_the_call_that_waits_to_grow() {
+        let budget = Arc::new(Budget::new(16 * MIB));
+        let mut held = Vec::new();
+        for _ in 0..3 {
+            held.push(budget.reserve(5 * MIB).await.unwrap());
+        }
+        let mut uploaded = held.remove(0);
+        let mut growing = std::pin::pin!(uploaded.grow(8 * MIB));
+        assert_eq!(growing.as_mut().now_or_never(), None);
+        assert_eq!(held[0].grow(MIB).await, Err(Reservation::EXHAUSTED));
+
+        held.pop();
+        assert!(budget.reserve(5 * MIB).now_or_never().is_none());
+        assert!(budget.reserve(1_000).now_or_never().unwrap().is_ok());
+        held.pop();
+        assert_eq!(growing.await, Ok(()));
+        assert!(budget.reserve(2 * MIB).now_or_never().unwrap().is_ok());
     }
 }

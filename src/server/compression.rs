@@ -1,6 +1,6 @@
 //! gzip and zstd, both ways.
 
-use std::io::{self, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 
 use bytes::Bytes;
 use http::HeaderMap;
@@ -65,8 +65,12 @@ impl Encoding {
         memory: &mut Reservation,
         checkpoint: Checkpoint,
     ) -> Result<Option<Bytes>, Error> {
-        let damaged = |error| Error::malformed(format!("it is not valid {}: {error}", self.name()));
-        let mut decoder = self.decoder(compressed).map_err(damaged)?;
+        let damaged = |error| {
+            let cause = format!("it is not valid {}: {error}", self.name());
+            checkpoint().err().unwrap_or(Error::Malformed(cause))
+        };
+        let input = BufReader::new(Interruptible(compressed, checkpoint));
+        let mut decoder = self.decoder(input).map_err(damaged)?;
         let (mut plain, held) = (Vec::new(), memory.bytes());
         while plain.len() <= cap {
             checkpoint()?;
@@ -84,7 +88,7 @@ impl Encoding {
         Ok(None)
     }
 
-    fn decoder(self, compressed: &[u8]) -> io::Result<Box<dyn Read + '_>> {
+    fn decoder<'a>(self, compressed: impl BufRead + 'a) -> io::Result<Box<dyn Read + 'a>> {
         Ok(match self {
             Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(compressed)),
             Self::Zstd => {
@@ -106,5 +110,15 @@ impl Encoding {
             }
             Self::Zstd => zstd::bulk::compress(plain, 1),
         }
+    }
+}
+
+/// Input can be made to inflate to nothing for seconds, so reading it has checkpoints too.
+struct Interruptible<'a>(&'a [u8], Checkpoint<'a>);
+
+impl Read for Interruptible<'_> {
+    fn read(&mut self, buf: &mut [u8]) -> io::Result<usize> {
+        self.1().map_err(io::Error::other)?;
+        self.0.read(buf)
     }
 }

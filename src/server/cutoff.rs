@@ -14,17 +14,17 @@ const HEAD_START: Duration = Duration::from_millis(2);
 pub(super) struct Cutoff {
     start: Instant,
     timeout: Option<Duration>,
-    closing: CancellationToken,
+    shutdown: CancellationToken,
 }
 
 impl Cutoff {
     /// A `grpc-timeout` that is not well formed is ignored, as it is by tonic.
-    pub(super) fn new(headers: &HeaderMap, closing: CancellationToken) -> Self {
+    pub(super) fn new(headers: &HeaderMap, shutdown: CancellationToken) -> Self {
         let timeout = headers.get("grpc-timeout");
         Self {
             start: Instant::now(),
             timeout: timeout.and_then(|value| parse_timeout(value.to_str().ok()?)),
-            closing,
+            shutdown,
         }
     }
 
@@ -36,7 +36,7 @@ impl Cutoff {
         };
         tokio::select! {
             Some(timeout) = deadline => Error::DeadlineExceeded(timeout),
-            () = self.closing.cancelled() => Error::ShuttingDown,
+            () = self.shutdown.cancelled() => Error::ShuttingDown,
         }
     }
 }

@@ -21,10 +21,12 @@ pub(super) struct Gate {
     pub(super) tokens: Option<Tokens>,
     pub(super) metrics: Arc<Metrics>,
     pub(super) stall_timeout: Duration,
-    /// The calls that a drain waits for.
+    /// The solver's calls, which a drain waits for.
     pub(super) running: TaskTracker,
-    /// Cuts every call.
+    /// Cuts the other calls, such as a health Watch, which never ends by itself.
     pub(super) closing: CancellationToken,
+    /// Cuts the solver's calls.
+    pub(super) cutting: CancellationToken,
 }
 
 impl Gate {
@@ -34,15 +36,20 @@ impl Gate {
     {
         let gate = Arc::new(self);
         tower::service_fn(move |request: Request<Body>| {
-            let cutoff = Cutoff::new(request.headers(), gate.closing.clone());
-            Arc::clone(&gate).call(request, cutoff).map(Ok)
+            let index = Method::index(request.uri().path());
+            let shutdown = METHODS[index].rpc.map_or(&gate.closing, |_| &gate.cutting);
+            let cutoff = Cutoff::new(request.headers(), shutdown.clone());
+            Arc::clone(&gate).call(index, request, cutoff).map(Ok)
         })
     }
 
-    async fn call(self: Arc<Self>, request: Request<Body>, cutoff: Cutoff) -> Response<Body> {
-        let index = Method::index(request.uri().path());
+    async fn call(
+        self: Arc<Self>,
+        index: usize,
+        request: Request<Body>,
+        cutoff: Cutoff,
+    ) -> Response<Body> {
         let method = &METHODS[index];
-        // A health Watch never ends by itself, so only the solver's calls hold up a drain.
         let running = method.rpc.map(|_| self.running.token());
         let call = Call::start(Arc::clone(&self.metrics), index, running);
         let routed = tokio::select! {

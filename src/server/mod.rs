@@ -81,7 +81,8 @@ pub(crate) async fn serve(
     }
     listener::announce(&listeners, config.tls.is_some() || config.tokens.is_some())?;
 
-    let (running, closing) = (TaskTracker::new(), CancellationToken::new());
+    let (running, cutting) = (TaskTracker::new(), CancellationToken::new());
+    let closing = cutting.child_token();
     let gate = Gate {
         routes,
         tokens: config.tokens,
@@ -89,6 +90,7 @@ pub(crate) async fn serve(
         stall_timeout: config.stall_timeout,
         running: running.clone(),
         closing: closing.clone(),
+        cutting: cutting.clone(),
     };
     // A live peer answers the keepalive pings, so it is never silent for this long.
     let incoming = listener::accept(listeners, 2 * config.stall_timeout + ROUND_TRIP);
@@ -107,22 +109,28 @@ pub(crate) async fn serve(
     report(&health, ServingStatus::NotServing).await;
     tracing::info!(calls = running.len(), "draining");
     running.close();
-    if timeout_at(end - 2 * goodbye, running.wait()).await.is_err() {
-        tracing::warn!(
-            calls = running.len(),
-            "the grace period is over; cutting calls"
-        );
+    let drained = async {
+        running.wait().await;
+        closing.cancel();
+        (&mut server).await
+    };
+    if let Ok(result) = timeout_at(end - 2 * goodbye, drained).await {
+        return Ok(result??);
     }
-    closing.cancel();
-    if let Ok(result) = timeout_at(end - goodbye, server).await {
-        result??;
-    }
+    tracing::warn!(
+        calls = running.len(),
+        "the grace period is over; cutting calls and connections"
+    );
+    cutting.cancel();
+    _ = timeout_at(end - goodbye, server).await;
     Ok(())
 }
 
 fn transport(config: &Config) -> anyhow::Result<Server> {
     let server = Server::builder()
         .max_concurrent_streams(MAX_STREAMS_PER_CONNECTION)
+        // h2's default would hang up on a client that cancels 21 calls at once.
+        .http2_max_pending_accept_reset_streams(Some(8 * MAX_STREAMS_PER_CONNECTION as usize))
         .initial_stream_window_size(STREAM_WINDOW)
         .initial_connection_window_size(CONNECTION_WINDOW)
         .http2_keepalive_interval(Some(config.stall_timeout))

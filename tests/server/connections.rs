@@ -94,3 +94,27 @@ async fn running_out_of_file_descriptors_pauses_accepting_and_recovers() {
         "{attempts}"
     );
 }
+
+#[tokio::test]
+async fn cancelling_many_calls_at_once_keeps_the_connection() {
+    let server = Server::start(&[]).await;
+    let mut socket = TcpStream::connect(&server.address).await.unwrap();
+    let mut frames = PREFACE.to_vec();
+    for stream in (1..200).step_by(2) {
+        // HEADERS for `POST http /`, and then RST_STREAM with CANCEL.
+        frames.extend([0, 0, 3, 1, 4, 0, 0, 0, stream, 0x83, 0x86, 0x84]);
+        frames.extend([0, 0, 4, 3, 0, 0, 0, 0, stream, 0, 0, 0, 8]);
+    }
+    socket
+        .write_all(&[&frames, PING, b"still on"].concat())
+        .await
+        .unwrap();
+    let mut heard = Vec::new();
+    while !heard.windows(8).any(|window| window == b"still on") {
+        assert_ne!(
+            soon(socket.read_buf(&mut heard)).await.unwrap(),
+            0,
+            "the server hung up"
+        );
+    }
+}

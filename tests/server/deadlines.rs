@@ -46,29 +46,35 @@ async fn a_deadline_holds_through_a_stream_that_nobody_reads() {
 }
 
 #[tokio::test]
-async fn cancelling_stops_a_solve() {
+async fn cancelling_stops_solving_and_inflating() {
     let server = Server::start(&[]).await;
     let client = Raw::connect(&server.address).await;
-    // The whole solve has a hundred times the steps of this one.
     let mut short = slow_request();
     short.nums.truncate(2_000);
-    let start = Instant::now();
-    client
-        .call(raw::PREDICT, &[], framed(&short))
-        .await
-        .unwrap();
-    let hundredth = start.elapsed();
+    let nothing = |members| raw::frame(true, &raw::gzip(&[]).repeat(members));
+    let gzip = [("grpc-encoding", "gzip")];
+    // The second of each pair is a hundred times the work of the first.
+    for (short, long, held) in [
+        (framed(&short), framed(&slow_request()), 16 * 20_000),
+        (
+            nothing(5_000),
+            nothing(500_000),
+            nothing(500_000).len() + (256 << 10),
+        ),
+    ] {
+        let start = Instant::now();
+        client.call(raw::PREDICT, &gzip, short).await.unwrap();
+        let hundredth = start.elapsed();
 
-    let response = client
-        .send(raw::PREDICT, &[], framed(&slow_request()))
-        .await;
-    server
-        .until(&[BUDGET_USED], |used| used > 16.0 * 20_000.0)
-        .await;
-    let start = Instant::now();
-    drop(response);
-    server.idle().await;
-    assert!(start.elapsed() < 25 * hundredth);
+        let response = client.send(raw::PREDICT, &gzip, long).await;
+        server
+            .until(&[BUDGET_USED], |used| used > held as f64)
+            .await;
+        let start = Instant::now();
+        drop(response);
+        server.idle().await;
+        assert!(start.elapsed() < 25 * hundredth);
+    }
 }
 
 #[tokio::test]

@@ -1,9 +1,13 @@
 //! Logs and metrics.
 
+use std::process::Stdio;
+
+use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::process::Command;
 use tonic::Code;
 
-use crate::support::raw::Raw;
-use crate::support::{Server, drain};
+use crate::support::raw::{PREDICT, Raw};
+use crate::support::{BINARY, Server, drain, soon};
 use crate::{framed, long_trace, predict};
 
 #[tokio::test]
@@ -97,4 +101,23 @@ async fn json_logs_name_the_cause_but_not_the_array() {
             .contains("absolute values")
     );
     assert!(!log.contains("424242424"));
+}
+
+#[tokio::test]
+async fn a_log_that_nobody_reads_does_not_stop_the_server() {
+    let mut command = Command::new(BINARY);
+    command
+        .args(["serve", "--listen=127.0.0.1:0"])
+        .stderr(Stdio::piped())
+        .kill_on_drop(true);
+    let mut child = command.spawn().unwrap();
+    let mut log = BufReader::new(child.stderr.take().unwrap()).lines();
+    let first = log.next_line().await.unwrap().unwrap();
+    let client = Raw::connect(first.rsplit(' ').next().unwrap()).await;
+    // Each failure is a line, and together they overfill the pipe.
+    for _ in 0..1_500 {
+        soon(client.call(PREDICT, &[], Default::default()))
+            .await
+            .unwrap_err();
+    }
 }
