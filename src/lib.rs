@@ -28,6 +28,7 @@ mod api;
 pub mod cli;
 mod game;
 mod server;
+mod simd;
 mod solver;
 
 pub use api::proto;

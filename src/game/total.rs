@@ -1,6 +1,11 @@
 //! The bound on a game's numbers that keeps every score exact.
 
 use super::Error;
+use crate::simd::vectorized;
+
+/// So many magnitudes below `SMALL` cannot wrap a `u64`.
+const CHUNK: usize = 1 << 12;
+const SMALL: u64 = 1 << 52;
 
 /// Sums numbers as they arrive, and checks that their absolute values sum to
 /// at most `i64::MAX`. That bounds any sum of them, whatever the signs.
@@ -12,9 +17,30 @@ pub(crate) struct Total {
 
 impl Total {
     pub(crate) fn add(&mut self, nums: &[i64]) {
-        for &number in nums {
-            self.sum = self.sum.wrapping_add(number);
-            self.magnitude += u128::from(number.unsigned_abs());
+        for chunk in nums.chunks(CHUNK) {
+            let (sum, magnitude, bits) = vectorized(
+                #[inline(always)]
+                || {
+                    chunk
+                        .iter()
+                        .fold((0i64, 0u64, 0), |(sum, magnitude, bits), &number| {
+                            let size = number.unsigned_abs();
+                            (
+                                sum.wrapping_add(number),
+                                magnitude.wrapping_add(size),
+                                bits | size,
+                            )
+                        })
+                },
+            );
+            self.sum = self.sum.wrapping_add(sum);
+            self.magnitude += match bits {
+                ..SMALL => magnitude.into(),
+                _ => chunk
+                    .iter()
+                    .map(|number| u128::from(number.unsigned_abs()))
+                    .sum::<u128>(),
+            };
         }
     }
 

@@ -4,7 +4,7 @@
 //! of any run of blocks is then a sum or difference of two boundaries, and
 //! fusing deletes boundaries without changing the others.
 
-use super::fusion::{self, is_peak};
+use super::{ends, fusion::is_peak};
 use crate::game::Side;
 
 pub(super) struct Chain {
@@ -23,7 +23,7 @@ impl Chain {
         for (i, block) in (left..).zip(valley) {
             q[i + 1] = block - q[i];
         }
-        let lead = fusion::lead(valley);
+        let lead = ends::lead(valley);
         Self {
             q,
             left,

@@ -15,8 +15,10 @@
 //! change the blocks. The left block wins every tie, which fixes the line that
 //! the API plays and must never change.
 
+use super::sieve::{CHUNK, Sieve};
 use super::{Checkpoint, STRIDE};
 use crate::game::Side;
+use crate::simd::Avx2;
 
 /// The tie rule for fusing.
 pub(super) fn is_peak(left: i64, middle: i64, right: i64) -> bool {
@@ -35,6 +37,7 @@ pub(super) fn larger_end(left: i64, right: i64) -> Side {
 /// Blocks without a peak among them, known by their values alone.
 pub(super) struct Valley {
     blocks: Vec<i64>,
+    sieve: Sieve,
 }
 
 impl Valley {
@@ -43,6 +46,7 @@ impl Valley {
     pub(super) fn with_capacity(numbers: usize) -> Self {
         Self {
             blocks: Vec::with_capacity(numbers),
+            sieve: Sieve::new(Avx2::detect()),
         }
     }
 
@@ -50,22 +54,10 @@ impl Valley {
         &self.blocks
     }
 
-    /// Joins one number, or block, to the right end.
-    #[inline]
-    pub(super) fn push(&mut self, mut new: i64) {
-        while let [.., inner, end] = self.blocks[..]
-            && is_peak(inner, end, new)
-        {
-            new += inner - end;
-            self.blocks.truncate(self.blocks.len() - 2);
-        }
-        self.blocks.push(new);
-    }
-
     /// Joins numbers to the right end.
     pub(super) fn extend(&mut self, nums: &[i64]) {
-        for &number in nums {
-            self.push(number);
+        for chunk in nums.chunks(CHUNK) {
+            stack(&mut self.blocks, self.sieve.shrink(chunk));
         }
     }
 
@@ -80,43 +72,17 @@ impl Valley {
         }
         Ok(())
     }
+}
 
-    /// The first block and the others, if `new` were joined to the left end.
-    pub(super) fn behind(&self, mut new: i64) -> (i64, &[i64]) {
-        let mut rest = &self.blocks[..];
-        while let &[end, inner, ..] = rest
-            && is_peak(new, end, inner)
+/// The plain fusion loop: joins `nums` to the right end of a valley, one by one.
+pub(super) fn stack(blocks: &mut Vec<i64>, nums: &[i64]) {
+    for mut new in nums.iter().copied() {
+        while let [.., inner, end] = blocks[..]
+            && is_peak(inner, end, new)
         {
-            new = new - end + inner;
-            rest = &rest[2..];
+            new += inner - end;
+            blocks.truncate(blocks.len() - 2);
         }
-        (new, rest)
+        blocks.push(new);
     }
-}
-
-/// The lead of a valley: its blocks' alternating sum, from the largest down.
-pub(super) fn lead(mut blocks: &[i64]) -> i64 {
-    let odd = blocks.len() % 2 == 1;
-    // The lead so far, for the player who took the latest block.
-    let mut lead = 0;
-    while let (Some(&left), Some(&right)) = (blocks.first(), blocks.last()) {
-        (lead, blocks) = match larger_end(left, right) {
-            Side::Left => (left - lead, &blocks[1..]),
-            Side::Right => (right - lead, &blocks[..blocks.len() - 1]),
-        };
-    }
-    if odd { lead } else { -lead }
-}
-
-/// The lead of a valley that is given as its first block and the others.
-pub(super) fn lead_behind(first: i64, rest: &[i64]) -> i64 {
-    let larger = rest
-        .iter()
-        .rev()
-        .take_while(|&&block| block > first)
-        .count();
-    let (after, before) = rest.split_at(rest.len() - larger);
-    before
-        .iter()
-        .fold(first - lead(after), |lead, block| block - lead)
 }

@@ -6,11 +6,13 @@
 
 mod chain;
 mod classic;
+mod ends;
 mod evaluation;
 mod fusion;
 mod line;
 mod prediction;
 mod review;
+mod sieve;
 
 use std::convert::Infallible;
 

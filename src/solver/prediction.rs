@@ -1,7 +1,7 @@
 //! The result of optimal play, in O(n).
 
-use super::fusion::{self, Valley};
 use super::{Checkpoint, Evaluation, to_completion};
+use super::{ends, fusion::Valley};
 use crate::game::{Error, Player, Position, Scores, Side, Total};
 
 /// How a game ends if play is optimal from a position on.
@@ -75,25 +75,14 @@ pub(crate) fn try_predict<E>(
     Ok(Prediction::new(position.sum(), choice))
 }
 
-/// Weighs both moves. One fusion of all but the end numbers serves the two.
-fn choose(
-    player: Player,
-    scores: Scores,
-    first: i64,
-    mut inner: Valley,
-    last: Option<i64>,
-) -> Choice {
-    let (mut if_left, mut if_right) = (first, first);
-    if let Some(last) = last {
-        let (block, rest) = inner.behind(first);
-        if_right = last - fusion::lead_behind(block, rest);
-        inner.push(last);
-        if_left = first - fusion::lead(inner.blocks());
-    }
-    let (left, rest) = inner.behind(first);
+fn choose(player: Player, scores: Scores, first: i64, inner: Valley, last: Option<i64>) -> Choice {
+    let (if_left, if_right, best_side) = match last {
+        Some(last) => ends::weigh(first, inner.blocks(), last),
+        None => (first, first, Side::Left),
+    };
     Choice {
         player,
-        best_side: fusion::larger_end(left, *rest.last().unwrap_or(&left)),
+        best_side,
         evaluation: Evaluation::from_leads(player, scores, if_left, if_right),
     }
 }
@@ -126,7 +115,7 @@ impl Predictor {
         }
         if let Some((&last, inner)) = nums.split_last() {
             if let Some(earlier) = self.last.replace(last) {
-                self.inner.push(earlier);
+                self.inner.extend(&[earlier]);
             }
             self.inner.extend(inner);
         }

@@ -100,8 +100,8 @@ impl<M: GameMessage> Scanned<M> {
             while !run.is_empty() {
                 checkpoint()?;
                 match field {
-                    NUMS => nums(decoder.zigzag(&mut run)?),
-                    _ => played(decoder.plain(&mut run)?),
+                    NUMS => nums(decoder.chunk(&mut run, true)?),
+                    _ => played(decoder.chunk(&mut run, false)?),
                 }
             }
             Ok(())

@@ -1,0 +1,118 @@
+//! Plays a valley out, to weigh the two moves of a position.
+
+use super::fusion::{is_peak, larger_end};
+use crate::game::Side;
+
+/// The lead of a valley: its blocks' alternating sum, from the largest down.
+pub(super) fn lead(valley: &[i64]) -> i64 {
+    let mut playout = Playout::new(valley);
+    while playout.step() {}
+    playout.lead
+}
+
+/// What the player to move gains on the opponent by taking `first`, and by
+/// taking `last`, and the side that the line plays. `inner` is the valley of
+/// the numbers between, so one fusion serves both moves.
+pub(super) fn weigh(first: i64, inner: &[i64], last: i64) -> (i64, i64, Side) {
+    let (right, before_right) = join_right(inner, last);
+    let (left, after_left) = join_left(first, inner);
+    let mut if_left = Playout::flanked(before_right, Side::Right, right);
+    let mut if_right = Playout::flanked(after_left, Side::Left, left);
+    // The two soon have the same blocks left, and those are played only once.
+    while !std::ptr::eq(if_left.blocks, if_right.blocks)
+        && if if_left.blocks.len() >= if_right.blocks.len() {
+            if_left.step()
+        } else {
+            if_right.step()
+        }
+    {}
+    let shared = lead(if_left.blocks);
+
+    let side = match join_left(first, before_right) {
+        // The whole game is one block.
+        (left, &[middle]) if is_peak(left, middle, right) => Side::Left,
+        (left, _) => larger_end(left, right),
+    };
+    (
+        first - if_left.finish(shared),
+        last - if_right.finish(shared),
+        side,
+    )
+}
+
+/// The block that `new` becomes at a valley's left end, and the blocks after it.
+fn join_left(mut new: i64, mut valley: &[i64]) -> (i64, &[i64]) {
+    while let [end, inner, rest @ ..] = valley
+        && is_peak(new, *end, *inner)
+    {
+        (new, valley) = (new + inner - end, rest);
+    }
+    (new, valley)
+}
+
+/// The block that `new` becomes at a valley's right end, and the blocks before it.
+fn join_right(mut valley: &[i64], mut new: i64) -> (i64, &[i64]) {
+    while let [rest @ .., inner, end] = valley
+        && is_peak(*inner, *end, new)
+    {
+        (new, valley) = (new + inner - end, rest);
+    }
+    (new, valley)
+}
+
+/// A valley partly played.
+struct Playout<'a> {
+    blocks: &'a [i64],
+    /// So far, for the player who began.
+    lead: i64,
+    /// 1 on that player's turn, and -1 on the opponent's.
+    sign: i64,
+}
+
+impl<'a> Playout<'a> {
+    fn new(blocks: &'a [i64]) -> Self {
+        Self {
+            blocks,
+            lead: 0,
+            sign: 1,
+        }
+    }
+
+    /// Plays a valley that has one more block at `side`, until that block is taken.
+    fn flanked(blocks: &'a [i64], side: Side, flank: i64) -> Self {
+        let mut playout = Self::new(blocks);
+        while let ([far, rest @ ..], Side::Right) | ([rest @ .., far], Side::Left) =
+            (playout.blocks, side)
+            && *far > flank
+        {
+            playout.take(*far, rest);
+        }
+        playout.take(flank, playout.blocks);
+        playout
+    }
+
+    /// Takes the larger end, unless nothing is left.
+    #[inline(always)]
+    fn step(&mut self) -> bool {
+        let (Some(&left), Some(&right)) = (self.blocks.first(), self.blocks.last()) else {
+            return false;
+        };
+        let start = usize::from(larger_end(left, right) == Side::Left);
+        self.take(
+            left.max(right),
+            &self.blocks[start..][..self.blocks.len() - 1],
+        );
+        true
+    }
+
+    #[inline(always)]
+    fn take(&mut self, block: i64, rest: &'a [i64]) {
+        self.lead += self.sign * block;
+        (self.sign, self.blocks) = (-self.sign, rest);
+    }
+
+    /// The whole lead, given that of the blocks left.
+    fn finish(self, rest: i64) -> i64 {
+        self.lead + self.sign * rest
+    }
+}
