@@ -27,8 +27,8 @@ mod api;
 #[doc(hidden)]
 pub mod cli;
 mod game;
+mod native;
 mod server;
-mod simd;
 mod solver;
 
 pub use api::proto;

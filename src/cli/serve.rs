@@ -14,6 +14,7 @@ use tracing_subscriber::{filter::Targets, prelude::*};
 
 use super::pem;
 use crate::api::Limits;
+use crate::native::heap;
 use crate::server::{self, Config, tokens::Tokens};
 
 #[derive(clap::Args)]
@@ -100,6 +101,7 @@ enum LogFormat {
 
 impl Serve {
     pub(super) fn run(self) -> anyhow::Result<()> {
+        heap::return_large_buffers();
         let _flush_at_exit = self.start_logging();
         let config = self.config()?;
         let runtime = tokio::runtime::Runtime::new()?;

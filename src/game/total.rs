@@ -1,7 +1,7 @@
 //! The bound on a game's numbers that keeps every score exact.
 
 use super::Error;
-use crate::simd::vectorized;
+use crate::native::vectorized;
 
 /// So many magnitudes below `SMALL` cannot wrap a `u64`.
 const CHUNK: usize = 1 << 12;

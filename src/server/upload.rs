@@ -7,7 +7,7 @@ use http_body_util::BodyExt;
 use tonic::body::Body;
 
 use super::compression::Encoding;
-use crate::api::Error;
+use crate::{api::Error, native::heap};
 
 /// A flag for compression, and a big-endian length.
 pub(super) const PREFIX_BYTES: usize = 5;
@@ -85,7 +85,7 @@ impl Reader {
     }
 
     async fn take(&mut self, len: usize, what: &str) -> Result<Bytes, Error> {
-        let mut taken = Vec::with_capacity(len);
+        let mut taken = heap::buffer(len);
         while taken.len() < len {
             if !self.fill().await? {
                 let cause = format!("its {what} ends after {} of {len} bytes", taken.len());

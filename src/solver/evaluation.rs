@@ -4,6 +4,7 @@ use super::chain::Chain;
 use super::fusion::Valley;
 use super::{Checkpoint, STRIDE};
 use crate::game::{Error, Player, Position, Scores, Side};
+use crate::native::heap;
 
 /// What each move from a position leads to, if play is optimal after it.
 /// With one number left, both margins are equal.
@@ -67,7 +68,8 @@ pub(crate) fn try_evaluate<E: From<Error>>(
     };
     // After taking left at any ply, what remains is what the same moves leave of
     // `nums[1..]`; likewise on the right. The fields first hold those leads.
-    let mut evaluations = vec![Evaluation::default(); moves.len()];
+    let mut evaluations = heap::buffer(moves.len());
+    evaluations.resize(moves.len(), Evaluation::default());
     leads(&nums[1..], earlier, checkpoint, |ply, lead| {
         evaluations[ply].margin_if_left = lead;
     })?;

@@ -18,7 +18,7 @@
 use super::sieve::{CHUNK, Sieve};
 use super::{Checkpoint, STRIDE};
 use crate::game::Side;
-use crate::simd::Avx2;
+use crate::native::Avx2;
 
 /// The tie rule for fusing.
 pub(super) fn is_peak(left: i64, middle: i64, right: i64) -> bool {

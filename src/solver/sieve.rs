@@ -6,7 +6,7 @@
 //! follows; and fusing it deletes its two boundaries. So a pass only compares
 //! and compacts, and on random input it removes two blocks in three.
 
-use crate::simd::{Avx2, vectorized};
+use crate::native::{Avx2, vectorized};
 
 /// Small enough to stay in the first-level cache.
 pub(super) const CHUNK: usize = 2048;

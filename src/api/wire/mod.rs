@@ -14,7 +14,7 @@ use prost::Message;
 use prost::encoding::{self, DecodeContext, WireType};
 
 use super::{Checkpoint, Error, proto};
-use crate::game;
+use crate::{game, native::heap};
 
 const NUMS: u32 = 1;
 const PLAYED: u32 = 2;
@@ -116,8 +116,8 @@ impl<M: GameMessage> Scanned<M> {
             self.read(checkpoint, |_| {}, |_| {})?;
             return Err(error);
         }
-        let mut nums = Vec::with_capacity(self.size.numbers);
-        let mut played = Vec::with_capacity(self.size.moves);
+        let mut nums = heap::buffer(self.size.numbers);
+        let mut played = heap::buffer(self.size.moves);
         self.read(
             checkpoint,
             |chunk| nums.extend_from_slice(chunk),

@@ -2,7 +2,7 @@
 
 use prost::{DecodeError, encoding};
 
-use crate::simd::{Avx2, vectorized};
+use crate::native::{Avx2, vectorized};
 
 /// The most values in one chunk, which then stays in the first-level cache.
 const CHUNK: usize = 2048;

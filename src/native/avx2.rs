@@ -1,0 +1,136 @@
+//! The AVX2 kernels.
+//!
+//! `unsafe` is needed to call code compiled for AVX2, which an [`Avx2`] proves
+//! that the processor has, and to load and store vectors, which is done through
+//! slices of the vector's size.
+
+use std::arch::x86_64::*;
+
+/// Proof that the processor has AVX2, BMI1 and POPCNT.
+#[derive(Clone, Copy)]
+pub(crate) struct Avx2(());
+
+/// Defines a safe method whose body may use those instructions.
+macro_rules! kernel {
+    ($(#[$doc:meta])* $vis:vis fn $name:ident $(<$t:ident>)? ($($arg:ident: $type:ty),*) -> $out:ty $body:block) => {
+        $(#[$doc])*
+        #[inline(always)]
+        $vis fn $name $(<$t>)? (self, $($arg: $type),*) -> $out {
+            #[inline]
+            #[target_feature(enable = "avx2,bmi1,popcnt")]
+            fn enabled $(<$t>)? ($($arg: $type),*) -> $out $body
+            // SAFETY: `self` exists only if `detect` found these features.
+            unsafe { enabled($($arg),*) }
+        }
+    };
+}
+
+impl Avx2 {
+    #[inline]
+    pub(crate) fn detect() -> Option<Self> {
+        let found = is_x86_feature_detected!("avx2")
+            && is_x86_feature_detected!("bmi1")
+            && is_x86_feature_detected!("popcnt");
+        found.then_some(Self(()))
+    }
+
+    kernel! {
+        pub(super) fn run<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+    }
+
+    kernel! {
+        /// Bit `i` tells whether `q[i + 2] > q[i]`.
+        pub(crate) fn rises(q: &[i64; 66]) -> u64 {
+            let mut bits = 0;
+            for i in (0..64).step_by(4) {
+                let greater = _mm256_cmpgt_epi64(load::<_, 4>(&q[i + 2..]), load::<_, 4>(&q[i..]));
+                bits |= (_mm256_movemask_pd(_mm256_castsi256_pd(greater)) as u64) << i;
+            }
+            bits
+        }
+    }
+
+    kernel! {
+        /// Moves those of the 64 values at `from` whose bits are set in `keep`
+        /// down to `to`, and returns where they end. `to <= from`.
+        pub(crate) fn compact(q: &mut [i64], from: usize, to: usize, keep: u64) -> usize {
+            let (q, from) = (&mut q[to..from + 64], from - to);
+            let mut kept = 0;
+            for i in (0..64).step_by(4) {
+                let mask = (keep >> i & 15) as usize;
+                let packed = _mm256_permutevar8x32_epi32(load::<_, 4>(&q[from + i..]), load::<_, 8>(&PACK[mask]));
+                store(&mut q[kept..], packed);
+                kept += mask.count_ones() as usize;
+            }
+            to + kept
+        }
+    }
+
+    kernel! {
+        /// Bit `i` is the high bit of `bytes[i]`.
+        pub(crate) fn high_bits(bytes: &[u8; 64]) -> u64 {
+            let half = |at: usize| u64::from(_mm256_movemask_epi8(load::<_, 32>(&bytes[at..])).cast_unsigned());
+            half(0) | half(32) << 32
+        }
+    }
+
+    kernel! {
+        /// Replaces each word with the varint that its bytes begin with.
+        /// False, with the words spoilt, if one takes more than eight bytes.
+        pub(crate) fn unpack_varints(words: &mut [[i64; 4]], zigzag: bool) -> bool {
+            let (zero, one, high) = (_mm256_setzero_si256(), _mm256_set1_epi64x(1), _mm256_set1_epi8(i8::MIN));
+            let mut too_long = zero;
+            for lanes in words {
+                let bytes = load::<_, 4>(lanes);
+                let ends = _mm256_andnot_si256(bytes, high);
+                too_long = _mm256_or_si256(too_long, _mm256_cmpeq_epi64(ends, zero));
+                // Subtracting 1 sets the bits below the first end, and above it only high bits stay.
+                let digits = _mm256_and_si256(_mm256_andnot_si256(high, bytes), _mm256_sub_epi64(ends, one));
+                // Groups of 7 bits join to 14, 28 and 56.
+                let pairs = _mm256_maddubs_epi16(_mm256_set1_epi16(i16::MIN | 1), digits);
+                let quads = _mm256_madd_epi16(pairs, _mm256_set1_epi32(1 << 30 | 1));
+                let upper = _mm256_srli_epi64::<4>(_mm256_blend_epi32::<0x55>(quads, zero));
+                let mut value = _mm256_or_si256(_mm256_blend_epi32::<0xaa>(quads, zero), upper);
+                if zigzag {
+                    let sign = _mm256_sub_epi64(zero, _mm256_and_si256(value, one));
+                    value = _mm256_xor_si256(_mm256_srli_epi64::<1>(value), sign);
+                }
+                store(lanes, value);
+            }
+            _mm256_testz_si256(too_long, too_long) == 1
+        }
+    }
+}
+
+/// For each mask of four lanes, the permutation that moves those lanes to the front.
+static PACK: [[i32; 8]; 16] = {
+    let mut table = [[0; 8]; 16];
+    let mut entry = 0;
+    while entry < 16 * 4 {
+        let (mask, lane) = (entry / 4, entry % 4);
+        // A lane that is dropped is overwritten by the next, or lies past the end.
+        let place = (mask & ((1 << lane) - 1usize)).count_ones() as usize;
+        table[mask][2 * place] = 2 * lane as i32;
+        table[mask][2 * place + 1] = 2 * lane as i32 + 1;
+        entry += 1;
+    }
+    table
+};
+
+/// The first `N` integers, which must fill a vector.
+#[inline]
+#[target_feature(enable = "avx2")]
+fn load<T: Into<i64>, const N: usize>(values: &[T]) -> __m256i {
+    const { assert!(size_of::<[T; N]>() == size_of::<__m256i>()) };
+    // SAFETY: the slice has exactly the vector's size, and the load needs no alignment.
+    unsafe { _mm256_loadu_si256(values[..N].as_ptr().cast()) }
+}
+
+#[inline]
+#[target_feature(enable = "avx2")]
+fn store(values: &mut [i64], vector: __m256i) {
+    // SAFETY: the slice has exactly the vector's size, and the store needs no alignment.
+    unsafe { _mm256_storeu_si256(values[..4].as_mut_ptr().cast(), vector) }
+}

@@ -1,0 +1,19 @@
+//! What depends on the processor or the C library, and all of the crate's `unsafe`.
+//! Everything here only saves time or memory, and has a portable fallback.
+
+#![allow(unsafe_code)]
+
+#[cfg_attr(not(target_arch = "x86_64"), path = "no_avx2.rs")]
+mod avx2;
+pub(crate) mod heap;
+
+pub(crate) use avx2::Avx2;
+
+/// Runs `work` compiled for the widest vectors at hand. It must be `#[inline(always)]`.
+#[inline]
+pub(crate) fn vectorized<T>(work: impl FnOnce() -> T) -> T {
+    match Avx2::detect() {
+        Some(avx2) => avx2.run(work),
+        None => work(),
+    }
+}

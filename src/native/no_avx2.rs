@@ -1,0 +1,26 @@
+//! Stands in for `avx2.rs` on other processors.
+
+/// Has no values here, so only the portable paths run.
+#[derive(Clone, Copy)]
+pub(crate) enum Avx2 {}
+
+impl Avx2 {
+    pub(crate) fn detect() -> Option<Self> {
+        None
+    }
+    pub(super) fn run<T>(self, _: impl FnOnce() -> T) -> T {
+        match self {}
+    }
+    pub(crate) fn rises(self, _: &[i64; 66]) -> u64 {
+        match self {}
+    }
+    pub(crate) fn compact(self, _: &mut [i64], _: usize, _: usize, _: u64) -> usize {
+        match self {}
+    }
+    pub(crate) fn high_bits(self, _: &[u8; 64]) -> u64 {
+        match self {}
+    }
+    pub(crate) fn unpack_varints(self, _: &mut [[i64; 4]], _: bool) -> bool {
+        match self {}
+    }
+}
