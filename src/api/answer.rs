@@ -76,11 +76,13 @@ pub(crate) fn review(
     let skipped = resume_ply(request.resume_after_ply, request.played.len())?;
     let heap_size = size_of_val(&request.nums[..]) + request.played.len() * EVALUATED_MOVE_BYTES;
     let sides = convert::sides(request.played)?;
-    let review = solver::try_review(&Position::new(request.nums)?, sides, checkpoint)?;
-    let head = convert::summary(review.summary());
+    let position = Position::new(request.nums)?;
     if request.summary_only {
+        let head = convert::summary(solver::try_summarize(&position, &sides, checkpoint)?);
         return Ok(Replay::new(head, std::iter::empty(), 0, 0));
     }
+    let review = solver::try_review(&position, sides, checkpoint)?;
+    let head = convert::summary(review.summary());
     let moves = review.map(convert::reviewed_move);
     Ok(Replay::new(head, moves, skipped, heap_size))
 }

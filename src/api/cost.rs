@@ -33,11 +33,7 @@ impl Cost {
         }
     }
 
-    /// A prediction that never builds the array.
-    pub(super) fn opening(size: Size) -> Self {
-        Self::linear(size, NUMBER, 5)
-    }
-
+    /// The array and its valley, or the valleys of two halves and of the whole.
     /// `algorithm` must take as many numbers as are left.
     pub(super) fn predict(size: Size, algorithm: Algorithm) -> Self {
         let left = size.numbers - size.moves;

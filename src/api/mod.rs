@@ -4,6 +4,7 @@ pub(crate) mod answer;
 mod convert;
 mod cost;
 mod error;
+mod opening;
 mod plan;
 pub mod proto;
 mod reply;

@@ -7,8 +7,8 @@ use super::answer::{self, Replay};
 use super::proto::{self, batch_result::Outcome};
 use super::reply::{BatchSize, Batches, Single};
 use super::wire::{self, GameMessage, Scanned, Size};
-use super::{Checkpoint, Cost, Error, Reply, convert};
-use crate::solver::{self, Algorithm, Predictor};
+use super::{Checkpoint, Cost, Error, Reply, convert, opening};
+use crate::solver::{self, Algorithm};
 
 const MAX_GAMES: usize = 10_000;
 
@@ -51,7 +51,7 @@ impl Limits {
     }
 }
 
-type Work = dyn FnOnce(Checkpoint) -> Result<Box<dyn Reply>, Error> + Send;
+type Work = dyn FnOnce(Checkpoint, bool) -> Result<Box<dyn Reply>, Error> + Send;
 
 /// The work that answers a request, and what it will take.
 pub(crate) struct Plan {
@@ -75,15 +75,22 @@ impl Plan {
         }
     }
 
-    pub(crate) fn run(self, checkpoint: Checkpoint) -> Result<Box<dyn Reply>, Error> {
-        (self.work)(checkpoint)
+    /// With a `spare_core`, the work may use a second thread.
+    pub(crate) fn run(
+        self,
+        checkpoint: Checkpoint,
+        spare_core: bool,
+    ) -> Result<Box<dyn Reply>, Error> {
+        (self.work)(checkpoint, spare_core)
     }
 
     fn single<R: Message>(
         cost: Cost,
-        work: impl FnOnce(Checkpoint) -> Result<R, Error> + Send + 'static,
+        work: impl FnOnce(Checkpoint, bool) -> Result<R, Error> + Send + 'static,
     ) -> Self {
-        let work: Box<Work> = Box::new(|checkpoint| Ok(Box::new(Single::new(&work(checkpoint)?))));
+        let work: Box<Work> = Box::new(|checkpoint, spare_core| {
+            Ok(Box::new(Single::new(&work(checkpoint, spare_core)?)))
+        });
         Self { cost, work }
     }
 
@@ -94,7 +101,7 @@ impl Plan {
         answer: fn(M, Checkpoint) -> Result<Replay<Head, Move>, Error>,
     ) -> Self {
         cost.bytes += batch.buffers(request.size.numbers);
-        let work: Box<Work> = Box::new(move |checkpoint| {
+        let work: Box<Work> = Box::new(move |checkpoint, _| {
             let replay = answer(request.decode(checkpoint)?, checkpoint)?;
             Ok(Box::new(Batches::new(replay, batch)))
         });
@@ -105,33 +112,15 @@ impl Plan {
 fn predict(request: Scanned<proto::PredictRequest>) -> Result<Plan, Error> {
     let algorithm = convert::algorithm(request.options.algorithm)?;
     algorithm.check(request.size.numbers - request.size.moves)?;
-    let cost = if is_opening(request.size, algorithm) {
-        Cost::opening(request.size)
-    } else {
-        Cost::predict(request.size, algorithm)
-    };
-    Ok(Plan::single(cost, move |checkpoint| {
-        let prediction = Some(prediction(request, algorithm, checkpoint)?);
+    let is_opening = request.size.moves == 0 && algorithm == Algorithm::Linear;
+    let cost = Cost::predict(request.size, algorithm);
+    Ok(Plan::single(cost, move |checkpoint, spare_core| {
+        let prediction = Some(match is_opening {
+            true => opening::predict(&request, checkpoint, spare_core)?,
+            false => answer::predict(request.decode(checkpoint)?, checkpoint)?,
+        });
         Ok(proto::PredictResponse { prediction })
     }))
-}
-
-/// Whether a game can be fused while it is decoded, so that its array is never built.
-fn is_opening(size: Size, algorithm: Algorithm) -> bool {
-    size.moves == 0 && algorithm == Algorithm::Linear
-}
-
-fn prediction<M: GameMessage + Into<proto::PredictRequest>>(
-    game: Scanned<M>,
-    algorithm: Algorithm,
-    checkpoint: Checkpoint,
-) -> Result<proto::Prediction, Error> {
-    if !is_opening(game.size, algorithm) {
-        return answer::predict(game.decode(checkpoint)?.into(), checkpoint);
-    }
-    let mut predictor = Predictor::with_capacity(game.size.numbers);
-    game.read(checkpoint, |nums| predictor.extend(nums), |_| {})?;
-    Ok(convert::prediction(predictor.finish()?))
 }
 
 fn batch_predict(bytes: Bytes, limits: Limits, checkpoint: Checkpoint) -> Result<Plan, Error> {
@@ -144,21 +133,26 @@ fn batch_predict(bytes: Bytes, limits: Limits, checkpoint: Checkpoint) -> Result
         Error::check_size(games, "or more games", MAX_GAMES)
     })?;
     limits.check(total)?;
-    Ok(Plan::single(Cost::batch(total, games), move |checkpoint| {
-        let mut results = Vec::with_capacity(games);
-        wire::each_game(&bytes, checkpoint, |game| {
-            let outcome = Some(match prediction(game, Algorithm::Linear, checkpoint) {
-                Ok(prediction) => Outcome::Prediction(prediction),
-                Err(error @ (Error::Game(_) | Error::InvalidSide { .. })) => {
-                    Outcome::Failure(error.into())
-                }
-                Err(error) => return Err(error),
-            });
-            results.push(proto::BatchResult { outcome });
-            Ok(())
-        })?;
-        Ok(proto::BatchPredictResponse { results })
-    }))
+    Ok(Plan::single(
+        Cost::batch(total, games),
+        move |checkpoint, _| {
+            let mut results = Vec::with_capacity(games);
+            wire::each_game(&bytes, checkpoint, |game| {
+                let predicted = (game.decode(checkpoint))
+                    .and_then(|game| answer::predict(game.into(), checkpoint));
+                let outcome = Some(match predicted {
+                    Ok(prediction) => Outcome::Prediction(prediction),
+                    Err(error @ (Error::Game(_) | Error::InvalidSide { .. })) => {
+                        Outcome::Failure(error.into())
+                    }
+                    Err(error) => return Err(error),
+                });
+                results.push(proto::BatchResult { outcome });
+                Ok(())
+            })?;
+            Ok(proto::BatchPredictResponse { results })
+        },
+    ))
 }
 
 fn trace(request: Scanned<proto::TraceRequest>) -> Result<Plan, Error> {
@@ -179,7 +173,8 @@ fn review(request: Scanned<proto::ReviewRequest>) -> Result<Plan, Error> {
 
 fn explain(request: Scanned<proto::ExplainRequest>) -> Result<Plan, Error> {
     solver::check_explainable(request.size.numbers)?;
-    Ok(Plan::single(Cost::explain(request.size), |checkpoint| {
-        answer::explain(request.decode(checkpoint)?)
-    }))
+    Ok(Plan::single(
+        Cost::explain(request.size),
+        |checkpoint, _| answer::explain(request.decode(checkpoint)?),
+    ))
 }

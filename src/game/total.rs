@@ -44,6 +44,11 @@ impl Total {
         }
     }
 
+    pub(crate) fn merge(&mut self, other: &Self) {
+        self.sum = self.sum.wrapping_add(other.sum);
+        self.magnitude += other.magnitude;
+    }
+
     pub(crate) fn sum(&self) -> Result<i64, Error> {
         match i64::try_from(self.magnitude) {
             Ok(_) => Ok(self.sum),

@@ -58,13 +58,26 @@ impl Avx2 {
         pub(crate) fn compact(q: &mut [i64], from: usize, to: usize, keep: u64) -> usize {
             let (q, from) = (&mut q[to..from + 64], from - to);
             let mut kept = 0;
-            for i in (0..64).step_by(4) {
-                let mask = (keep >> i & 15) as usize;
-                let packed = _mm256_permutevar8x32_epi32(load::<_, 4>(&q[from + i..]), load::<_, 8>(&PACK[mask]));
-                store(&mut q[kept..], packed);
-                kept += mask.count_ones() as usize;
+            // Unrolled by hand, and unchecked: this is the hottest loop of a large Predict.
+            macro_rules! steps {
+                ($($i:literal)*) => {$(
+                    let mask = (keep >> $i & 15) as usize;
+                    let values = load::<_, 4>(&q[from..][..64][$i..]);
+                    let packed = _mm256_permutevar8x32_epi32(values, load::<_, 8>(&PACK.0[mask]));
+                    // SAFETY: `kept` grows by at most 4 a step, so `kept + 4 <= 64 <= q.len()`.
+                    store(unsafe { q.get_unchecked_mut(kept..kept + 4) }, packed);
+                    kept += mask.count_ones() as usize;
+                )*};
             }
+            steps!(0 4 8 12 16 20 24 28 32 36 40 44 48 52 56 60);
             to + kept
+        }
+    }
+
+    kernel! {
+        /// Starts to fetch the cache line at `address`, which need not be valid.
+        pub(crate) fn prefetch(address: *const i64) -> () {
+            _mm_prefetch::<_MM_HINT_T1>(address.cast());
         }
     }
 
@@ -104,8 +117,11 @@ impl Avx2 {
     }
 }
 
+#[repr(align(32))]
+struct Aligned<T>(T);
+
 /// For each mask of four lanes, the permutation that moves those lanes to the front.
-static PACK: [[i32; 8]; 16] = {
+static PACK: Aligned<[[i32; 8]; 16]> = {
     let mut table = [[0; 8]; 16];
     let mut entry = 0;
     while entry < 16 * 4 {
@@ -116,7 +132,7 @@ static PACK: [[i32; 8]; 16] = {
         table[mask][2 * place + 1] = 2 * lane as i32 + 1;
         entry += 1;
     }
-    table
+    Aligned(table)
 };
 
 /// The first `N` integers, which must fill a vector.

@@ -17,6 +17,7 @@ impl Avx2 {
     pub(crate) fn compact(self, _: &mut [i64], _: usize, _: usize, _: u64) -> usize {
         match self {}
     }
+    pub(crate) fn prefetch(self, _: *const i64) {}
     pub(crate) fn high_bits(self, _: &[u8; 64]) -> u64 {
         match self {}
     }

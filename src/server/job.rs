@@ -7,6 +7,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::budget::{Reservation, SHORT_WAIT};
 use crate::api::{Checkpoint, Error};
+use crate::native::priority;
 
 /// Work queues only behind work of its own size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,6 +45,7 @@ impl Lane {
 
 /// Each lane off the async threads runs as many jobs at once as there are cores.
 pub(super) struct Slots {
+    cores: usize,
     medium: Arc<Semaphore>,
     large: Arc<Semaphore>,
 }
@@ -52,6 +54,7 @@ impl Slots {
     pub(super) fn new() -> Self {
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
         Self {
+            cores,
             medium: Arc::new(Semaphore::new(cores)),
             large: Arc::new(Semaphore::new(cores)),
         }
@@ -76,6 +79,18 @@ impl Job {
 
     pub(super) fn lane(&self) -> Lane {
         self.slot.as_ref().map_or(Lane::Inline, |&(lane, _)| lane)
+    }
+
+    /// Whether this job is large, and the only one running. A second thread
+    /// then delays nobody, and it takes no slot from those who come later.
+    pub(super) fn has_spare_core(&self) -> bool {
+        let Slots {
+            cores,
+            medium,
+            large,
+        } = &*self.slots;
+        let running = 2 * cores - medium.available_permits() - large.available_permits();
+        self.lane() == Lane::Large && running == 1 && *cores > 1
     }
 
     /// Reserves more memory. No slot is held while waiting: those who could free memory need it.
@@ -124,8 +139,10 @@ impl Job {
             0 => Err(Error::Cancelled),
             _ => Ok(()),
         };
-        let task =
-            tokio::task::spawn_blocking(move || Ok((work(&mut self.memory, &checkpoint)?, self)));
+        let task = tokio::task::spawn_blocking(move || {
+            priority::yield_to_others();
+            Ok((work(&mut self.memory, &checkpoint)?, self))
+        });
         task.await
             .map_err(|error| Error::Fault(error.to_string()))?
     }

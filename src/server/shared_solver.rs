@@ -53,7 +53,10 @@ impl SharedSolver {
         let lane = Lane::for_steps(plan.cost.steps).max(job.lane());
         job.grow(plan.cost.bytes).await?;
         job.admit(lane).await?;
-        let (reply, mut job) = job.run(|_, checkpoint| plan.run(checkpoint)).await?;
+        let spare_core = job.has_spare_core();
+        let (reply, mut job) = job
+            .run(move |_, checkpoint| plan.run(checkpoint, spare_core))
+            .await?;
         job.settle(CALL_BYTES + reply.memory());
         Ok((reply, job))
     }

@@ -84,6 +84,26 @@ pub(crate) fn try_evaluate<E: From<Error>>(
     Ok(evaluations)
 }
 
+/// The margin under optimal play after each of `moves`. Half the work of evaluating them.
+pub(super) fn try_margins<E: From<Error>>(
+    position: &Position,
+    moves: &[Side],
+    checkpoint: Checkpoint<E>,
+) -> Result<Vec<i64>, E> {
+    Error::check_moves(moves.len(), position.remaining().len())?;
+    let mut margins = heap::buffer(moves.len() + 1);
+    leads(position.remaining(), moves, checkpoint, |_, lead| {
+        margins.push(lead)
+    })?;
+    margins.pop();
+    margins.reverse();
+    let mut position = position.clone();
+    for (slot, &side) in margins.iter_mut().zip(moves) {
+        *slot = position.take(side).scores.margin() + position.turn().signed(*slot);
+    }
+    Ok(margins)
+}
+
 /// Reports the lead of what is left of `nums` after each count of `moves`,
 /// from all of them down to none. Run backwards, the game only grows.
 fn leads<E>(

@@ -24,12 +24,12 @@ pub(crate) use line::try_trace;
 pub use line::{Trace, trace};
 pub use prediction::{Choice, Prediction, predict};
 pub(crate) use prediction::{Predictor, try_predict};
-pub(crate) use review::try_review;
 pub use review::{Grade, PlayerSummary, Review, ReviewedMove, Summary, review};
+pub(crate) use review::{try_review, try_summarize};
 
 /// Long work calls this every few thousand steps, and stops at its first
 /// error. Each `try_*` function is its public namesake with a checkpoint.
-pub(crate) type Checkpoint<'a, E> = &'a dyn Fn() -> Result<(), E>;
+pub(crate) type Checkpoint<'a, E> = &'a (dyn Fn() -> Result<(), E> + Sync);
 
 /// How many numbers are handled between two checkpoints.
 const STRIDE: usize = 1 << 14;

@@ -105,8 +105,24 @@ impl Predictor {
         }
     }
 
-    pub(crate) fn extend(&mut self, mut nums: &[i64]) {
+    pub(crate) fn extend(&mut self, nums: &[i64]) {
         self.total.add(nums);
+        self.fuse(nums);
+    }
+
+    /// Continues with the numbers that `later` was given.
+    pub(crate) fn append(&mut self, later: &Self) {
+        self.total.merge(&later.total);
+        for blocks in [
+            later.first.as_slice(),
+            later.inner.blocks(),
+            later.last.as_slice(),
+        ] {
+            self.fuse(blocks);
+        }
+    }
+
+    fn fuse(&mut self, mut nums: &[i64]) {
         if self.total.sum().is_err() {
             return;
         }

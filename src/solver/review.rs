@@ -2,6 +2,7 @@
 
 use std::{iter::Zip, vec};
 
+use super::evaluation::try_margins;
 use super::{Checkpoint, Evaluation, Prediction, try_evaluate, try_predict};
 use crate::game::{Error, Move, Player, Position, Side};
 
@@ -82,55 +83,65 @@ pub(crate) fn try_review<E: From<Error>>(
     checkpoint: Checkpoint<E>,
 ) -> Result<Review, E> {
     let evaluations = try_evaluate(position, &moves, checkpoint)?;
-    let mut players = [PlayerSummary::default(); 2];
-    let mut end = position.clone();
-    for (&side, &evaluation) in moves.iter().zip(&evaluations) {
-        let reviewed = ReviewedMove::new(end.take(side), evaluation);
-        players[reviewed.played.player as usize].add(&reviewed);
-    }
-    let [player_one, player_two] = players;
+    let margins =
+        (evaluations.iter().zip(&moves)).map(|(evaluation, &side)| evaluation.margin_if(side));
     Ok(Review {
-        summary: Summary {
-            before: try_predict(position, checkpoint)?,
-            after: try_predict(&end, checkpoint)?,
-            player_one,
-            player_two,
-        },
+        summary: Summary::new(position, &moves, margins, checkpoint)?,
         position: position.clone(),
         moves: moves.into_iter().zip(evaluations),
     })
 }
 
-impl ReviewedMove {
-    #[inline]
-    fn new(played: Move, evaluation: Evaluation) -> Self {
-        let best = evaluation.best_for(played.player);
-        let actual = evaluation.margin_if(played.side);
-        let grade = if actual == best {
-            Grade::Best
-        } else if Player::winning(actual) == Player::winning(best) {
-            Grade::Mistake
-        } else {
-            Grade::Blunder
-        };
-        // A point lost is one gained by the opponent, so the margin moves by two.
-        let points_lost = (best.abs_diff(actual) / 2).cast_signed();
-        Self {
-            played,
-            evaluation,
-            grade,
-            points_lost,
-        }
-    }
+/// The summary alone, which needs no evaluation of the moves not played.
+pub(crate) fn try_summarize<E: From<Error>>(
+    position: &Position,
+    moves: &[Side],
+    checkpoint: Checkpoint<E>,
+) -> Result<Summary, E> {
+    let margins = try_margins(position, moves, checkpoint)?;
+    Summary::new(position, moves, margins.into_iter(), checkpoint)
 }
 
-impl PlayerSummary {
-    #[inline]
-    fn add(&mut self, reviewed: &ReviewedMove) {
-        self.points_lost = self.points_lost.saturating_add(reviewed.points_lost);
-        self.best_count += usize::from(reviewed.grade == Grade::Best);
-        self.mistake_count += usize::from(reviewed.grade == Grade::Mistake);
-        self.blunder_count += usize::from(reviewed.grade == Grade::Blunder);
+/// The grade and the points lost of a move that turns the margin `best` into `actual`.
+#[inline]
+fn judge(best: i64, actual: i64) -> (Grade, i64) {
+    let grade = if actual == best {
+        Grade::Best
+    } else if Player::winning(actual) == Player::winning(best) {
+        Grade::Mistake
+    } else {
+        Grade::Blunder
+    };
+    // A point lost is one gained by the opponent, so the margin moves by two.
+    (grade, (best.abs_diff(actual) / 2).cast_signed())
+}
+
+impl Summary {
+    /// `margins` has the margin under optimal play after each move.
+    fn new<E: From<Error>>(
+        position: &Position,
+        moves: &[Side],
+        margins: impl Iterator<Item = i64>,
+        checkpoint: Checkpoint<E>,
+    ) -> Result<Self, E> {
+        let before = try_predict(position, checkpoint)?;
+        let (mut players, mut best) = ([PlayerSummary::default(); 2], before.margin());
+        for (ply, actual) in (position.ply()..).zip(margins) {
+            let (player, (grade, lost)) = (&mut players[ply % 2], judge(best, actual));
+            player.points_lost = player.points_lost.saturating_add(lost);
+            player.best_count += usize::from(grade == Grade::Best);
+            player.mistake_count += usize::from(grade == Grade::Mistake);
+            player.blunder_count += usize::from(grade == Grade::Blunder);
+            best = actual;
+        }
+        let after = try_predict(&position.after(moves)?, checkpoint)?;
+        let [player_one, player_two] = players;
+        Ok(Self {
+            before,
+            after,
+            player_one,
+            player_two,
+        })
     }
 }
 
@@ -146,7 +157,17 @@ impl Iterator for Review {
 
     fn next(&mut self) -> Option<ReviewedMove> {
         let (side, evaluation) = self.moves.next()?;
-        Some(ReviewedMove::new(self.position.take(side), evaluation))
+        let played = self.position.take(side);
+        let (grade, points_lost) = judge(
+            evaluation.best_for(played.player),
+            evaluation.margin_if(side),
+        );
+        Some(ReviewedMove {
+            played,
+            evaluation,
+            grade,
+            points_lost,
+        })
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {

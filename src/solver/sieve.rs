@@ -68,9 +68,10 @@ fn sift(chunk: &[i64], q: &mut [i64], avx2: Option<Avx2>) -> usize {
         *slot = boundary;
     }
     let mut len = chunk.len() + 1;
+    let mut upcoming = chunk.as_ptr_range().end;
     while len > MIN_BLOCKS {
         let before = len;
-        len = pass(q, len, avx2);
+        len = pass(q, len, avx2, &mut upcoming);
         if len > before - before / 4 {
             break;
         }
@@ -82,8 +83,9 @@ fn sift(chunk: &[i64], q: &mut [i64], avx2: Option<Avx2>) -> usize {
 }
 
 /// Deletes the boundaries of every peak from `q[..len]`, and returns how many are left.
+/// Meanwhile it fetches the `upcoming` input, a chunk of it over all passes.
 #[inline(always)]
-fn pass(q: &mut [i64], len: usize, avx2: Option<Avx2>) -> usize {
+fn pass(q: &mut [i64], len: usize, avx2: Option<Avx2>, upcoming: &mut *const i64) -> usize {
     let (mut kept, mut earlier_peaks) = (0, 0);
     let mut these = rises(q, 0, len, avx2);
     for start in (0..len).step_by(64) {
@@ -92,7 +94,13 @@ fn pass(q: &mut [i64], len: usize, avx2: Option<Avx2>) -> usize {
         let deleted = (peaks << 1 | earlier_peaks >> 63) | (peaks << 2 | earlier_peaks >> 62);
         let keep = !deleted & lowest(len - start);
         kept = match avx2 {
-            Some(avx2) => avx2.compact(q, start, kept, keep),
+            Some(avx2) => {
+                for _ in 0..5 {
+                    avx2.prefetch(*upcoming);
+                    *upcoming = upcoming.wrapping_add(8);
+                }
+                avx2.compact(q, start, kept, keep)
+            }
             None => (0..64).fold(kept, |kept, i| {
                 q[kept] = q[start + i];
                 kept + (keep >> i & 1) as usize

@@ -103,7 +103,7 @@ async fn an_open_stream_holds_its_memory_until_it_is_dropped() {
 #[tokio::test]
 async fn calls_that_hold_parts_of_the_budget_do_not_deadlock() {
     // All the uploads fit, but only one can be solved at a time, and only once others are gone.
-    let server = Server::start(&["--memory-budget=12MiB"]).await;
+    let server = Server::start(&["--memory-budget=20MiB"]).await;
     let client = Raw::connect(&server.address).await;
     let body = framed(&predict(&vec![0; MIB]));
     let (mut calls, mut uploads) = (JoinSet::new(), Vec::new());

@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use bytes::Bytes;
 use prost::Message;
 
-use super::{GameMessage, Scanned, each_game};
+use super::{GameMessage, Part, Scanned, each_game};
 use crate::api::{Error, proto};
 use crate::game;
 
@@ -37,6 +37,8 @@ fn check_message<M: GameMessage + PartialEq + Debug>(
 ) {
     let read = Scanned::<M>::new(bytes.clone(), &|| Ok(())).and_then(|scanned| {
         let size = scanned.size;
+        let halves = numbers(&scanned, &[Part::FirstHalf, Part::SecondHalf]);
+        assert_eq!(halves, numbers(&scanned, &[Part::Whole]));
         let message = scanned.decode(&|| Ok(()))?;
         assert_eq!((size.moves, size.numbers), lengths(&message));
         Ok(message)
@@ -45,6 +47,16 @@ fn check_message<M: GameMessage + PartialEq + Debug>(
         .ok()
         .map(|message| playable(message, lengths));
     assert_eq!(well_formed(read), expected);
+}
+
+fn numbers<M: GameMessage>(scanned: &Scanned<M>, parts: &[Part]) -> Option<Vec<i64>> {
+    let mut nums = Vec::new();
+    for &part in parts {
+        scanned
+            .read(part, &|| Ok(()), |chunk| nums.extend(chunk), |_| {})
+            .ok()?;
+    }
+    Some(nums)
 }
 
 fn well_formed<M>(read: Result<M, Error>) -> Option<Result<M, Error>> {

@@ -63,6 +63,14 @@ impl Size {
     }
 }
 
+/// A part of a message. The two halves can be read side by side.
+#[derive(Clone, Copy)]
+pub(super) enum Part {
+    Whole,
+    FirstHalf,
+    SecondHalf,
+}
+
 /// A message whose arrays have been counted, but not decoded.
 pub(super) struct Scanned<M> {
     bytes: Bytes,
@@ -91,12 +99,20 @@ impl<M: GameMessage> Scanned<M> {
     /// Hands over the arrays in order, a cache-sized chunk at a time.
     pub(super) fn read(
         &self,
+        part: Part,
         checkpoint: Checkpoint,
         mut nums: impl FnMut(&[i64]),
         mut played: impl FnMut(&[i64]),
     ) -> Result<(), Error> {
         let mut decoder = varint::Decoder::default();
-        each_run::<M>(&self.bytes, checkpoint, |field, mut run| {
+        let middle = self.bytes[self.bytes.len() / 2..].as_ptr().addr();
+        each_run::<M>(&self.bytes, checkpoint, |field, run| {
+            let halves = || varint::split(run, middle.saturating_sub(run.as_ptr().addr()));
+            let mut run = match part {
+                Part::Whole => run,
+                Part::FirstHalf => halves().0,
+                Part::SecondHalf => halves().1,
+            };
             while !run.is_empty() {
                 checkpoint()?;
                 match field {
@@ -113,12 +129,13 @@ impl<M: GameMessage> Scanned<M> {
     pub(super) fn decode(self, checkpoint: Checkpoint) -> Result<M, Error> {
         if let Err(error) = self.size.check_moves() {
             // Malformed bytes fail a whole batch, so they must still be found.
-            self.read(checkpoint, |_| {}, |_| {})?;
+            self.read(Part::Whole, checkpoint, |_| {}, |_| {})?;
             return Err(error);
         }
         let mut nums = heap::buffer(self.size.numbers);
         let mut played = heap::buffer(self.size.moves);
         self.read(
+            Part::Whole,
             checkpoint,
             |chunk| nums.extend_from_slice(chunk),
             |chunk| played.extend(chunk.iter().map(|&value| value as i32)),

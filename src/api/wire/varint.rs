@@ -20,6 +20,12 @@ pub(super) fn count(run: &[u8]) -> usize {
     in_blocks + usize::from(ends(rest))
 }
 
+/// Divides `run` at the first start of a varint from `at` on.
+pub(super) fn split(run: &[u8], at: usize) -> (&[u8], &[u8]) {
+    let start = (at..run.len()).find(|&at| at == 0 || run[at - 1] < 0x80);
+    run.split_at(start.unwrap_or(run.len()))
+}
+
 /// Decodes a chunk at a time, into a buffer that it reuses.
 #[derive(Default)]
 pub(super) struct Decoder {

@@ -2,7 +2,10 @@
 //!
 //! The benchmark includes this file to run it past its limit, so it imports nothing.
 
-pub(super) fn lead<E>(nums: &[i64], checkpoint: &dyn Fn() -> Result<(), E>) -> Result<i64, E> {
+pub(super) fn lead<E>(
+    nums: &[i64],
+    checkpoint: &(dyn Fn() -> Result<(), E> + Sync),
+) -> Result<i64, E> {
     // `row[j]` is `lead(i + 1, j)` until it is overwritten with `lead(i, j)`.
     let mut row = nums.to_vec();
     for i in (0..nums.len()).rev() {
