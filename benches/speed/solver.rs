@@ -70,7 +70,10 @@ pub async fn run() {
         ["Solving 100,000 random numbers", "The rolling row"],
         Target::Speed(10_000.0),
         3,
-        async || seconds(|| predict(&position)),
+        // One solve is too short to time alone.
+        async || {
+            seconds(|| (0..100).for_each(|_| _ = black_box(predict(black_box(&position))))) / 100.0
+        },
         async || seconds(|| assert_eq!(quadratic(), expected)),
     )
     .await;

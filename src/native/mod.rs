@@ -1,4 +1,4 @@
-//! What depends on the processor or the C library, and all of the crate's `unsafe`.
+//! What depends on the processor or the operating system, and all of the crate's `unsafe`.
 //! Everything here only saves time or memory, and has a portable fallback.
 
 #![allow(unsafe_code)]

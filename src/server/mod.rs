@@ -39,7 +39,8 @@ use self::{shared_solver::SharedSolver, tokens::Tokens};
 use crate::api::{self, Limits, proto::game_analyzer_server::SERVICE_NAME};
 
 const MAX_STREAMS_PER_CONNECTION: u32 = 128;
-const STREAM_WINDOW: u32 = 1 << 20;
+/// A larger window lets an upload arrive in bursts that hold up small calls.
+const STREAM_WINDOW: u32 = 256 << 10;
 /// Uploads that wait for memory are not read. Were they able to fill the
 /// connection's window, they would block every other call on it.
 const CONNECTION_WINDOW: u32 = 2 * budget::MAX_WAITING as u32 * STREAM_WINDOW;

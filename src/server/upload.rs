@@ -12,6 +12,10 @@ use crate::{api::Error, native::heap};
 /// A flag for compression, and a big-endian length.
 pub(super) const PREFIX_BYTES: usize = 5;
 
+/// An upload yields after this much. A busy worker would otherwise go for
+/// milliseconds without looking at other sockets.
+const TURN_BYTES: usize = 32 << 10;
+
 /// A message whose prefix has arrived.
 pub(super) struct Upload {
     pub(super) len: usize,
@@ -94,6 +98,9 @@ impl Reader {
             let count = self.unread.len().min(len - taken.len());
             taken.extend_from_slice(&self.unread[..count]);
             self.unread.advance(count);
+            if taken.len() / TURN_BYTES > (taken.len() - count) / TURN_BYTES {
+                tokio::task::yield_now().await;
+            }
         }
         Ok(taken.into())
     }
