@@ -1,0 +1,46 @@
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import documented
+from documented import ROOT
+from support import BINARY, TIMEOUT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXAMPLES = [
+    pytest.param(command, output, id=f"{page.name}: {command[:60]}")
+    for page in PAGES
+    for block in re.findall(r"^```console\n(.*?)^```", page.read_text(), re.M | re.S)
+    for command, output in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.M)
+]
+
+
+def run(command, server):
+    command = command.replace("localhost:50051", server.address)
+    command = command.replace("cargo run --release --", "game-analyzer")
+    env = {**os.environ, "PATH": f"{Path(BINARY).parent}:{os.environ['PATH']}"}
+    options = {"cwd": ROOT, "env": env, "text": True, "timeout": TIMEOUT}
+    return subprocess.run(command, shell=True, stdout=subprocess.PIPE, check=False, **options)
+
+
+@pytest.mark.parametrize(("command", "output"), EXAMPLES)
+def test_an_example_prints_what_the_docs_show(server, command, output):
+    assert output
+    assert run(command, server).stdout == output
+
+
+def test_the_readme_has_examples():
+    assert any(example.id.startswith("README") for example in EXAMPLES)
+
+
+def test_the_rust_client(server):
+    command = documented.block("rust").strip()
+    assert run(command, server).stdout == documented.block("clients", "text")
+    command = command.removesuffix("1 5 233 7")
+    assert f"takes {2**53 + 1} from" in run(f"{command} {2**53 + 1}", server).stdout
+    refused = run(f"{command} {2**63 - 1} 1 2>&1", server)
+    assert refused.returncode == 1
+    assert "error: SCORE_OVERFLOW: " in refused.stdout
