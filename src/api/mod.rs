@@ -3,6 +3,7 @@
 pub(crate) mod answer;
 mod convert;
 mod cost;
+mod encode;
 mod error;
 mod opening;
 mod plan;

@@ -4,6 +4,7 @@ use bytes::Bytes;
 use prost::Message;
 
 use super::answer::{self, Replay};
+use super::encode::Short;
 use super::proto::{self, batch_result::Outcome};
 use super::reply::{BatchSize, Batches, Single};
 use super::wire::{self, GameMessage, Scanned, Size};
@@ -94,7 +95,7 @@ impl Plan {
         Self { cost, work }
     }
 
-    fn stream<M: GameMessage, Head: Message + 'static, Move: Message + 'static>(
+    fn stream<M: GameMessage, Head: Message + 'static, Move: Short + 'static>(
         request: Scanned<M>,
         batch: BatchSize,
         mut cost: Cost,

@@ -1,16 +1,17 @@
 //! A reply's encoded messages. Trace and Review share one framing.
 //!
 //! Moves are encoded straight into the response, which gives its exact size
-//! as it grows and needs no list of them. The bytes are the ones prost writes.
+//! as it grows and needs no list of them.
 
 use prost::{Message, encoding};
 
 use super::Error;
 use super::answer::Replay;
+use super::encode::{self, Short};
 
 // The field numbers of both `TraceResponse` and `ReviewResponse`.
 const HEAD: u32 = 1;
-const MOVES: u32 = 2;
+const MOVES: u8 = 2;
 const REMAINING_MOVE_COUNT: u32 = 3;
 
 const MAX_RESPONSE_BYTES: usize = 1 << 20;
@@ -91,7 +92,7 @@ impl<Head, Move> Batches<Head, Move> {
     }
 }
 
-impl<Head: Message, Move: Message> Reply for Batches<Head, Move> {
+impl<Head: Message, Move: Short> Reply for Batches<Head, Move> {
     fn memory(&self) -> usize {
         self.memory
     }
@@ -111,7 +112,7 @@ impl<Head: Message, Move: Message> Reply for Batches<Head, Move> {
             && out.len() <= full
             && let Some(step) = self.moves.next()
         {
-            encoding::message::encode(MOVES, &step, out);
+            encode::append(MOVES, &step, out);
             count += 1;
         }
         let remaining = self.moves.len() as i32;

@@ -28,7 +28,7 @@ pub use review::{Grade, PlayerSummary, Review, ReviewedMove, Summary, review};
 pub(crate) use review::{try_review, try_summarize};
 
 /// Long work calls this every few thousand steps, and stops at its first
-/// error. Each `try_*` function is its public namesake with a checkpoint.
+/// error. The `try_*` functions take one; the public ones run to the end.
 pub(crate) type Checkpoint<'a, E> = &'a (dyn Fn() -> Result<(), E> + Sync);
 
 /// How many numbers are handled between two checkpoints.

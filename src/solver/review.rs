@@ -176,3 +176,29 @@ impl Iterator for Review {
 }
 
 impl ExactSizeIterator for Review {}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded(2_000))]
+
+        #[test]
+        fn the_summary_alone_is_that_of_the_review(
+            nums in vec(-3..=3i64, 0..40),
+            mut moves in vec(prop_oneof![Just(Side::Left), Just(Side::Right)], 0..60),
+            at_limit: bool,
+        ) {
+            let magnitude = nums.iter().map(|number| number.abs()).sum::<i64>().max(1);
+            let scale = if at_limit { i64::MAX / magnitude } else { 1 };
+            moves.truncate(nums.len());
+            let start = Position::new(nums.iter().map(|number| number * scale).collect()).unwrap();
+            let alone = try_summarize::<Error>(&start, &moves, &|| Ok(()));
+            prop_assert_eq!(alone, review(&start, moves).map(|review| review.summary()));
+        }
+    }
+}
