@@ -32,7 +32,7 @@ async fn a_full_budget_refuses_large_calls_but_not_small_ones() {
         .until(&[BUDGET_USED], |used| used == (15 * MIB) as f64)
         .await;
 
-    let large = framed(&predict(&vec![0; MIB]));
+    let large = framed(&predict(&vec![0; 3 * MIB / 4]));
     let mut waiting = JoinSet::new();
     for _ in 0..40 {
         waiting.spawn(raw::discard(
