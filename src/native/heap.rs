@@ -1,17 +1,23 @@
 //! Two requests to Linux about large buffers. `unsafe` is needed to call the C library.
 
-/// Buffers of this size and more are large.
 #[cfg(target_os = "linux")]
-const LARGE: usize = 4 << 20;
+const HUGE_PAGE: usize = 2 << 20;
 
-/// Makes freed large buffers go back to the system at once. By default glibc
-/// keeps those of up to 32 MiB, and the process would outgrow its budget.
-/// Call it before other threads start.
+/// Makes freed buffers go back to the system at once. By default glibc keeps
+/// those of up to 32 MiB, in each of eight heaps a core, and the process would
+/// outgrow its budget. Call it before other threads start.
 pub(crate) fn return_large_buffers() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    for parameter in [libc::M_MMAP_THRESHOLD, libc::M_TRIM_THRESHOLD] {
-        // SAFETY: `mallopt` takes no pointers, and both parameters accept any size.
-        unsafe { libc::mallopt(parameter, LARGE as libc::c_int) };
+    for (parameter, value) in [
+        (libc::M_MMAP_THRESHOLD, 256 << 10),
+        (libc::M_TRIM_THRESHOLD, 1 << 20),
+        (
+            libc::M_ARENA_MAX,
+            std::thread::available_parallelism().map_or(1, usize::from) + 1,
+        ),
+    ] {
+        // SAFETY: `mallopt` takes no pointers, and these parameters accept any value.
+        unsafe { libc::mallopt(parameter, value as libc::c_int) };
     }
 }
 
@@ -20,8 +26,7 @@ pub(crate) fn return_large_buffers() {
 pub(crate) fn buffer<T>(capacity: usize) -> Vec<T> {
     let buffer = Vec::<T>::with_capacity(capacity);
     #[cfg(target_os = "linux")]
-    if capacity * size_of::<T>() >= LARGE {
-        const HUGE_PAGE: usize = 2 << 20;
+    if capacity * size_of::<T>() >= 2 * HUGE_PAGE {
         let start = buffer.as_ptr().cast::<u8>();
         let skipped = start.align_offset(HUGE_PAGE);
         let len = (capacity * size_of::<T>() - skipped) / HUGE_PAGE * HUGE_PAGE;
