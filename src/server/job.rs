@@ -140,8 +140,15 @@ impl Job {
             _ => Ok(()),
         };
         let task = tokio::task::spawn_blocking(move || {
-            priority::yield_to_others();
-            Ok((work(&mut self.memory, &checkpoint)?, self))
+            let lane = self.lane();
+            let run = || work(&mut self.memory, &checkpoint);
+            let result = match lane {
+                Lane::Large => {
+                    priority::in_background(run).unwrap_or(Err(Error::Overloaded("thread")))
+                }
+                _ => run(),
+            };
+            Ok((result?, self))
         });
         task.await
             .map_err(|error| Error::Fault(error.to_string()))?
