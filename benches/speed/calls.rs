@@ -8,6 +8,7 @@ use game_analyzer::proto::{PredictRequest, ReviewRequest};
 use prost::Message;
 
 use crate::measure::{Target, compare, seconds, seconds_of};
+use crate::peers::Peer;
 use crate::solver::stack_loop;
 use crate::support::raw::{self, Raw};
 use crate::support::{Server, random, random_moves};
@@ -38,6 +39,10 @@ fn h2load(server: &Server, path: &str, body: &[u8]) -> f64 {
     elapsed / f64::from(CALLS)
 }
 
+pub async fn call(client: &Raw, path: &str, body: &Bytes) -> f64 {
+    seconds_of(async { client.call(path, &[], body.clone()).await.unwrap() }).await
+}
+
 pub async fn run() {
     let server = Server::start(&[]).await;
     let small = predict_request(20);
@@ -52,9 +57,6 @@ pub async fn run() {
     assert_eq!(server.metric(&["handled_total", "\"OK\""]).await, 700_000.0);
 
     let client = Raw::connect(&server.address).await;
-    let call = async |path, body: &Bytes| {
-        seconds_of(async { client.call(path, &[], body.clone()).await.unwrap() }).await
-    };
     let large = predict_request(10_000_000);
     let mut unknown = large.to_vec();
     // The key of `nums` becomes that of field 15.
@@ -71,8 +73,22 @@ pub async fn run() {
         ],
         Target::Time(2.0),
         21,
-        async || call(raw::PREDICT, &large).await,
-        async || call(raw::PREDICT, &unknown).await,
+        async || call(&client, raw::PREDICT, &large).await,
+        async || call(&client, raw::PREDICT, &unknown).await,
+    )
+    .await;
+    // Were our own upload slow, it would flatter the row above.
+    let stock = Peer::start("stock:").await;
+    let stock_client = Raw::connect(&stock.greeting).await;
+    compare(
+        [
+            "Predict on 10 million numbers",
+            "That unknown field, sent to tonic",
+        ],
+        Target::Time(2.0),
+        21,
+        async || call(&client, raw::PREDICT, &large).await,
+        async || call(&stock_client, raw::PREDICT, &unknown).await,
     )
     .await;
 
@@ -90,7 +106,7 @@ pub async fn run() {
         ],
         Target::Time(15.0),
         15,
-        async || call(raw::REVIEW, &review).await,
+        async || call(&client, raw::REVIEW, &review).await,
         async || seconds(|| stack_loop(&nums)),
     )
     .await;

@@ -1,9 +1,9 @@
-//! Small calls while the machine is busy.
+//! Calls while the machine is busy.
 
 use std::time::{Duration, Instant};
 
-use crate::calls::predict_request;
-use crate::measure::{Target, compare, seconds_of};
+use crate::calls::{call, predict_request};
+use crate::measure::{Target, compare};
 use crate::peers::Peer;
 use crate::support::Server;
 use crate::support::raw::{self, Raw};
@@ -14,9 +14,7 @@ async fn p99(server: &Server, role: &str) -> f64 {
     let (client, body) = (Raw::connect(&server.address).await, predict_request(20));
     let (mut times, start) = (Vec::new(), Instant::now());
     while start.elapsed() < Duration::from_secs(3) {
-        times.push(
-            seconds_of(async { client.call(raw::PREDICT, &[], body.clone()).await.unwrap() }).await,
-        );
+        times.push(call(&client, raw::PREDICT, &body).await);
         std::thread::sleep(Duration::from_millis(1));
     }
     times.sort_by(f64::total_cmp);
@@ -34,6 +32,31 @@ pub async fn run() {
         5,
         async || p99(&server, &format!("large:{}", server.address)).await,
         async || p99(&server, "spin:").await,
+    )
+    .await;
+
+    // Large work gives way to small calls, and must not starve by it.
+    let (client, large) = (
+        Raw::connect(&server.address).await,
+        predict_request(10_000_000),
+    );
+    let beside = async |busy_cores| {
+        let mut peers = Vec::new();
+        for _ in 0..busy_cores {
+            peers.push(Peer::start("spin:").await);
+        }
+        call(&client, raw::PREDICT, &large).await
+    };
+    let cores = std::thread::available_parallelism().unwrap().get();
+    compare(
+        [
+            "Predict on 10 million numbers, every core busy",
+            "The same, on an idle machine",
+        ],
+        Target::Time(5.0),
+        21,
+        async || beside(cores).await,
+        async || beside(0).await,
     )
     .await;
 }

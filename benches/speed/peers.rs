@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use game_analyzer::proto::game_analyzer_server::{GameAnalyzer, GameAnalyzerServer};
-use game_analyzer::proto::{TraceRequest, TraceResponse};
+use game_analyzer::proto::{PredictRequest, PredictResponse, TraceRequest, TraceResponse};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{Child, Command};
 use tonic::codegen::BoxStream;
@@ -52,7 +52,8 @@ pub fn play(role: &str) {
         .map(|(role, rest)| (role.to_owned(), rest.to_owned()))
         .unwrap();
     std::thread::spawn(move || match &*role {
-        "stock" => stock_server(&argument),
+        "stock" => stock_server(Vec::new()),
+        "replay" => stock_server(record(&argument)),
         "large" => large_calls(&argument),
         _ => spin(),
     });
@@ -82,6 +83,13 @@ struct ReadyMade(Arc<Vec<TraceResponse>>);
 
 #[tonic::async_trait]
 impl GameAnalyzer for ReadyMade {
+    async fn predict(
+        &self,
+        _: Request<PredictRequest>,
+    ) -> Result<Response<PredictResponse>, Status> {
+        Ok(Response::new(PredictResponse::default()))
+    }
+
     async fn trace(
         &self,
         _: Request<TraceRequest>,
@@ -93,22 +101,24 @@ impl GameAnalyzer for ReadyMade {
     }
 }
 
-/// Records a trace from the real server, and then serves those very messages.
-#[tokio::main]
-async fn stock_server(argument: &str) {
+/// The real server's trace. `argument` is `BATCH_SIZE:ADDRESS`.
+#[tokio::main(flavor = "current_thread")]
+async fn record(argument: &str) -> Vec<TraceResponse> {
     let (batch_size, address) = argument.split_once(':').unwrap();
     let mut client = Client::connect(format!("http://{address}")).await.unwrap();
-    let responses = collect(
-        client
-            .trace(crate::streams::request(batch_size.parse().unwrap()))
-            .await,
-    )
-    .await;
+    let request = crate::streams::request(batch_size.parse().unwrap());
+    collect(client.trace(request).await).await
+}
+
+/// A tonic server that does no work: it predicts nothing, and traces with `responses`.
+#[tokio::main]
+async fn stock_server(responses: Vec<TraceResponse>) {
     let incoming = TcpIncoming::bind(([127, 0, 0, 1], 0).into())
         .unwrap()
         .with_nodelay(Some(true));
     println!("{}", incoming.local_addr().unwrap());
-    let service = GameAnalyzerServer::new(ReadyMade(Arc::new(responses)));
+    let service = GameAnalyzerServer::new(ReadyMade(Arc::new(responses)))
+        .max_decoding_message_size(usize::MAX);
     Server::builder()
         .serve_with_incoming(service, incoming)
         .await

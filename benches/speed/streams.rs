@@ -33,7 +33,7 @@ async fn read_trace(address: &str, request: &TraceRequest) -> f64 {
 pub async fn run() {
     let server = Server::start(&[]).await;
     for batch_size in [1, 1_024] {
-        let stock = Peer::start(&format!("stock:{batch_size}:{}", server.address)).await;
+        let stock = Peer::start(&format!("replay:{batch_size}:{}", server.address)).await;
         let request = request(batch_size);
         // The stock server is spared the upload, and the solving.
         let empty = TraceRequest::default();
