@@ -6,7 +6,7 @@
 use super::wire::Size;
 use crate::solver::Algorithm;
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Cost {
     /// Peak memory, beside the request's own bytes.
     pub(crate) bytes: usize,

@@ -90,6 +90,27 @@ impl Avx2 {
     }
 
     kernel! {
+        /// For each bit `i` set in `starts`, copies the eight bytes at `bytes[i]`
+        /// to the next of `words`. The words after those are spoilt.
+        pub(crate) fn gather(bytes: &[u8; 72], starts: u64, words: &mut [i64; 64]) -> () {
+            // Unless two are neighbours, eight bytes have at most four starts.
+            let dense = starts & starts >> 1 != 0;
+            let mut found = 0;
+            for (i, mask) in starts.to_le_bytes().into_iter().enumerate() {
+                let (halves, _) = bytes[8 * i..][..16].as_chunks();
+                let (low, high) = (i64::from_le_bytes(halves[0]), i64::from_le_bytes(halves[1]));
+                let both = _mm256_broadcastsi128_si256(_mm_set_epi64x(high, low));
+                let (order, out) = (&SPREAD.0[usize::from(mask)], &mut words[found..][..8]);
+                store(out, _mm256_shuffle_epi8(both, load::<_, 32>(order)));
+                if dense {
+                    store(&mut out[4..], _mm256_shuffle_epi8(both, load::<_, 32>(&order[32..])));
+                }
+                found += mask.count_ones() as usize;
+            }
+        }
+    }
+
+    kernel! {
         /// Replaces each word with the varint that its bytes begin with.
         /// False, with the words spoilt, if one takes more than eight bytes.
         pub(crate) fn unpack_varints(words: &mut [[i64; 4]], zigzag: bool) -> bool {
@@ -130,6 +151,20 @@ static PACK: Aligned<[[i32; 8]; 16]> = {
         let place = (mask & ((1 << lane) - 1usize)).count_ones() as usize;
         table[mask][2 * place] = 2 * lane as i32;
         table[mask][2 * place + 1] = 2 * lane as i32 + 1;
+        entry += 1;
+    }
+    Aligned(table)
+};
+
+/// For each mask of eight starts, the positions of the eight bytes at each start.
+static SPREAD: Aligned<[[u8; 64]; 256]> = {
+    let mut table = [[0; 64]; 256];
+    let mut entry = 0;
+    while entry < 256 * 64 {
+        let (mask, start, byte) = (entry / 64, entry / 8 % 8, entry % 8);
+        // As in `PACK`, what is no start is overwritten or lies past the end.
+        let place = (mask & ((1 << start) - 1usize)).count_ones() as usize;
+        table[mask][8 * place + byte] = (start + byte) as u8;
         entry += 1;
     }
     Aligned(table)

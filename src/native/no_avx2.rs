@@ -21,6 +21,7 @@ impl Avx2 {
     pub(crate) fn high_bits(self, _: &[u8; 64]) -> u64 {
         match self {}
     }
+    pub(crate) fn gather(self, _: &[u8; 72], _: u64, _: &mut [i64; 64]) {}
     pub(crate) fn unpack_varints(self, _: &mut [[i64; 4]], _: bool) -> bool {
         match self {}
     }

@@ -99,11 +99,13 @@ mod tests {
     }
 
     fn message() -> impl Strategy<Value = Vec<u8>> {
-        let short_varints = vec(0..1u64 << 24, 0..3000).prop_map(|values| {
+        // What the vector code takes: up to eight bytes each, of one length or of many.
+        let short_varints = (8..64, 1..30u8, vec(any::<(u64, u8)>(), 0..3000));
+        let short_varints = short_varints.prop_map(|(shift, spread, values)| {
             let mut bytes = Vec::new();
-            values
-                .iter()
-                .for_each(|&value| encode_varint(value, &mut bytes));
+            for (bits, narrowing) in values {
+                encode_varint(bits >> shift >> (narrowing % spread), &mut bytes);
+            }
             bytes
         });
         let field = prop_oneof![

@@ -84,26 +84,14 @@ fn gather(run: &[u8], words: &mut [i64], avx2: Avx2) -> (usize, usize) {
         && let Some(out) = words[found..].first_chunk_mut::<64>()
     {
         let ends = !avx2.high_bits(window.first_chunk().expect("the window is longer"));
-        let mut starts = ends << 1 | starts_first;
+        let starts = ends << 1 | starts_first;
         let Some(last) = starts.checked_ilog2() else {
             break;
         };
         (last_start, starts_first) = (offset + last as usize, ends >> 63);
         found += starts.count_ones() as usize;
         offset += 64;
-        // Eight at a time, so that the loop's end is predictable. The surplus is overwritten.
-        for group in out.as_chunks_mut::<8>().0 {
-            for word in group {
-                let start = starts.trailing_zeros() as usize;
-                *word = i64::from_le_bytes(
-                    *window[start..].first_chunk().expect("the window has room"),
-                );
-                starts &= starts.wrapping_sub(1);
-            }
-            if starts == 0 {
-                break;
-            }
-        }
+        avx2.gather(window, starts, out);
     }
     (found, last_start)
 }
