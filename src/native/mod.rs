@@ -6,7 +6,6 @@
 #[cfg_attr(not(target_arch = "x86_64"), path = "no_avx2.rs")]
 mod avx2;
 pub(crate) mod heap;
-pub(crate) mod priority;
 
 pub(crate) use avx2::Avx2;
 

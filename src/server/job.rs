@@ -6,8 +6,8 @@ use std::sync::Arc;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::budget::{Reservation, SHORT_WAIT};
+use super::turns;
 use crate::api::{Checkpoint, Error};
-use crate::native::priority;
 
 /// Work queues only behind work of its own size.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -135,21 +135,15 @@ impl Job {
         }
         let caller = Arc::new(());
         let watch = Arc::downgrade(&caller);
-        let checkpoint = move || match watch.strong_count() {
-            0 => Err(Error::Cancelled),
-            _ => Ok(()),
+        let checkpoint = move || {
+            turns::give_way();
+            match watch.strong_count() {
+                0 => Err(Error::Cancelled),
+                _ => Ok(()),
+            }
         };
-        let task = tokio::task::spawn_blocking(move || {
-            let lane = self.lane();
-            let run = || work(&mut self.memory, &checkpoint);
-            let result = match lane {
-                Lane::Large => {
-                    priority::in_background(run).unwrap_or(Err(Error::Overloaded("thread")))
-                }
-                _ => run(),
-            };
-            Ok((result?, self))
-        });
+        let task =
+            tokio::task::spawn_blocking(move || Ok((work(&mut self.memory, &checkpoint)?, self)));
         task.await
             .map_err(|error| Error::Fault(error.to_string()))?
     }

@@ -21,6 +21,7 @@ mod service;
 mod shared_solver;
 mod socket;
 pub(crate) mod tokens;
+mod turns;
 mod upload;
 
 use std::{net::SocketAddr, sync::Arc, time::Duration};
@@ -40,7 +41,9 @@ use crate::api::{self, Limits, proto::game_analyzer_server::SERVICE_NAME};
 
 const MAX_STREAMS_PER_CONNECTION: u32 = 128;
 /// A larger window lets an upload arrive in bursts that hold up small calls.
-const STREAM_WINDOW: u32 = 256 << 10;
+const STREAM_WINDOW: u32 = 512 << 10;
+/// In frames of HTTP/2's default 16 KiB, an upload takes half as long again.
+const MAX_FRAME_BYTES: u32 = 128 << 10;
 /// Uploads that wait for memory are not read. Were they able to fill the
 /// connection's window, they would block every other call on it.
 const CONNECTION_WINDOW: u32 = 2 * budget::MAX_WAITING as u32 * STREAM_WINDOW;
@@ -132,6 +135,7 @@ fn transport(config: &Config) -> anyhow::Result<Server> {
         .max_concurrent_streams(MAX_STREAMS_PER_CONNECTION)
         // h2's default would hang up on a client that cancels 21 calls at once.
         .http2_max_pending_accept_reset_streams(Some(8 * MAX_STREAMS_PER_CONNECTION as usize))
+        .max_frame_size(MAX_FRAME_BYTES)
         .initial_stream_window_size(STREAM_WINDOW)
         .initial_connection_window_size(CONNECTION_WINDOW)
         .http2_keepalive_interval(Some(config.stall_timeout))

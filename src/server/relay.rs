@@ -52,7 +52,7 @@ pub(super) fn relay(body: Body, call: Call, cutoff: Cutoff, stall_timeout: Durat
     Body::new(StreamBody::new(data.chain(ending)))
 }
 
-pub(super) fn trailers(status: &Status) -> HeaderMap {
+fn trailers(status: &Status) -> HeaderMap {
     let mut trailers = HeaderMap::new();
     // Cannot fail: tonic escapes the message and the details.
     _ = status.add_header(&mut trailers);

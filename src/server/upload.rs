@@ -6,15 +6,15 @@ use bytes::{Buf, Bytes};
 use http_body_util::BodyExt;
 use tonic::body::Body;
 
-use super::compression::Encoding;
+use super::{compression::Encoding, turns};
 use crate::{api::Error, native::heap};
 
 /// A flag for compression, and a big-endian length.
 pub(super) const PREFIX_BYTES: usize = 5;
 
-/// An upload yields after this much. A busy worker would otherwise go for
-/// milliseconds without looking at other sockets.
-const TURN_BYTES: usize = 32 << 10;
+/// An upload yields its thread and its core after this much. A busy worker would
+/// otherwise go for milliseconds without looking at other sockets.
+const TURN_BYTES: usize = 128 << 10;
 
 /// A message whose prefix has arrived.
 pub(super) struct Upload {
@@ -99,6 +99,7 @@ impl Reader {
             taken.extend_from_slice(&self.unread[..count]);
             self.unread.advance(count);
             if taken.len() / TURN_BYTES > (taken.len() - count) / TURN_BYTES {
+                turns::give_way();
                 tokio::task::yield_now().await;
             }
         }
