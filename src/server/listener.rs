@@ -5,14 +5,17 @@ use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
 use std::{io, time::Duration};
 
 use anyhow::Context;
+use futures_util::stream::BoxStream;
 use tokio::net::TcpListener;
 use tokio_stream::wrappers::TcpListenerStream;
-use tokio_stream::{Stream, StreamExt, StreamMap};
+use tokio_stream::{StreamExt, StreamMap};
 
 use super::socket::Socket;
 
 const DEFAULT_PORT: u16 = 50051;
 const ACCEPT_BACKOFF: Duration = Duration::from_millis(250);
+
+pub(super) type Incoming = BoxStream<'static, Result<Socket, Infallible>>;
 
 pub(super) async fn bind(address: SocketAddr) -> anyhow::Result<TcpListener> {
     let listener = TcpListener::bind(address).await;
@@ -48,12 +51,9 @@ pub(super) fn announce(listeners: &[TcpListener], secured: bool) -> io::Result<(
 }
 
 /// The connections of all `listeners`. Each is closed once it has been silent for `max_silence`.
-pub(super) fn accept(
-    listeners: Vec<TcpListener>,
-    max_silence: Duration,
-) -> impl Stream<Item = Result<Socket, Infallible>> {
+pub(super) fn accept(listeners: Vec<TcpListener>, max_silence: Duration) -> Incoming {
     let streams = listeners.into_iter().map(TcpListenerStream::new);
-    StreamMap::from_iter(streams.enumerate())
+    let sockets = StreamMap::from_iter(streams.enumerate())
         .then(move |(_, accepted)| async move {
             match accepted {
                 Ok(stream) => return Socket::new(stream, max_silence).ok().map(Ok),
@@ -67,5 +67,6 @@ pub(super) fn accept(
             }
             None
         })
-        .filter_map(|socket| socket)
+        .filter_map(|socket| socket);
+    Box::pin(sockets)
 }

@@ -2,14 +2,12 @@
 
 use std::{sync::Arc, time::Instant};
 
-use axum::{Router, routing::get};
-use http::{HeaderMap, header::CONTENT_TYPE};
+use http::HeaderMap;
 use prometheus::core::Collector;
 use prometheus::{
-    Histogram, HistogramVec, IntCounter, IntCounterVec, PullingGauge, Registry, TEXT_FORMAT,
-    TextEncoder, histogram_opts, opts,
+    Histogram, HistogramVec, IntCounter, IntCounterVec, PullingGauge, Registry, TextEncoder,
+    histogram_opts, opts,
 };
-use tokio::net::TcpListener;
 use tokio_util::task::task_tracker::TaskTrackerToken;
 use tonic::{Code, Status};
 
@@ -91,13 +89,8 @@ impl Metrics {
         self.moves_streamed.clone()
     }
 
-    pub(super) async fn serve(self: Arc<Self>, listener: TcpListener) -> std::io::Result<()> {
-        let page = async move || {
-            let text = TextEncoder::new().encode_to_string(&self.registry.gather());
-            let text = text.map_err(|_| http::StatusCode::INTERNAL_SERVER_ERROR);
-            ([(CONTENT_TYPE, TEXT_FORMAT)], text)
-        };
-        axum::serve(listener, Router::new().route("/metrics", get(page))).await
+    pub(super) fn text(&self) -> prometheus::Result<String> {
+        TextEncoder::new().encode_to_string(&self.registry.gather())
     }
 }
 

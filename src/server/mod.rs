@@ -17,6 +17,7 @@ mod method;
 mod metrics;
 mod relay;
 mod reply;
+mod scrape;
 mod service;
 mod shared_solver;
 mod socket;
@@ -77,11 +78,14 @@ pub(crate) async fn serve(
     report(&health, ServingStatus::Serving).await;
     let routes = routes(Analyzer::new(solver, metrics.moves_streamed()), &health)?;
 
+    // A live gRPC peer answers the keepalive pings, so it is never silent for this long.
+    let max_silence = 2 * config.stall_timeout + ROUND_TRIP;
     let listeners = listener::bind_all(&config.listen).await?;
     if let Some(address) = config.metrics_listen {
         let listener = listener::bind(address).await?;
         tracing::info!("metrics at http://{}/metrics", listener.local_addr()?);
-        tokio::spawn(Arc::clone(&metrics).serve(listener));
+        let incoming = listener::accept(vec![listener], max_silence);
+        tokio::spawn(scrape::serve(Arc::clone(&metrics), incoming));
     }
     listener::announce(&listeners, config.tls.is_some() || config.tokens.is_some())?;
 
@@ -96,8 +100,7 @@ pub(crate) async fn serve(
         closing: closing.clone(),
         cutting: cutting.clone(),
     };
-    // A live peer answers the keepalive pings, so it is never silent for this long.
-    let incoming = listener::accept(listeners, 2 * config.stall_timeout + ROUND_TRIP);
+    let incoming = listener::accept(listeners, max_silence);
     let closed = closing.clone().cancelled_owned();
     let mut server =
         tokio::spawn(transport.serve_with_incoming_shutdown(gate.into_service(), incoming, closed));

@@ -40,6 +40,21 @@ async fn silent_peers_are_pinged_and_then_dropped() {
 }
 
 #[tokio::test]
+async fn the_metrics_port_drops_silent_peers_too() {
+    let server = Server::start(&["--stall-timeout=100ms"]).await;
+    let hear = async |request: &str| {
+        let mut socket = TcpStream::connect(&server.metrics_address).await.unwrap();
+        socket.write_all(request.as_bytes()).await.unwrap();
+        let mut heard = String::new();
+        soon(socket.read_to_string(&mut heard)).await.unwrap();
+        heard.contains("grpc_server_started_total")
+    };
+    let request = "GET /metrics HTTP/1.1\r\nhost: localhost\r\n\r\n";
+    let answered = tokio::join!(hear(""), hear(&request[..9]), hear(request));
+    assert_eq!(answered, (false, false, true));
+}
+
+#[tokio::test]
 async fn a_client_may_ping_as_often_as_it_likes() {
     let server = Server::start(&[]).await;
     let socket = TcpStream::connect(&server.address).await.unwrap();

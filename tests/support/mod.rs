@@ -26,7 +26,7 @@ pub type Client = GameAnalyzerClient<Channel>;
 /// Killed when dropped.
 pub struct Server {
     pub address: String,
-    metrics_address: String,
+    pub metrics_address: String,
     child: Child,
     log: watch::Receiver<Vec<String>>,
 }
