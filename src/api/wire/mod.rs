@@ -22,6 +22,8 @@ const GAMES: u32 = 1;
 
 /// How many fields are walked between two checkpoints.
 const STRIDE: usize = 1 << 12;
+/// How many bytes of one field are counted between two checkpoints.
+const COUNT_STRIDE: usize = 256 << 10;
 
 /// A message with `nums` as field 1 and, as a rule, `played` as field 2.
 pub(super) trait GameMessage: Message + Default + 'static {
@@ -83,9 +85,15 @@ impl<M: GameMessage> Scanned<M> {
     pub(super) fn new(bytes: Bytes, checkpoint: Checkpoint) -> Result<Self, Error> {
         let mut size = Size::default();
         let options = each_run(&bytes, checkpoint, |field, run| {
-            match field {
-                NUMS => size.numbers += varint::count(run),
-                _ => size.moves += varint::count(run),
+            let count = match field {
+                NUMS => &mut size.numbers,
+                _ => &mut size.moves,
+            };
+            for part in run.chunks(COUNT_STRIDE) {
+                *count += varint::count(part);
+                if part.len() == COUNT_STRIDE {
+                    checkpoint()?;
+                }
             }
             Ok(())
         })?;
@@ -207,4 +215,21 @@ fn delimited<'a>(rest: &mut &'a [u8]) -> Result<&'a [u8], Error> {
     let len = prost::decode_length_delimiter(&mut *rest)?;
     let value = rest.split_off(..len);
     value.ok_or_else(|| Error::malformed(format!("a field of {len} bytes overruns the message")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counting_can_stop_within_one_field() {
+        let nums = vec![1 << 20; COUNT_STRIDE];
+        let bytes = Bytes::from(proto::ExplainRequest { nums }.encode_to_vec());
+        let count = |checkpoint: Checkpoint| {
+            Scanned::<proto::ExplainRequest>::new(bytes.clone(), checkpoint)
+                .map(|scanned| scanned.size.numbers)
+        };
+        assert_eq!(count(&|| Ok(())), Ok(COUNT_STRIDE));
+        assert_eq!(count(&|| Err(Error::Cancelled)), Err(Error::Cancelled));
+    }
 }
