@@ -43,7 +43,7 @@ use crate::api::{self, Limits, proto::game_analyzer_server::SERVICE_NAME};
 const MAX_STREAMS_PER_CONNECTION: u32 = 128;
 /// A larger window lets an upload arrive in bursts that hold up small calls.
 const STREAM_WINDOW: u32 = 512 << 10;
-/// In frames of HTTP/2's default 16 KiB, an upload takes half as long again.
+/// Each frame costs a hand-over between tasks, and HTTP/2's default is only 16 KiB.
 const MAX_FRAME_BYTES: u32 = 128 << 10;
 /// Uploads that wait for memory are not read. Were they able to fill the
 /// connection's window, they would block every other call on it.
