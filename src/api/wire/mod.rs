@@ -20,9 +20,10 @@ const NUMS: u32 = 1;
 const PLAYED: u32 = 2;
 const GAMES: u32 = 1;
 
-/// How many fields are walked between two checkpoints.
-const STRIDE: usize = 1 << 12;
-/// How many bytes of one field are counted between two checkpoints.
+/// The fewest bytes between two checkpoints. They are not spaced by fields,
+/// since each number of an unpacked array is one.
+const STRIDE: usize = 1 << 10;
+/// How many bytes of one field are counted at a time.
 const COUNT_STRIDE: usize = 256 << 10;
 
 /// A message with `nums` as field 1 and, as a rule, `played` as field 2.
@@ -89,13 +90,12 @@ impl<M: GameMessage> Scanned<M> {
                 NUMS => &mut size.numbers,
                 _ => &mut size.moves,
             };
-            for part in run.chunks(COUNT_STRIDE) {
+            each_part(run, checkpoint, |run| {
+                let part;
+                (part, *run) = run.split_at(run.len().min(COUNT_STRIDE));
                 *count += varint::count(part);
-                if part.len() == COUNT_STRIDE {
-                    checkpoint()?;
-                }
-            }
-            Ok(())
+                Ok(())
+            })
         })?;
         Ok(Self {
             bytes,
@@ -116,19 +116,18 @@ impl<M: GameMessage> Scanned<M> {
         let middle = self.bytes[self.bytes.len() / 2..].as_ptr().addr();
         each_run::<M>(&self.bytes, checkpoint, |field, run| {
             let halves = || varint::split(run, middle.saturating_sub(run.as_ptr().addr()));
-            let mut run = match part {
+            let run = match part {
                 Part::Whole => run,
                 Part::FirstHalf => halves().0,
                 Part::SecondHalf => halves().1,
             };
-            while !run.is_empty() {
-                checkpoint()?;
+            each_part(run, checkpoint, |run| {
                 match field {
-                    NUMS => nums(decoder.chunk(&mut run, true)?),
-                    _ => played(decoder.chunk(&mut run, false)?),
+                    NUMS => nums(decoder.chunk(run, true)?),
+                    _ => played(decoder.chunk(run, false)?),
                 }
-            }
-            Ok(())
+                Ok(())
+            })
         })?;
         Ok(())
     }
@@ -195,17 +194,28 @@ pub(super) fn each_game(
 
 /// `visit` gets the bytes after each key, and must advance past the value.
 fn each_field<'a>(
-    mut rest: &'a [u8],
+    bytes: &'a [u8],
     checkpoint: Checkpoint,
     mut visit: impl FnMut(u32, WireType, &mut &'a [u8]) -> Result<(), Error>,
 ) -> Result<(), Error> {
-    let mut walked = 0;
+    each_part(bytes, checkpoint, |rest| {
+        let (field, wire_type) = encoding::decode_key(rest)?;
+        visit(field, wire_type, rest)
+    })
+}
+
+/// Lets `take` advance through `rest`, a part at a time, with checkpoints between.
+fn each_part<'a>(
+    mut rest: &'a [u8],
+    checkpoint: Checkpoint,
+    mut take: impl FnMut(&mut &'a [u8]) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let mut unchecked = rest.len();
     while !rest.is_empty() {
-        let (field, wire_type) = encoding::decode_key(&mut rest)?;
-        visit(field, wire_type, &mut rest)?;
-        walked += 1;
-        if walked % STRIDE == 0 {
+        take(&mut rest)?;
+        if unchecked - rest.len() >= STRIDE {
             checkpoint()?;
+            unchecked = rest.len();
         }
     }
     Ok(())
@@ -219,7 +229,33 @@ fn delimited<'a>(rest: &mut &'a [u8]) -> Result<&'a [u8], Error> {
 
 #[cfg(test)]
 mod tests {
+    use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
     use super::*;
+
+    /// How many checkpoints counting passes, and how many decoding does.
+    fn checkpoints(bytes: Vec<u8>) -> (usize, usize) {
+        let calls = AtomicUsize::new(0);
+        let checkpoint = || {
+            calls.fetch_add(1, Relaxed);
+            Ok(())
+        };
+        let scanned = Scanned::<proto::ExplainRequest>::new(bytes.into(), &checkpoint).unwrap();
+        let counting = calls.swap(0, Relaxed);
+        scanned.decode(&checkpoint).unwrap();
+        (counting, calls.into_inner())
+    }
+
+    #[test]
+    fn checkpoints_follow_the_bytes_and_not_the_fields() {
+        assert_eq!(checkpoints([8, 0].repeat(5 * STRIDE)), (10, 10));
+        let nums = vec![0; 4 * COUNT_STRIDE];
+        let (counting, decoding) = checkpoints(proto::ExplainRequest { nums }.encode_to_vec());
+        assert!(
+            counting >= 4 && decoding >= 4 * COUNT_STRIDE / 2048,
+            "{counting}, {decoding}"
+        );
+    }
 
     #[test]
     fn counting_can_stop_within_one_field() {
