@@ -66,31 +66,22 @@ pub async fn run() {
         PredictRequest::default()
     );
     let unknown = unknown.into();
-    compare(
-        [
-            "Predict on 10 million numbers",
-            "The same bytes in an unknown field",
-        ],
-        Target::Time(2.0),
-        21,
-        async || call(&client, raw::PREDICT, &large).await,
-        async || call(&client, raw::PREDICT, &unknown).await,
-    )
-    .await;
-    // Were our own upload slow, it would flatter the row above.
     let stock = Peer::start("stock:").await;
     let stock_client = Raw::connect(&stock.greeting).await;
-    compare(
-        [
-            "Predict on 10 million numbers",
-            "That unknown field, sent to tonic",
-        ],
-        Target::Time(2.0),
-        21,
-        async || call(&client, raw::PREDICT, &large).await,
-        async || call(&stock_client, raw::PREDICT, &unknown).await,
-    )
-    .await;
+    for (beside, receiver) in [
+        ("The same bytes in an unknown field", &client),
+        // Were our own upload slow, it would flatter the row above.
+        ("That unknown field, sent to tonic", &stock_client),
+    ] {
+        compare(
+            ["Predict on 10 million numbers", beside],
+            Target::Time(2.0),
+            21,
+            async || call(&client, raw::PREDICT, &large).await,
+            async || call(receiver, raw::PREDICT, &unknown).await,
+        )
+        .await;
+    }
 
     let nums = random(1_000_000);
     let review = raw::framed(&ReviewRequest {
