@@ -1,11 +1,15 @@
 //! Generates the messages, their JSON forms, the stubs and the descriptor
 //! set from the `.proto`, without `protoc`.
 
-use std::{env, error::Error, fs, path::PathBuf};
+#[cfg(not(feature = "proto"))]
+fn main() {}
 
-use prost::Message;
+#[cfg(feature = "proto")]
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    use std::{env, fs, path::PathBuf};
 
-fn main() -> Result<(), Box<dyn Error>> {
+    use prost::Message;
+
     println!("cargo::rerun-if-changed=proto");
     let descriptors = protox::compile(["gameanalyzer/v1/game_analyzer.proto"], ["proto"])?;
     let encoded = descriptors.encode_to_vec();

@@ -5,8 +5,10 @@ WORKDIR /build
 COPY Cargo.toml Cargo.lock build.rs ./
 COPY proto proto
 COPY src src
-# Cargo refuses a manifest whose bench targets are missing.
+# Cargo refuses a manifest whose other targets are missing.
 COPY benches benches
+COPY examples/*.rs examples/
+COPY tests tests
 RUN cargo build --release --locked --bin game-analyzer
 
 FROM debian:bookworm-slim

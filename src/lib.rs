@@ -21,20 +21,41 @@
 //! # Ok::<(), game_analyzer::Error>(())
 //! ```
 //!
-//! [`proto`] has the messages and the client of the gRPC service.
+//! | Feature | Adds |
+//! |---|---|
+//! | `proto` | The module `proto`: the messages and the client of the gRPC service |
+//! | `service` | The module `service`: that service, for a tonic server of your own |
+//! | `cli` | The `game-analyzer` binary: the standalone server and the command line |
+//!
+//! Each includes the one before it, and all are on by default.
 
+// Only the full build uses all that the lower layers offer within the crate.
+#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
+
+#[cfg(feature = "service")]
+mod admission;
+#[cfg(feature = "proto")]
 mod api;
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 mod game;
 mod native;
+#[cfg(feature = "service")]
+mod rpc;
+#[cfg(feature = "cli")]
 mod server;
+#[cfg(feature = "service")]
+pub mod service;
 mod solver;
+#[cfg(feature = "service")]
+mod wire;
 
+#[cfg(feature = "proto")]
 pub use api::proto;
-#[cfg(fuzzing)]
-pub use api::wire::conformance;
 pub use game::{Error, Move, Player, Position, Scores, Side};
+#[cfg(all(fuzzing, feature = "service"))]
+pub use rpc::conformance;
 pub use solver::{
     Algorithm, Choice, Evaluation, Grade, PlayerSummary, Prediction, Review, ReviewedMove, Summary,
     Trace, evaluate, explain, predict, predict_with, review, trace,

@@ -9,16 +9,10 @@ use prost::Message;
 
 use crate::measure::{Target, compare, seconds, seconds_of};
 use crate::peers::Peer;
+use crate::requests::predict_request;
 use crate::solver::stack_loop;
 use crate::support::raw::{self, Raw};
 use crate::support::{Server, random, random_moves};
-
-pub fn predict_request(len: usize) -> Bytes {
-    raw::framed(&PredictRequest {
-        nums: random(len),
-        ..Default::default()
-    })
-}
 
 /// Seconds a call, with a hundred in flight.
 fn h2load(server: &Server, path: &str, body: &[u8]) -> f64 {

@@ -2,9 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use crate::calls::{call, predict_request};
+use crate::calls::call;
 use crate::measure::{Target, compare};
 use crate::peers::Peer;
+use crate::requests::predict_request;
 use crate::support::Server;
 use crate::support::raw::{self, Raw};
 

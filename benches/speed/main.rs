@@ -11,6 +11,7 @@ mod calls;
 mod latency;
 mod measure;
 mod peers;
+mod requests;
 mod sizes;
 mod solver;
 mod streams;

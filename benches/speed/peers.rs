@@ -12,6 +12,7 @@ use tonic::codegen::BoxStream;
 use tonic::transport::server::{Server, TcpIncoming};
 use tonic::{Request, Response, Status};
 
+use crate::requests::{predict_request, trace_request};
 use crate::support::raw::{self, Raw};
 use crate::support::{Client, collect};
 
@@ -69,10 +70,7 @@ fn spin() {
 
 #[tokio::main(flavor = "current_thread")]
 async fn large_calls(address: &str) {
-    let (client, body) = (
-        Raw::connect(address).await,
-        crate::calls::predict_request(10_000_000),
-    );
+    let (client, body) = (Raw::connect(address).await, predict_request(10_000_000));
     println!("ready");
     loop {
         client.call(raw::PREDICT, &[], body.clone()).await.unwrap();
@@ -106,7 +104,7 @@ impl GameAnalyzer for ReadyMade {
 async fn record(argument: &str) -> Vec<TraceResponse> {
     let (batch_size, address) = argument.split_once(':').unwrap();
     let mut client = Client::connect(format!("http://{address}")).await.unwrap();
-    let request = crate::streams::request(batch_size.parse().unwrap());
+    let request = trace_request(batch_size.parse().unwrap());
     collect(client.trace(request).await).await
 }
 

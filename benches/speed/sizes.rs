@@ -3,8 +3,8 @@
 use bytes::Bytes;
 use game_analyzer::proto::{ReviewRequest, TraceRequest};
 
-use crate::calls::predict_request;
 use crate::measure::{median, seconds_of, show};
+use crate::requests::predict_request;
 use crate::support::raw::{self, Raw};
 use crate::support::{Server, random, random_moves};
 

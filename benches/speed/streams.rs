@@ -4,17 +4,8 @@ use game_analyzer::proto::TraceRequest;
 
 use crate::measure::{Target, compare, seconds_of};
 use crate::peers::Peer;
-use crate::support::{Client, Server, random};
-
-pub const MOVES: usize = 1_000_000;
-
-pub fn request(batch_size: i32) -> TraceRequest {
-    TraceRequest {
-        nums: random(MOVES),
-        batch_size,
-        ..Default::default()
-    }
-}
+use crate::requests::{MOVES, trace_request};
+use crate::support::{Client, Server};
 
 async fn read_trace(address: &str, request: &TraceRequest) -> f64 {
     let mut client = Client::connect(format!("http://{address}")).await.unwrap();
@@ -34,7 +25,7 @@ pub async fn run() {
     let server = Server::start(&[]).await;
     for batch_size in [1, 1_024] {
         let stock = Peer::start(&format!("replay:{batch_size}:{}", server.address)).await;
-        let request = request(batch_size);
+        let request = trace_request(batch_size);
         // The stock server is spared the upload, and the solving.
         let empty = TraceRequest::default();
         compare(

@@ -12,6 +12,9 @@ const DOMAIN: &str = "gameanalyzer";
 const RETRY_DELAY: Duration = Duration::from_secs(1);
 const MAX_MESSAGE_BYTES: usize = 200;
 
+/// Called every few thousand steps of long work; an error stops the work.
+pub(crate) type Checkpoint<'a> = crate::solver::Checkpoint<'a, Error>;
+
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum Error {
     #[error(transparent)]

@@ -1,15 +1,10 @@
 //! Where answers come from: this process, or a server. Both give the same messages.
 
-use anyhow::anyhow;
-use tonic::Status;
-use tonic_types::StatusExt;
-
-use super::progress::Progress;
-use super::remote::{Remote, Server};
-use crate::api::answer::{self, Replay};
+use super::remote::{Moves, Remote, Server};
+use super::{progress::Progress, report::refusal};
 use crate::api::{Error, proto};
-
-pub(super) type Moves<Move> = Box<dyn Iterator<Item = anyhow::Result<Move>>>;
+use crate::rpc::{self, Replay};
+use crate::wire::MoveBatch;
 
 pub(super) struct Backend {
     remote: Option<Remote>,
@@ -31,7 +26,7 @@ impl Backend {
         match self.remote {
             Some(remote) => remote.unary(async |mut client| client.predict(request.clone()).await),
             None => {
-                let prediction = Some(answer::predict(request, &|| Ok(())).map_err(refusal)?);
+                let prediction = Some(rpc::predict::answer(request, &|| Ok(())).map_err(refusal)?);
                 Ok(proto::PredictResponse { prediction })
             }
         }
@@ -43,7 +38,7 @@ impl Backend {
     ) -> anyhow::Result<proto::ExplainResponse> {
         match self.remote {
             Some(remote) => remote.unary(async |mut client| client.explain(request.clone()).await),
-            None => answer::explain(request).map_err(refusal),
+            None => rpc::explain::answer(request).map_err(refusal),
         }
     }
 
@@ -53,7 +48,7 @@ impl Backend {
     ) -> anyhow::Result<(proto::Prediction, Moves<proto::Move>)> {
         match self.remote {
             Some(remote) => remote.stream(request),
-            None => local(answer::trace(request, &|| Ok(()))),
+            None => local(rpc::trace::answer(request, &|| Ok(()))),
         }
     }
 
@@ -63,30 +58,14 @@ impl Backend {
     ) -> anyhow::Result<(proto::ReviewSummary, Moves<proto::ReviewedMove>)> {
         match self.remote {
             Some(remote) => remote.stream(request),
-            None => local(answer::review(request, &|| Ok(()))),
+            None => local(rpc::review::answer(request, &|| Ok(()))),
         }
     }
 }
 
-fn local<Head, Move: 'static>(
-    replay: Result<Replay<Head, Move>, Error>,
-) -> anyhow::Result<(Head, Moves<Move>)> {
+fn local<B: MoveBatch>(
+    replay: Result<Replay<B>, Error>,
+) -> anyhow::Result<(B::Head, Moves<B::Move>)> {
     let replay = replay.map_err(refusal)?;
     Ok((replay.head, Box::new(replay.moves.map(Ok))))
-}
-
-/// A failed call, in words.
-pub(super) fn refusal(status: impl Into<Status>) -> anyhow::Error {
-    let status = status.into();
-    let cause =
-        std::iter::successors(std::error::Error::source(&status), |error| error.source()).last();
-    match (status.get_details_error_info(), cause) {
-        (Some(info), _) => anyhow!("{} ({})", status.message(), info.reason),
-        (None, Some(cause)) => anyhow!("the call failed: {cause}"),
-        (None, None) => anyhow!(
-            "the call failed with {:?}: {}",
-            status.code(),
-            status.message()
-        ),
-    }
 }

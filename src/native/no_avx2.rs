@@ -26,3 +26,9 @@ impl Avx2 {
         match self {}
     }
 }
+
+/// CI looks for this test's name, which shows that this file was built.
+#[test]
+fn only_portable_paths_run() {
+    assert!(crate::native::Avx2::detect().is_none());
+}

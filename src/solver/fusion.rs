@@ -21,12 +21,12 @@ use crate::game::Side;
 use crate::native::Avx2;
 
 /// The tie rule for fusing.
-pub(super) fn is_peak(left: i64, middle: i64, right: i64) -> bool {
+pub(super) fn is_peak<N: Ord>(left: N, middle: N, right: N) -> bool {
     middle > left && middle >= right
 }
 
 /// The tie rule for playing: which of a valley's end blocks goes first.
-pub(super) fn larger_end(left: i64, right: i64) -> Side {
+pub(super) fn larger_end<N: Ord>(left: N, right: N) -> Side {
     if left >= right {
         Side::Left
     } else {
@@ -57,7 +57,7 @@ impl Valley {
     /// Joins numbers to the right end.
     pub(super) fn extend(&mut self, nums: &[i64]) {
         for chunk in nums.chunks(CHUNK) {
-            stack(&mut self.blocks, self.sieve.shrink(chunk));
+            stack(&mut self.blocks, self.sieve.shrink(chunk).iter().copied());
         }
     }
 
@@ -74,13 +74,30 @@ impl Valley {
     }
 }
 
-/// The plain fusion loop: joins `nums` to the right end of a valley, one by one.
-pub(super) fn stack(blocks: &mut Vec<i64>, nums: &[i64]) {
-    for mut new in nums.iter().copied() {
+/// What fusion works on: a bare value, or one that also knows its length.
+pub(super) trait Block: Copy {
+    fn value(self) -> impl Ord;
+
+    fn fuse(left: Self, peak: Self, right: Self) -> Self;
+}
+
+impl Block for i64 {
+    fn value(self) -> impl Ord {
+        self
+    }
+
+    fn fuse(left: Self, peak: Self, right: Self) -> Self {
+        right + (left - peak)
+    }
+}
+
+/// The plain fusion loop: joins `more` to the right end of a valley, one by one.
+pub(super) fn stack<B: Block>(blocks: &mut Vec<B>, more: impl IntoIterator<Item = B>) {
+    for mut new in more {
         while let [.., inner, end] = blocks[..]
-            && is_peak(inner, end, new)
+            && is_peak(inner.value(), end.value(), new.value())
         {
-            new += inner - end;
+            new = B::fuse(inner, end, new);
             blocks.truncate(blocks.len() - 2);
         }
         blocks.push(new);

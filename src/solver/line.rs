@@ -2,22 +2,35 @@
 
 use std::collections::VecDeque;
 
-use super::fusion::{is_peak, larger_end};
+use super::fusion::{Block, larger_end, stack};
 use super::{Checkpoint, STRIDE, to_completion};
 use crate::game::{Move, Position, Side};
 
 /// An odd run of numbers that acts as one.
 #[derive(Clone, Copy, Debug)]
-struct Block {
+struct Span {
     value: i64,
     len: usize,
+}
+
+impl Block for Span {
+    fn value(self) -> impl Ord {
+        self.value
+    }
+
+    fn fuse(left: Self, peak: Self, right: Self) -> Self {
+        Self {
+            value: Block::fuse(left.value, peak.value, right.value),
+            len: left.len + peak.len + right.len,
+        }
+    }
 }
 
 /// The moves of optimal play, made as they are asked for. See [`trace`].
 #[derive(Clone, Debug)]
 pub struct Trace {
     position: Position,
-    valley: VecDeque<Block>,
+    valley: VecDeque<Span>,
     /// The side that the current block is played from.
     side: Side,
     left_in_block: usize,
@@ -32,20 +45,13 @@ pub fn trace(position: &Position) -> Trace {
 }
 
 pub(crate) fn try_trace<E>(position: &Position, checkpoint: Checkpoint<E>) -> Result<Trace, E> {
-    let mut valley: Vec<Block> = Vec::with_capacity(position.remaining().len());
+    let mut valley: Vec<Span> = Vec::with_capacity(position.remaining().len());
     for chunk in position.remaining().chunks(STRIDE) {
         checkpoint()?;
-        for &value in chunk {
-            let mut new = Block { value, len: 1 };
-            while let [.., inner, end] = valley[..]
-                && is_peak(inner.value, end.value, new.value)
-            {
-                new.value += inner.value - end.value;
-                new.len += inner.len + end.len;
-                valley.truncate(valley.len() - 2);
-            }
-            valley.push(new);
-        }
+        stack(
+            &mut valley,
+            chunk.iter().map(|&value| Span { value, len: 1 }),
+        );
     }
     valley.shrink_to_fit();
     Ok(Trace {
@@ -59,7 +65,7 @@ pub(crate) fn try_trace<E>(position: &Position, checkpoint: Checkpoint<E>) -> Re
 impl Trace {
     /// The bytes held beside the array.
     pub(crate) fn heap_size(&self) -> usize {
-        self.valley.capacity() * size_of::<Block>()
+        self.valley.capacity() * size_of::<Span>()
     }
 }
 

@@ -162,7 +162,7 @@ mod tests {
 
     fn plain(nums: &[i64]) -> Vec<i64> {
         let mut blocks = Vec::new();
-        stack(&mut blocks, nums);
+        stack(&mut blocks, nums.iter().copied());
         blocks
     }
 

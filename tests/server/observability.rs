@@ -114,10 +114,36 @@ async fn a_log_that_nobody_reads_does_not_stop_the_server() {
     let mut log = BufReader::new(child.stderr.take().unwrap()).lines();
     let first = log.next_line().await.unwrap().unwrap();
     let client = Raw::connect(first.rsplit(' ').next().unwrap()).await;
-    // Each failure is a line, and together they overfill the pipe.
-    for _ in 0..1_500 {
+    // Each failure is a line. The server buffers 4,096, and a pipe holds under 1,000.
+    const CALLS: usize = 8_000;
+    for _ in 0..CALLS {
         soon(client.call(PREDICT, &[], Default::default()))
             .await
             .unwrap_err();
     }
+
+    // Only lost lines show that the buffer was full. The marker follows all that were kept.
+    let marker = async {
+        loop {
+            _ = client.call("/marker", &[], Default::default()).await;
+        }
+    };
+    let count = async {
+        let mut kept = 0;
+        while !log
+            .next_line()
+            .await
+            .unwrap()
+            .unwrap()
+            .contains("Unimplemented")
+        {
+            kept += 1;
+        }
+        kept
+    };
+    let kept = tokio::select! {
+        kept = soon(count) => kept,
+        never = marker => never,
+    };
+    assert!((4_096..CALLS).contains(&kept), "{kept}");
 }

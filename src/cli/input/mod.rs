@@ -13,7 +13,8 @@ use std::{fs, path::PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
-use super::{Usage, progress::Progress, tell};
+use super::progress::Progress;
+use super::report::{Usage, tell};
 use crate::api::proto;
 
 #[derive(clap::Args)]

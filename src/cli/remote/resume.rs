@@ -5,17 +5,19 @@ use std::{iter, vec};
 use anyhow::Context;
 use tonic::{Response, Status, Streaming};
 
-use super::{Client, Remote};
-use crate::api::proto;
-use crate::cli::backend::Moves;
+use super::connection::{Client, Remote};
+use crate::{api::proto, wire::MoveBatch};
 
 const BATCH_SIZE: i32 = 1_000;
 
+pub(in crate::cli) type Moves<Move> = Box<dyn Iterator<Item = anyhow::Result<Move>>>;
+
+type Head<R> = <<R as Resumable>::Response as MoveBatch>::Head;
+type Move<R> = <<R as Resumable>::Response as MoveBatch>::Move;
+
 /// A request for a stream of moves.
 pub(in crate::cli) trait Resumable: 'static {
-    type Response;
-    type Head;
-    type Move;
+    type Response: MoveBatch;
 
     async fn call(
         &self,
@@ -23,16 +25,11 @@ pub(in crate::cli) trait Resumable: 'static {
         after_ply: i32,
     ) -> Result<Response<Streaming<Self::Response>>, Status>;
 
-    /// The head, the moves, and the count of moves still to come.
-    fn split(response: Self::Response) -> (Option<Self::Head>, Vec<Self::Move>, i32);
-
-    fn ply(step: &Self::Move) -> i32;
+    fn ply(step: &Move<Self>) -> i32;
 }
 
 impl Resumable for proto::TraceRequest {
     type Response = proto::TraceResponse;
-    type Head = proto::Prediction;
-    type Move = proto::Move;
 
     async fn call(
         &self,
@@ -44,23 +41,13 @@ impl Resumable for proto::TraceRequest {
         client.trace(request).await
     }
 
-    fn split(response: Self::Response) -> (Option<Self::Head>, Vec<Self::Move>, i32) {
-        (
-            response.prediction,
-            response.moves,
-            response.remaining_move_count,
-        )
-    }
-
-    fn ply(step: &Self::Move) -> i32 {
+    fn ply(step: &Move<Self>) -> i32 {
         step.ply
     }
 }
 
 impl Resumable for proto::ReviewRequest {
     type Response = proto::ReviewResponse;
-    type Head = proto::ReviewSummary;
-    type Move = proto::ReviewedMove;
 
     async fn call(
         &self,
@@ -72,15 +59,7 @@ impl Resumable for proto::ReviewRequest {
         client.review(request).await
     }
 
-    fn split(response: Self::Response) -> (Option<Self::Head>, Vec<Self::Move>, i32) {
-        (
-            response.summary,
-            response.moves,
-            response.remaining_move_count,
-        )
-    }
-
-    fn ply(step: &Self::Move) -> i32 {
+    fn ply(step: &Move<Self>) -> i32 {
         step.played_move.unwrap_or_default().ply
     }
 }
@@ -88,7 +67,7 @@ impl Resumable for proto::ReviewRequest {
 struct Reader<R: Resumable> {
     request: R,
     stream: Option<Streaming<R::Response>>,
-    moves: vec::IntoIter<R::Move>,
+    moves: vec::IntoIter<Move<R>>,
     last_ply: i32,
     /// How many moves the server has yet to send, once it has answered.
     remaining: Option<i32>,
@@ -99,7 +78,7 @@ impl Remote {
     pub(in crate::cli) fn stream<R: Resumable>(
         self,
         request: R,
-    ) -> anyhow::Result<(R::Head, Moves<R::Move>)> {
+    ) -> anyhow::Result<(Head<R>, Moves<Move<R>>)> {
         let mut reader = Reader {
             request,
             stream: None,
@@ -119,7 +98,7 @@ impl Remote {
 }
 
 impl<R: Resumable> Reader<R> {
-    fn next(&mut self) -> anyhow::Result<Option<R::Move>> {
+    fn next(&mut self) -> anyhow::Result<Option<Move<R>>> {
         while self.moves.len() == 0 && self.remaining != Some(0) {
             self.fetch()?;
         }
@@ -127,7 +106,7 @@ impl<R: Resumable> Reader<R> {
     }
 
     /// Reads one response, from a new stream if the old one fails.
-    fn fetch(&mut self) -> anyhow::Result<Option<R::Head>> {
+    fn fetch(&mut self) -> anyhow::Result<Option<Head<R>>> {
         let response = self.remote.retry(self.remaining.is_some(), async || {
             let mut stream = match self.stream.take() {
                 Some(stream) => stream,
@@ -142,7 +121,7 @@ impl<R: Resumable> Reader<R> {
             self.stream = Some(stream);
             Ok(response)
         })?;
-        let (head, moves, remaining) = R::split(response);
+        let (head, moves, remaining) = response.into_parts();
         self.last_ply = moves.last().map_or(self.last_ply, R::ply);
         (self.moves, self.remaining) = (moves.into_iter(), Some(remaining));
         Ok(head)

@@ -1,0 +1,48 @@
+//! The context that a call carries, whatever its protocol.
+
+use std::{fmt, net::SocketAddr, time::Duration};
+
+use tokio::time::{Instant, sleep_until};
+use tracing::Span;
+
+use crate::api::Error;
+
+pub(crate) struct Call {
+    pub(crate) caller: Caller,
+    pub(crate) deadline: Option<Deadline>,
+    /// All of the call's work runs within this.
+    pub(crate) span: Span,
+}
+
+/// Who calls, as far as the server can tell.
+#[derive(Clone, Copy)]
+pub(crate) enum Caller {
+    /// The holder of the accepted token that has this place in the list, from 1.
+    Token(u32),
+    Connection(SocketAddr),
+    Unknown,
+}
+
+impl fmt::Display for Caller {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Token(place) => write!(f, "token {place}"),
+            Self::Connection(peer) => peer.fmt(f),
+            Self::Unknown => f.write_str("unknown"),
+        }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Deadline {
+    /// What the caller asked for.
+    pub(crate) timeout: Duration,
+    pub(crate) at: Instant,
+}
+
+impl Deadline {
+    pub(crate) async fn passed(self) -> Error {
+        sleep_until(self.at).await;
+        Error::DeadlineExceeded(self.timeout)
+    }
+}

@@ -1,0 +1,65 @@
+//! The commands, one to a file.
+
+mod explain;
+mod health;
+mod options;
+mod predict;
+mod review;
+mod serve;
+mod trace;
+
+use clap::Parser;
+
+const EXAMPLES: &str = "\
+Examples:
+  game-analyzer predict 1 -5 2
+  game-analyzer trace --file numbers.txt --json
+  game-analyzer review 1 5 233 7 --played RRLL
+  game-analyzer serve
+  game-analyzer predict 1 5 2 --server localhost:50051
+
+Exit status: 0 for an answer, whoever wins; 1 for a failure; 2 for wrong usage.";
+
+/// Analyzes the game in which two players alternately take a number from either end of an array
+#[derive(Parser)]
+#[command(name = "game-analyzer", version, after_help = EXAMPLES)]
+enum Command {
+    /// Tell who wins under optimal play, and with which move
+    #[command(
+        after_help = "Examples:\n  game-analyzer predict 1 -5 2\n  game-analyzer predict --file scores.csv --column points --played LR"
+    )]
+    Predict(predict::Predict),
+    /// Play the game optimally, move by move
+    #[command(
+        after_help = "Examples:\n  game-analyzer trace 1 5 233 7 --evaluate\n  seq 1000000 | game-analyzer trace --json | head"
+    )]
+    Trace(trace::Trace),
+    /// Grade the moves of a played game
+    #[command(
+        after_help = "Examples:\n  game-analyzer review 1 5 233 7 --played RRLL\n  game-analyzer review --file request.json --summary-only"
+    )]
+    Review(review::Review),
+    /// Show the dynamic-programming table of a small game
+    #[command(after_help = "Example:\n  game-analyzer explain 1 5 2")]
+    Explain(explain::Explain),
+    /// Ask a server whether it is serving
+    #[command(after_help = "Example:\n  game-analyzer health --server localhost:50051")]
+    Health(health::Health),
+    /// Run the gRPC server
+    #[command(
+        after_help = "Example:\n  game-analyzer serve --listen 0.0.0.0:50051 --token-file tokens.txt --memory-budget 4GiB"
+    )]
+    Serve(serve::Serve),
+}
+
+/// Runs the command that the process's arguments name.
+pub(super) fn run() -> anyhow::Result<()> {
+    match Command::parse() {
+        Command::Predict(command) => command.run(),
+        Command::Trace(command) => command.run(),
+        Command::Review(command) => command.run(),
+        Command::Explain(command) => command.run(),
+        Command::Health(command) => command.run(),
+        Command::Serve(command) => command.run(),
+    }
+}

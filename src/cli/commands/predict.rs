@@ -1,0 +1,45 @@
+//! `game-analyzer predict`.
+
+use clap::{Args, ValueEnum};
+
+use super::options::{Common, Played};
+use crate::api::proto;
+use crate::cli::backend::Backend;
+use crate::cli::print::{self, Output};
+
+#[derive(Args)]
+pub(super) struct Predict {
+    #[command(flatten)]
+    played: Played,
+    /// How to compute the margins; all give the same answer
+    #[arg(long, default_value = "linear")]
+    algorithm: Algorithm,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Algorithm {
+    Linear = proto::Algorithm::Linear as isize,
+    Minimax = proto::Algorithm::Minimax as isize,
+    Memoized = proto::Algorithm::Memoized as isize,
+    Table = proto::Algorithm::Table as isize,
+    RollingRow = proto::Algorithm::RollingRow as isize,
+}
+
+impl Predict {
+    pub(super) fn run(self) -> anyhow::Result<()> {
+        let proto::Game { nums, played } = self.common.source.read(self.played.played)?;
+        let algorithm = self.algorithm as i32;
+        let request = proto::PredictRequest {
+            nums,
+            played,
+            algorithm,
+        };
+        let response = Backend::new(&self.common.server)?.predict(request)?;
+        Output::with(|out| match self.common.json {
+            true => out.json(&response),
+            false => print::prediction(out, &response.prediction.unwrap_or_default()),
+        })
+    }
+}

@@ -1,0 +1,216 @@
+//! `game-analyzer serve`: settings, logs and signals.
+
+use std::io::{self, IsTerminal};
+use std::{net::SocketAddr, path::PathBuf, time::Duration};
+
+use anyhow::Context;
+use bytesize::ByteSize;
+use clap::{ValueEnum, builder::RangedU64ValueParser};
+use tokio::sync::oneshot;
+use tonic::transport::{Certificate, ServerTlsConfig};
+use tracing::Level;
+use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
+use tracing_subscriber::{filter::Targets, prelude::*};
+
+use crate::cli::pem;
+use crate::native::heap;
+use crate::server::{self, Config, auth::Tokens};
+use crate::service::{self, Analyzer};
+
+#[derive(clap::Args)]
+pub(super) struct Serve {
+    /// Where to listen, as IP:PORT; may be repeated [default: port 50051 on both loopback addresses]
+    #[arg(
+        long,
+        env = "GAME_ANALYZER_LISTEN",
+        value_name = "ADDR",
+        value_delimiter = ','
+    )]
+    listen: Vec<SocketAddr>,
+    /// The most numbers in one request
+    #[arg(
+        long,
+        env = "GAME_ANALYZER_MAX_NUMBERS",
+        value_name = "N",
+        default_value_t = 10_000_000
+    )]
+    #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(service::MAX_NUMBERS))]
+    max_numbers: usize,
+    /// The memory for all requests in flight
+    #[arg(long, env = "GAME_ANALYZER_MEMORY_BUDGET", value_name = "SIZE", default_value = "2GiB", value_parser = budget)]
+    memory_budget: usize,
+    /// How long running calls may go on after SIGTERM or SIGINT
+    #[arg(long, env = "GAME_ANALYZER_SHUTDOWN_GRACE", value_name = "TIME", default_value = "10s", value_parser = duration)]
+    shutdown_grace: Duration,
+    /// How long an upload or a reader may make no progress
+    #[arg(long, env = "GAME_ANALYZER_STALL_TIMEOUT", value_name = "TIME", default_value = "60s", value_parser = positive_duration)]
+    stall_timeout: Duration,
+    /// Serve Prometheus metrics at /metrics on this IP:PORT
+    #[arg(long, env = "GAME_ANALYZER_METRICS_LISTEN", value_name = "ADDR")]
+    metrics_listen: Option<SocketAddr>,
+    /// Serve TLS with this PEM certificate chain
+    #[arg(
+        long,
+        env = "GAME_ANALYZER_TLS_CERT",
+        value_name = "FILE",
+        requires = "tls_key"
+    )]
+    tls_cert: Option<PathBuf>,
+    /// The PEM private key of --tls-cert
+    #[arg(
+        long,
+        env = "GAME_ANALYZER_TLS_KEY",
+        value_name = "FILE",
+        requires = "tls_cert"
+    )]
+    tls_key: Option<PathBuf>,
+    /// Require client certificates signed by this PEM authority
+    #[arg(
+        long,
+        env = "GAME_ANALYZER_TLS_CLIENT_CA",
+        value_name = "FILE",
+        requires = "tls_cert"
+    )]
+    tls_client_ca: Option<PathBuf>,
+    /// Require one of the bearer tokens in this file, one to a line
+    #[arg(long, env = "GAME_ANALYZER_TOKEN_FILE", value_name = "FILE")]
+    token_file: Option<PathBuf>,
+    /// The form of the log on standard error
+    #[arg(
+        long,
+        env = "GAME_ANALYZER_LOG_FORMAT",
+        value_name = "FORMAT",
+        default_value = "text"
+    )]
+    log_format: LogFormat,
+    /// error, warn, info or debug, which also logs calls that succeed
+    #[arg(
+        long,
+        env = "GAME_ANALYZER_LOG_LEVEL",
+        value_name = "LEVEL",
+        default_value = "info"
+    )]
+    log_level: Level,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum LogFormat {
+    Text,
+    Json,
+}
+
+impl Serve {
+    pub(super) fn run(self) -> anyhow::Result<()> {
+        heap::return_large_buffers();
+        let _flush_at_exit = self.start_logging();
+        let config = self.config()?;
+        let runtime = tokio::runtime::Runtime::new()?;
+        let result = runtime.block_on(serve_until_signalled(config));
+        // Work that is still winding down must not delay the exit.
+        runtime.shutdown_background();
+        result
+    }
+
+    fn start_logging(&self) -> WorkerGuard {
+        // A log that nobody reads must lose lines, not stop the server.
+        let (writer, guard) = NonBlockingBuilder::default()
+            .buffered_lines_limit(4096)
+            .finish(io::stderr());
+        // Other crates' verbose levels could show headers, and with them tokens.
+        let filter = Targets::new()
+            .with_default(self.log_level.min(Level::WARN))
+            .with_target(env!("CARGO_CRATE_NAME"), self.log_level);
+        let format = tracing_subscriber::fmt::layer()
+            .with_writer(writer)
+            .with_target(false)
+            .log_internal_errors(false);
+        let format = match self.log_format {
+            LogFormat::Text if io::stderr().is_terminal() => format.boxed(),
+            LogFormat::Text => format.with_ansi(false).boxed(),
+            LogFormat::Json => format.json().flatten_event(true).boxed(),
+        };
+        tracing_subscriber::registry()
+            .with(format)
+            .with(filter)
+            .init();
+        guard
+    }
+
+    fn config(self) -> anyhow::Result<Config> {
+        let mut tls = pem::identity(self.tls_cert.as_deref(), self.tls_key.as_deref())?
+            .map(|identity| ServerTlsConfig::new().identity(identity));
+        if let Some(path) = &self.tls_client_ca {
+            let authority = Certificate::from_pem(pem::read(path)?);
+            tls = tls.map(|tls| tls.client_ca_root(authority));
+        }
+        let analyzer = Analyzer::builder()
+            .max_numbers(self.max_numbers)
+            .memory_budget(self.memory_budget)
+            .stall_timeout(self.stall_timeout);
+        Ok(Config {
+            analyzer: analyzer.build()?,
+            listen: self.listen,
+            metrics_listen: self.metrics_listen,
+            shutdown_grace: self.shutdown_grace,
+            tls,
+            tokens: self.token_file.as_deref().map(Tokens::load).transpose()?,
+        })
+    }
+}
+
+/// The first signal starts the drain, and the second ends it.
+async fn serve_until_signalled(config: Config) -> anyhow::Result<()> {
+    let mut signal = signals().context("cannot watch for signals")?;
+    let (drain, draining) = oneshot::channel::<()>();
+    let second_signal = async {
+        signal().await;
+        drop(drain);
+        signal().await;
+        tracing::warn!("a second signal came; exiting at once");
+    };
+    tokio::select! {
+        result = server::serve(config, async { _ = draining.await }) => result,
+        () = second_signal => Ok(()),
+    }
+}
+
+#[cfg(unix)]
+fn signals() -> io::Result<impl AsyncFnMut()> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut terminate, mut interrupt) = (
+        signal(SignalKind::terminate())?,
+        signal(SignalKind::interrupt())?,
+    );
+    Ok(async move || {
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    })
+}
+
+#[cfg(windows)]
+fn signals() -> io::Result<impl AsyncFnMut()> {
+    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    Ok(async move || _ = interrupt.recv().await)
+}
+
+fn budget(text: &str) -> Result<usize, String> {
+    let size: ByteSize = text.parse()?;
+    let bytes = Some(size.as_u64()).filter(|bytes| service::MEMORY_BUDGET.contains(bytes));
+    let bytes = bytes.and_then(|bytes| usize::try_from(bytes).ok());
+    bytes.ok_or_else(|| "it must be from 1MiB to 1024TiB".to_owned())
+}
+
+fn duration(text: &str) -> Result<Duration, String> {
+    let duration = humantime::parse_duration(text).map_err(|error| error.to_string())?;
+    if duration > service::MAX_STALL_TIMEOUT {
+        return Err("it must be at most 365 days".to_owned());
+    }
+    Ok(duration)
+}
+
+fn positive_duration(text: &str) -> Result<Duration, String> {
+    let positive = Some(duration(text)?).filter(|duration| !duration.is_zero());
+    positive.ok_or_else(|| "it must be more than zero".to_owned())
+}

@@ -1,0 +1,40 @@
+//! `game-analyzer trace`.
+
+use clap::Args;
+
+use super::options::{Common, Played};
+use crate::api::proto;
+use crate::cli::backend::Backend;
+use crate::cli::print::{self, Output};
+use crate::cli::progress::Progress;
+
+#[derive(Args)]
+pub(super) struct Trace {
+    #[command(flatten)]
+    played: Played,
+    /// Show both moves' margins at every ply
+    #[arg(long)]
+    evaluate: bool,
+    #[command(flatten)]
+    common: Common,
+}
+
+impl Trace {
+    pub(super) fn run(self) -> anyhow::Result<()> {
+        let proto::Game { nums, played } = self.common.source.read(self.played.played)?;
+        let table = print::MoveTable::new(&nums, self.evaluate);
+        let count = nums.len().saturating_sub(played.len());
+        let request = proto::TraceRequest {
+            nums,
+            played,
+            evaluate: self.evaluate,
+            ..Default::default()
+        };
+        let (prediction, moves) = Backend::new(&self.common.server)?.trace(request)?;
+        let mut moves = Progress::over(moves, count);
+        Output::with(|out| match self.common.json {
+            true => moves.try_for_each(|step| out.json(&step?)),
+            false => print::trace(out, &table, &prediction, moves),
+        })
+    }
+}

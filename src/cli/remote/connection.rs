@@ -1,0 +1,102 @@
+//! A connection to a server, which retries what is worth retrying.
+
+use std::time::Duration;
+
+use anyhow::anyhow;
+use tokio::runtime::{self, Runtime};
+use tonic::service::interceptor::InterceptedService;
+use tonic::transport::Channel;
+use tonic::{Code, Request, Response, Status};
+use tonic_health::pb::health_check_response::ServingStatus;
+use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
+use tonic_types::StatusExt;
+
+use super::options::{Bearer, Server, TIMEOUT};
+use crate::api::proto::{
+    game_analyzer_client::GameAnalyzerClient, game_analyzer_server::SERVICE_NAME,
+};
+use crate::cli::report::{refusal, tell};
+
+/// The pauses between attempts, in milliseconds: 15 seconds in all.
+const BACKOFF: [u64; 8] = [50, 200, 750, 1_000, 2_000, 3_000, 4_000, 4_000];
+
+pub(super) type Client = GameAnalyzerClient<InterceptedService<Channel, Bearer>>;
+
+pub(in crate::cli) struct Remote {
+    channel: Channel,
+    bearer: Bearer,
+    runtime: Runtime,
+}
+
+impl Remote {
+    /// `None` if no server is named. One that cannot be reached now is an error at once.
+    pub(in crate::cli) fn connect(server: &Server) -> anyhow::Result<Option<Self>> {
+        let Some(url) = &server.url else {
+            return Ok(None);
+        };
+        let (endpoint, bearer) = (server.endpoint(url)?, server.bearer()?);
+        let runtime = runtime::Builder::new_multi_thread()
+            .worker_threads(1)
+            .enable_all()
+            .build()?;
+        let channel = runtime
+            .block_on(endpoint.connect())
+            .map_err(|error| anyhow!("cannot connect to {url}: {}", anyhow!(error).root_cause()))?;
+        Ok(Some(Self {
+            channel,
+            bearer,
+            runtime,
+        }))
+    }
+
+    pub(super) fn client(&self) -> Client {
+        GameAnalyzerClient::with_interceptor(self.channel.clone(), self.bearer.clone())
+    }
+
+    pub(in crate::cli) fn unary<R>(
+        &self,
+        call: impl AsyncFn(Client) -> Result<Response<R>, Status>,
+    ) -> anyhow::Result<R> {
+        self.retry(false, async || Ok(call(self.client()).await?.into_inner()))
+    }
+
+    pub(in crate::cli) fn health(&self) -> anyhow::Result<ServingStatus> {
+        let service = SERVICE_NAME.to_owned();
+        let mut request = Request::new(HealthCheckRequest { service });
+        request.set_timeout(TIMEOUT);
+        let mut client = HealthClient::new(self.channel.clone());
+        let response = self.runtime.block_on(client.check(request));
+        Ok(response.map_err(refusal)?.get_ref().status())
+    }
+
+    /// Repeats an attempt while the server says that it is unavailable. A broken
+    /// connection counts as that only once the server has `answered`: before,
+    /// it more likely means a wrong port or certificate.
+    pub(super) fn retry<T>(
+        &self,
+        answered: bool,
+        mut attempt: impl AsyncFnMut() -> Result<T, Status>,
+    ) -> anyhow::Result<T> {
+        let mut pauses = BACKOFF.into_iter().map(Duration::from_millis);
+        loop {
+            let status = match self.runtime.block_on(attempt()) {
+                Ok(value) => return Ok(value),
+                Err(status) => status,
+            };
+            let details = status.get_error_details();
+            let transient = match (status.code(), details.error_info()) {
+                (Code::Unavailable, Some(_)) => true,
+                (Code::Unavailable | Code::Cancelled | Code::Internal | Code::Unknown, None) => {
+                    answered
+                }
+                _ => false,
+            };
+            let Some(pause) = pauses.next().filter(|_| transient) else {
+                return Err(refusal(status));
+            };
+            let asked = details.retry_info().and_then(|info| info.retry_delay);
+            tell("note", &format!("{}; trying again", refusal(status)));
+            std::thread::sleep(pause.max(asked.unwrap_or_default().min(TIMEOUT)));
+        }
+    }
+}

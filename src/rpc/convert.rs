@@ -1,0 +1,130 @@
+//! Conversions between the solver's types and the messages.
+//!
+//! Counts become `int32`. No accepted game has more than `i32::MAX` numbers.
+
+use crate::api::{Error, proto};
+use crate::game::{Move, Player, Position, Side};
+use crate::solver::{
+    Algorithm, Evaluation, Grade, PlayerSummary, Prediction, ReviewedMove, Summary,
+};
+
+pub(super) fn sides(played: Vec<i32>) -> Result<Vec<Side>, Error> {
+    const LEFT: i32 = proto::Side::Left as i32;
+    const RIGHT: i32 = proto::Side::Right as i32;
+    if let Some(index) = played
+        .iter()
+        .position(|value| !(LEFT..=RIGHT).contains(value))
+    {
+        let value = played[index];
+        return Err(Error::InvalidSide { index, value });
+    }
+    let side = |&value: &i32| {
+        if value == LEFT {
+            Side::Left
+        } else {
+            Side::Right
+        }
+    };
+    Ok(played.iter().map(side).collect())
+}
+
+pub(super) fn position(nums: Vec<i64>, played: Vec<i32>) -> Result<Position, Error> {
+    let sides = sides(played)?;
+    Ok(Position::new(nums)?.after(&sides)?)
+}
+
+pub(super) fn algorithm(value: i32) -> Result<Algorithm, Error> {
+    Ok(match proto::Algorithm::try_from(value) {
+        Ok(proto::Algorithm::Unspecified | proto::Algorithm::Linear) => Algorithm::Linear,
+        Ok(proto::Algorithm::Minimax) => Algorithm::Minimax,
+        Ok(proto::Algorithm::Memoized) => Algorithm::Memoized,
+        Ok(proto::Algorithm::Table) => Algorithm::Table,
+        Ok(proto::Algorithm::RollingRow) => Algorithm::RollingRow,
+        Err(_) => return Err(Error::UnknownAlgorithm(value)),
+    })
+}
+
+fn player(player: Player) -> i32 {
+    i32::from(match player {
+        Player::One => proto::Player::One,
+        Player::Two => proto::Player::Two,
+    })
+}
+
+fn side(side: Side) -> i32 {
+    i32::from(match side {
+        Side::Left => proto::Side::Left,
+        Side::Right => proto::Side::Right,
+    })
+}
+
+fn evaluation(evaluation: Evaluation) -> proto::Evaluation {
+    proto::Evaluation {
+        margin_if_left: evaluation.margin_if_left,
+        margin_if_right: evaluation.margin_if_right,
+    }
+}
+
+pub(super) fn prediction(prediction: Prediction) -> proto::Prediction {
+    let next = prediction.next;
+    proto::Prediction {
+        winner: player(prediction.winner()),
+        tied: prediction.margin() == 0,
+        margin: prediction.margin(),
+        player_one_score: prediction.scores.one,
+        player_two_score: prediction.scores.two,
+        next_player: next.map(|next| player(next.player)).unwrap_or_default(),
+        best_side: next.map(|next| side(next.best_side)).unwrap_or_default(),
+        evaluation: next.map(|next| evaluation(next.evaluation)),
+    }
+}
+
+pub(super) fn played_move(step: Move, choice: Option<Evaluation>) -> proto::Move {
+    proto::Move {
+        ply: step.ply as i32,
+        player: player(step.player),
+        side: side(step.side),
+        index: step.index as i32,
+        value: step.value,
+        player_one_score: step.scores.one,
+        player_two_score: step.scores.two,
+        evaluation: choice.map(evaluation),
+    }
+}
+
+pub(super) fn reviewed_move(step: ReviewedMove) -> proto::ReviewedMove {
+    proto::ReviewedMove {
+        played_move: Some(played_move(step.played, Some(step.evaluation))),
+        grade: i32::from(match step.grade {
+            Grade::Best => proto::Grade::Best,
+            Grade::Mistake => proto::Grade::Mistake,
+            Grade::Blunder => proto::Grade::Blunder,
+        }),
+        points_lost: step.points_lost,
+    }
+}
+
+pub(super) fn summary(summary: Summary) -> proto::ReviewSummary {
+    let player = |player: PlayerSummary| proto::PlayerSummary {
+        points_lost: player.points_lost,
+        best_count: player.best_count as i32,
+        mistake_count: player.mistake_count as i32,
+        blunder_count: player.blunder_count as i32,
+    };
+    proto::ReviewSummary {
+        before: Some(prediction(summary.before)),
+        after: Some(prediction(summary.after)),
+        player_one: Some(player(summary.player_one)),
+        player_two: Some(player(summary.player_two)),
+    }
+}
+
+impl From<proto::Game> for proto::PredictRequest {
+    fn from(proto::Game { nums, played }: proto::Game) -> Self {
+        Self {
+            nums,
+            played,
+            ..Self::default()
+        }
+    }
+}

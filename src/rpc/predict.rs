@@ -1,0 +1,117 @@
+//! Predict: who wins under optimal play, and with which move.
+
+use std::{panic, thread};
+
+use super::cost::{self, Cost};
+use super::method::{Rpc, Work};
+use super::{convert, reply::Single};
+use crate::api::{Checkpoint, Error, proto};
+use crate::solver::{self, Algorithm, Predictor};
+use crate::wire::{Part, Repeated, Scan, Scanned, Size};
+
+pub(super) struct Predict;
+
+impl Scan for proto::PredictRequest {
+    const REPEATED: &'static [(u32, Repeated<Self>)] = &[
+        (1, Repeated::Numbers(|request| &mut request.nums)),
+        (2, Repeated::Sides(|request| &mut request.played)),
+    ];
+}
+
+impl Rpc for Predict {
+    type Request = proto::PredictRequest;
+    type Reply = Single<proto::PredictResponse>;
+
+    fn cost(request: &Scanned<Self::Request>) -> Result<Cost, Error> {
+        let algorithm = convert::algorithm(request.options.algorithm)?;
+        let left = request.size.numbers - request.size.moves;
+        algorithm.check(left)?;
+        let (bytes, steps) = match algorithm {
+            Algorithm::Linear => (0, 0),
+            Algorithm::Minimax => (0, 8 << left),
+            Algorithm::Memoized => (8 * left * (left + 8), 10 * left * left),
+            Algorithm::Table => (4 * left * (left + 16), 4 * left * left),
+            Algorithm::RollingRow => (0, left * left),
+        };
+        Ok(fusion_cost(request.size) + Cost { bytes, steps })
+    }
+
+    fn run(request: Scanned<Self::Request>, work: &Work) -> Result<Self::Reply, Error> {
+        let algorithm = convert::algorithm(request.options.algorithm)?;
+        let prediction = Some(match (request.size.moves, algorithm) {
+            (0, Algorithm::Linear) => predict_while_decoding(&request, work)?,
+            _ => answer(request.decode(work.checkpoint)?, work.checkpoint)?,
+        });
+        Ok(Single::new(proto::PredictResponse { prediction }))
+    }
+}
+
+/// The array and its valley, or the valleys of two halves and of the whole.
+pub(super) fn fusion_cost(size: Size) -> Cost {
+    Cost::linear(size, 2 * cost::NUMBER, 10)
+}
+
+pub(crate) fn answer(
+    request: proto::PredictRequest,
+    checkpoint: Checkpoint,
+) -> Result<proto::Prediction, Error> {
+    let algorithm = convert::algorithm(request.algorithm)?;
+    let position = convert::position(request.nums, request.played)?;
+    solver::try_predict_with(&position, algorithm, checkpoint).map(convert::prediction)
+}
+
+/// Predicts a game from its start while it is decoded, so that its array is never built.
+fn predict_while_decoding(
+    request: &Scanned<proto::PredictRequest>,
+    work: &Work,
+) -> Result<proto::Prediction, Error> {
+    let (checkpoint, spare_core) = (work.checkpoint, work.spare_core);
+    let fuse = |part| {
+        let mut predictor = Predictor::with_capacity(request.size.numbers);
+        request.read(part, checkpoint, |_, nums| {
+            predictor.extend(nums);
+            Ok(())
+        })?;
+        Ok::<_, Error>(predictor)
+    };
+    let predictor = thread::scope(|scope| {
+        let spawn = || thread::Builder::new().spawn_scoped(scope, || fuse(Part::SecondHalf));
+        let Some(Ok(helper)) = spare_core.then(spawn) else {
+            return fuse(Part::Whole);
+        };
+        let mut predictor = fuse(Part::FirstHalf)?;
+        predictor.append(
+            &helper
+                .join()
+                .unwrap_or_else(|cause| panic::resume_unwind(cause))?,
+        );
+        Ok(predictor)
+    })?;
+    Ok(convert::prediction(predictor.finish()?))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use prost::Message;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded(500))]
+
+        #[test]
+        fn one_thread_and_two_agree_with_the_built_array(
+            nums in prop_oneof![vec(-2..=2i64, 0..12), vec(-200..=200i64, 0..5_000), vec(any::<i64>(), 0..4)],
+        ) {
+            let request = proto::PredictRequest { nums, ..Default::default() };
+            let scanned = Scanned::new(request.encode_to_vec().into(), &|| Ok(())).unwrap();
+            let expected = answer(request, &|| Ok(()));
+            for spare_core in [false, true] {
+                let work = Work { checkpoint: &|| Ok(()), spare_core };
+                prop_assert_eq!(&predict_while_decoding(&scanned, &work), &expected);
+            }
+        }
+    }
+}

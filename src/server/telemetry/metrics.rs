@@ -1,0 +1,99 @@
+//! The Prometheus metrics.
+
+use std::sync::Arc;
+
+use prometheus::core::Collector;
+use prometheus::{
+    Histogram, HistogramVec, IntCounter, IntCounterVec, PullingGauge, Registry, TextEncoder,
+    histogram_opts, opts,
+};
+
+use super::labels::{self, Labels};
+use crate::service::Analyzer;
+
+const SECONDS: [f64; 12] = [
+    0.0001, 0.0005, 0.001, 0.005, 0.025, 0.1, 0.25, 1.0, 2.5, 10.0, 60.0, 600.0,
+];
+
+pub(in crate::server) struct Metrics {
+    registry: Registry,
+    known: Vec<Arc<MethodMetrics>>,
+    unknown: Arc<MethodMetrics>,
+    pub(super) handled: IntCounterVec,
+    pub(super) moves_streamed: IntCounter,
+}
+
+pub(super) struct MethodMetrics {
+    pub(super) labels: Labels,
+    pub(super) started: IntCounter,
+    pub(super) succeeded: IntCounter,
+    pub(super) seconds: Histogram,
+}
+
+impl Metrics {
+    pub(in crate::server) fn new(analyzer: Analyzer) -> prometheus::Result<Self> {
+        let labels = ["grpc_type", "grpc_service", "grpc_method", "grpc_code"];
+        let started = opts!("grpc_server_started_total", "Calls started.");
+        let started = IntCounterVec::new(started, &labels[..3])?;
+        let handled = opts!("grpc_server_handled_total", "Calls ended, by status code.");
+        let handled = IntCounterVec::new(handled, &labels)?;
+        let seconds = histogram_opts!(
+            "grpc_server_handling_seconds",
+            "Time from the start of a call to its end.",
+            SECONDS.into()
+        );
+        let seconds = HistogramVec::new(seconds, &labels[..3])?;
+        let moves_streamed = IntCounter::new(
+            "game_analyzer_moves_streamed_total",
+            "Moves sent by Trace and Review.",
+        )?;
+        let limit = analyzer.memory_budget() as f64;
+        let collectors: [Box<dyn Collector>; 6] = [
+            Box::new(started.clone()),
+            Box::new(handled.clone()),
+            Box::new(seconds.clone()),
+            Box::new(moves_streamed.clone()),
+            Box::new(PullingGauge::new(
+                "game_analyzer_memory_budget_bytes",
+                "The whole memory budget.",
+                Box::new(move || limit),
+            )?),
+            Box::new(PullingGauge::new(
+                "game_analyzer_memory_budget_used_bytes",
+                "The part of the memory budget that calls hold.",
+                Box::new(move || analyzer.memory_used() as f64),
+            )?),
+        ];
+        let registry = Registry::new();
+        for collector in collectors {
+            registry.register(collector)?;
+        }
+        let method = |labels @ [shape, service, name]: Labels| {
+            Arc::new(MethodMetrics {
+                labels,
+                started: started.with_label_values(&labels),
+                succeeded: handled.with_label_values(&[shape, service, name, "OK"]),
+                seconds: seconds.with_label_values(&labels),
+            })
+        };
+        Ok(Self {
+            registry,
+            known: labels::known().map(method).collect(),
+            unknown: method(labels::UNKNOWN),
+            handled,
+            moves_streamed,
+        })
+    }
+
+    /// Those of the method with this request path.
+    pub(super) fn method(&self, path: &str) -> &Arc<MethodMetrics> {
+        let names = path.strip_prefix('/').and_then(|path| path.split_once('/'));
+        let is_named = |[_, service, name]: Labels| names == Some((service, name));
+        let known = self.known.iter().find(|method| is_named(method.labels));
+        known.unwrap_or(&self.unknown)
+    }
+
+    pub(super) fn text(&self) -> prometheus::Result<String> {
+        TextEncoder::new().encode_to_string(&self.registry.gather())
+    }
+}

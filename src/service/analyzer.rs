@@ -1,0 +1,128 @@
+//! The tower service, which routes each call to its RPC.
+//!
+//! tonic's generated server allocates, inflates and decodes a request on an
+//! async thread before any handler could refuse it or charge it to a budget.
+//! This one hands the unread body to the shared solver instead.
+
+use std::task::{Context, Poll};
+use std::{convert::Infallible, fmt, sync::Arc};
+
+use futures_util::future::BoxFuture;
+use http::{Request, Response};
+use tonic::transport::{Server, server::TcpConnectInfo};
+use tonic::{body::Body, server::NamedService};
+
+use super::builder::{Builder, InvalidLimit};
+use super::{grpc, supervisor::Supervisor, transport};
+use crate::admission::{Call, Caller, SharedSolver};
+use crate::api::proto::game_analyzer_server::SERVICE_NAME;
+use crate::rpc::{METHODS, Method};
+
+/// The `GameAnalyzer` service. Clones share one memory budget.
+#[derive(Clone)]
+pub struct Analyzer(Arc<Shared>);
+
+struct Shared {
+    solver: SharedSolver,
+    supervisor: Supervisor,
+}
+
+impl Builder {
+    /// The service with these limits.
+    ///
+    /// # Errors
+    ///
+    /// [`InvalidLimit`] if one is out of its range.
+    pub fn build(self) -> Result<Analyzer, InvalidLimit> {
+        self.check()?;
+        Ok(Analyzer(Arc::new(Shared {
+            solver: SharedSolver::new(self.limits, self.memory_budget),
+            supervisor: Supervisor::new(self.stall_timeout),
+        })))
+    }
+}
+
+impl Analyzer {
+    /// Starts from the default limits.
+    pub fn builder() -> Builder {
+        Builder::DEFAULT
+    }
+
+    /// A tonic server with the HTTP/2 settings that this service needs. Add
+    /// your own settings, layers and services to it, and this one.
+    ///
+    /// On any other server, uploads that wait for memory can hold up their
+    /// connection, a vanished peer goes unnoticed, and the time spent in your
+    /// layers lets tonic report a deadline as CANCELLED.
+    pub fn server(&self) -> Server<transport::Layers> {
+        transport::server(self.0.supervisor.stall_timeout)
+    }
+
+    /// The bytes of the memory budget that calls hold now.
+    pub fn memory_used(&self) -> usize {
+        self.0.solver.memory_used()
+    }
+
+    pub(crate) fn memory_budget(&self) -> usize {
+        self.0.solver.memory_budget()
+    }
+
+    pub(crate) fn supervisor(&self) -> &Supervisor {
+        &self.0.supervisor
+    }
+}
+
+impl fmt::Debug for Analyzer {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.debug_struct("Analyzer").finish_non_exhaustive()
+    }
+}
+
+impl NamedService for Analyzer {
+    const NAME: &'static str = SERVICE_NAME;
+}
+
+impl tower::Service<Request<Body>> for Analyzer {
+    type Response = Response<Body>;
+    type Error = Infallible;
+    type Future = BoxFuture<'static, Result<Response<Body>, Infallible>>;
+
+    fn poll_ready(&mut self, _: &mut Context<'_>) -> Poll<Result<(), Infallible>> {
+        Poll::Ready(Ok(()))
+    }
+
+    fn call(&mut self, request: Request<Body>) -> Self::Future {
+        let Some(method) = route(request.uri().path()) else {
+            return Box::pin(std::future::ready(Ok(grpc::unknown_method())));
+        };
+        let call = Call {
+            caller: caller(&request),
+            deadline: grpc::deadline(&request),
+            span: tracing::debug_span!("call", method = method.name),
+        };
+        let shared = Arc::clone(&self.0);
+        let watch = shared.supervisor.watch(call.deadline, request.extensions());
+        Box::pin(
+            async move { Ok(grpc::serve(&shared.solver, method, &call, watch, request).await) },
+        )
+    }
+}
+
+fn route(path: &str) -> Option<&'static Method> {
+    let name = path
+        .strip_prefix('/')?
+        .strip_prefix(SERVICE_NAME)?
+        .strip_prefix('/')?;
+    METHODS.iter().find(|method| method.name == name)
+}
+
+/// Whom an auth layer has named, or else the connection.
+fn caller(request: &Request<Body>) -> Caller {
+    let extensions = request.extensions();
+    let peer = || extensions.get::<TcpConnectInfo>()?.remote_addr();
+    let known = extensions
+        .get()
+        .copied()
+        .or_else(|| peer().map(Caller::Connection));
+    known.unwrap_or(Caller::Unknown)
+}

@@ -1,0 +1,93 @@
+//! Reads the messages of a request: of each first its length, and only then its bytes.
+
+use std::time::Duration;
+
+use bytes::{Buf, Bytes};
+use http_body_util::BodyExt;
+use tonic::body::Body;
+
+use crate::admission::{self, Envelope, Inbox};
+use crate::{api::Error, native::heap, wire::Encoding};
+
+/// A flag for compression, and a big-endian length.
+pub(super) const PREFIX_BYTES: usize = 5;
+
+/// An upload yields its thread and its core after this much. A busy worker would
+/// otherwise go for milliseconds without looking at other sockets.
+const TURN_BYTES: usize = 128 << 10;
+
+pub(super) struct Reader {
+    body: Body,
+    unread: Bytes,
+    /// That of the messages that are marked as compressed.
+    encoding: Option<Encoding>,
+    stall_timeout: Duration,
+}
+
+impl Inbox for Reader {
+    async fn envelope(&mut self) -> Result<Envelope, Error> {
+        let mut prefix = self.take(PREFIX_BYTES, "length prefix").await?;
+        let encoding = match (prefix.get_u8(), self.encoding) {
+            (0, _) => None,
+            (1, Some(encoding)) => Some(encoding),
+            (1, None) => {
+                return Err(Error::malformed(
+                    "it is compressed, but has no grpc-encoding",
+                ));
+            }
+            (flag, _) => return Err(Error::malformed(format!("its compression flag is {flag}"))),
+        };
+        let len = prefix.get_u32() as usize;
+        Ok(Envelope { len, encoding })
+    }
+
+    async fn message(&mut self, len: usize) -> Result<Bytes, Error> {
+        self.take(len, "message").await
+    }
+
+    async fn has_more(&mut self) -> Result<bool, Error> {
+        let wait = async {
+            while self.unread.is_empty() {
+                let Some(frame) = self.body.frame().await else {
+                    return Ok(false);
+                };
+                self.unread = frame
+                    .map_err(|_| Error::Cancelled)?
+                    .into_data()
+                    .unwrap_or_default();
+            }
+            Ok(true)
+        };
+        let waited = tokio::time::timeout(self.stall_timeout, wait).await;
+        waited.unwrap_or(Err(Error::Stalled(self.stall_timeout)))
+    }
+}
+
+impl Reader {
+    pub(super) fn new(body: Body, encoding: Option<Encoding>, stall_timeout: Duration) -> Self {
+        Self {
+            body,
+            unread: Bytes::new(),
+            encoding,
+            stall_timeout,
+        }
+    }
+
+    async fn take(&mut self, len: usize, what: &str) -> Result<Bytes, Error> {
+        let mut taken = heap::buffer(len);
+        while taken.len() < len {
+            if !self.has_more().await? {
+                let cause = format!("its {what} ends after {} of {len} bytes", taken.len());
+                return Err(Error::Malformed(cause));
+            }
+            let count = self.unread.len().min(len - taken.len());
+            taken.extend_from_slice(&self.unread[..count]);
+            self.unread.advance(count);
+            if taken.len() / TURN_BYTES > (taken.len() - count) / TURN_BYTES {
+                admission::give_way();
+                tokio::task::yield_now().await;
+            }
+        }
+        Ok(taken.into())
+    }
+}

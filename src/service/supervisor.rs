@@ -1,0 +1,75 @@
+//! Watches calls from their start to their status. A call is cut by its
+//! deadline or by shutdown, and its end is told to whoever observes it.
+
+use std::{sync::Arc, time::Duration};
+
+use futures_util::future::OptionFuture;
+use http::Extensions;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::{TaskTracker, task_tracker::TaskTrackerToken};
+use tonic::Status;
+
+use crate::{admission::Deadline, api::Error};
+
+/// Hears how a streamed reply goes. A layer puts one among a request's extensions.
+///
+/// A layer cannot learn this from the body: the end of a call whose reader has
+/// stopped is never polled.
+pub(crate) trait Observer: Send + Sync {
+    fn sent_moves(&self, count: usize);
+
+    fn ended(&self, status: &Status);
+}
+
+#[derive(Clone)]
+pub(crate) struct Supervisor {
+    pub(crate) stall_timeout: Duration,
+    /// Cuts every call with SHUTTING_DOWN.
+    pub(crate) shutdown: CancellationToken,
+    /// The calls that have not ended.
+    pub(crate) running: TaskTracker,
+}
+
+impl Supervisor {
+    pub(crate) fn new(stall_timeout: Duration) -> Self {
+        Self {
+            stall_timeout,
+            shutdown: CancellationToken::new(),
+            running: TaskTracker::new(),
+        }
+    }
+
+    pub(super) fn watch(&self, deadline: Option<Deadline>, extensions: &Extensions) -> Watch {
+        Watch {
+            stall_timeout: self.stall_timeout,
+            observer: extensions.get().cloned(),
+            deadline,
+            shutdown: self.shutdown.clone(),
+            _running: self.running.token(),
+        }
+    }
+}
+
+/// The supervision of one call, which counts as running until this is dropped.
+pub(super) struct Watch {
+    pub(super) stall_timeout: Duration,
+    pub(super) observer: Option<Arc<dyn Observer>>,
+    deadline: Option<Deadline>,
+    shutdown: CancellationToken,
+    _running: TaskTrackerToken,
+}
+
+impl Watch {
+    /// Runs a part of the call, unless the call is cut first.
+    pub(super) async fn over<T, E: From<Error>>(
+        &self,
+        part: impl Future<Output = Result<T, E>>,
+    ) -> Result<T, E> {
+        tokio::select! {
+            biased;
+            result = part => result,
+            Some(error) = OptionFuture::from(self.deadline.map(Deadline::passed)) => Err(error.into()),
+            () = self.shutdown.cancelled() => Err(Error::ShuttingDown.into()),
+        }
+    }
+}

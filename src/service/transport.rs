@@ -1,0 +1,42 @@
+//! What the service needs of the server around it.
+
+use std::time::Duration;
+
+use http::Request;
+use tonic::{body::Body, transport::Server};
+use tower::layer::util::{Identity, Stack};
+use tower::util::MapRequestLayer;
+
+use super::grpc;
+use crate::admission::MAX_WAITING;
+
+const MAX_STREAMS_PER_CONNECTION: u32 = 128;
+/// A larger window lets an upload arrive in bursts that hold up small calls.
+const STREAM_WINDOW: u32 = 512 << 10;
+/// Each frame costs a hand-over between tasks, and HTTP/2's default is only 16 KiB.
+const MAX_FRAME_BYTES: u32 = 128 << 10;
+/// Uploads that wait for memory are not read. Were they able to fill the
+/// connection's window, they would block every other call on it.
+const CONNECTION_WINDOW: u32 = 2 * MAX_WAITING as u32 * STREAM_WINDOW;
+const ROUND_TRIP: Duration = Duration::from_secs(2);
+
+type Stamp = fn(Request<Body>) -> Request<Body>;
+pub(super) type Layers = Stack<MapRequestLayer<Stamp>, Identity>;
+
+pub(super) fn server(stall_timeout: Duration) -> Server<Layers> {
+    Server::builder()
+        .max_concurrent_streams(MAX_STREAMS_PER_CONNECTION)
+        // h2's default would hang up on a client that cancels 21 calls at once.
+        .http2_max_pending_accept_reset_streams(Some(8 * MAX_STREAMS_PER_CONNECTION as usize))
+        .max_frame_size(MAX_FRAME_BYTES)
+        .initial_stream_window_size(STREAM_WINDOW)
+        .initial_connection_window_size(CONNECTION_WINDOW)
+        .http2_keepalive_interval(Some(stall_timeout))
+        .http2_keepalive_timeout(Some(ping_timeout(stall_timeout)))
+        .layer(MapRequestLayer::new(grpc::stamp_deadline as Stamp))
+}
+
+/// How long a peer may take to answer a ping or a handshake.
+pub(crate) fn ping_timeout(stall_timeout: Duration) -> Duration {
+    stall_timeout + ROUND_TRIP
+}

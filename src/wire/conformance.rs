@@ -1,0 +1,100 @@
+//! Holds the two-pass reader to prost.
+
+use std::marker::PhantomData;
+
+use bytes::Bytes;
+use prost::Message;
+
+use super::{Part, Repeated, Scan, Scanned};
+use crate::api::{Checkpoint, Error};
+
+const ON: Checkpoint = &|| Ok(());
+
+/// A type of request, as the list of RPCs holds it.
+pub(crate) trait Request: Sync {
+    /// Panics unless `bytes` read as they do with prost.
+    fn check(&self, bytes: &Bytes);
+
+    /// The type's name, and the fields that it names, each with its type in the `.proto`.
+    #[cfg(test)]
+    fn describe(&self) -> (&str, Vec<(u32, &str)>);
+}
+
+impl<M: Scan> Request for PhantomData<M> {
+    fn check(&self, bytes: &Bytes) {
+        let read = Scanned::<M>::new(bytes.clone(), ON).and_then(whole);
+        assert_eq!(read.ok(), M::decode(&bytes[..]).ok());
+    }
+
+    #[cfg(test)]
+    fn describe(&self) -> (&str, Vec<(u32, &str)>) {
+        let kind = |repeated: &Repeated<M>| match repeated {
+            Repeated::Numbers(_) => "repeated sint64",
+            Repeated::Sides(_) => "repeated Side",
+            Repeated::Games => "repeated Game",
+        };
+        let fields = M::REPEATED
+            .iter()
+            .map(|(number, field)| (*number, kind(field)));
+        let path = std::any::type_name::<M>();
+        (path.rsplit("::").next().unwrap_or(path), fields.collect())
+    }
+}
+
+/// The message, put together from all that the reader hands out.
+fn whole<M: Scan>(scanned: Scanned<M>) -> Result<M, Error> {
+    assert_eq!(
+        values(&scanned, &[Part::FirstHalf, Part::SecondHalf]).ok(),
+        values(&scanned, &[Part::Whole]).ok()
+    );
+    let (size, games) = (scanned.size, scanned.games(ON)?);
+    let decoded = scanned.clone().decode(ON);
+    let expanded = scanned.expand(ON);
+    assert_eq!(
+        decoded,
+        expanded
+            .clone()
+            .and_then(|message| size.check_moves().map(|()| message))
+    );
+
+    let mut message = expanded?;
+    for (number, field) in M::REPEATED {
+        match field {
+            Repeated::Numbers(array) => assert_eq!(array(&mut message).len(), size.numbers),
+            Repeated::Sides(array) => assert_eq!(array(&mut message).len(), size.moves),
+            Repeated::Games => {
+                assert_eq!(games.len(), size.games);
+                for game in games.iter().cloned() {
+                    message.merge(&delimited(*number, &whole(game)?.encode_to_vec())[..])?;
+                }
+            }
+        }
+    }
+    Ok(message)
+}
+
+fn values<M: Scan>(scanned: &Scanned<M>, parts: &[Part]) -> Result<Vec<i64>, Error> {
+    let mut values = Vec::new();
+    for &part in parts {
+        scanned.read(part, ON, |_, chunk| {
+            values.extend(chunk);
+            Ok(())
+        })?;
+    }
+    Ok(values)
+}
+
+pub(crate) fn varint(value: u64) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    prost::encode_length_delimiter(value as usize, &mut bytes).expect("a Vec grows as needed");
+    bytes
+}
+
+pub(crate) fn delimited(field: u32, value: &[u8]) -> Vec<u8> {
+    [
+        &varint(u64::from(field) << 3 | 2),
+        &varint(value.len() as u64),
+        value,
+    ]
+    .concat()
+}

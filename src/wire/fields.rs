@@ -1,0 +1,91 @@
+//! Walks the fields of an encoded message.
+//!
+//! prost calls its `encoding` module internal, and no other file uses it.
+
+use prost::encoding::{self, DecodeContext, WireType};
+use prost::{DecodeError, Message};
+
+use crate::api::{Checkpoint, Error};
+
+/// The fewest bytes between two checkpoints. They are not spaced by fields,
+/// since each number of an unpacked array is one.
+pub(super) const STRIDE: usize = 1 << 10;
+
+/// A field whose key has been read. Each way to take its value advances the walk.
+pub(super) struct Field<'walk, 'bytes> {
+    pub(super) number: u32,
+    wire_type: WireType,
+    rest: &'walk mut &'bytes [u8],
+}
+
+impl<'bytes> Field<'_, 'bytes> {
+    /// Whether this is one varint, or may be packed ones.
+    pub(super) fn has_varints(&self) -> bool {
+        matches!(self.wire_type, WireType::Varint | WireType::LengthDelimited)
+    }
+
+    pub(super) fn varints(self) -> Result<&'bytes [u8], Error> {
+        if self.wire_type != WireType::Varint {
+            return self.delimited();
+        }
+        let start = *self.rest;
+        varint(self.rest)?;
+        Ok(&start[..start.len() - self.rest.len()])
+    }
+
+    /// The bytes of an embedded message.
+    pub(super) fn message(self) -> Result<&'bytes [u8], Error> {
+        // Skimming it as an empty message applies prost's limit on nesting.
+        let context = DecodeContext::default();
+        encoding::message::merge(self.wire_type, &mut (), &mut &**self.rest, context)?;
+        self.delimited()
+    }
+
+    pub(super) fn merge_into(self, message: &mut impl Message) -> Result<(), Error> {
+        let context = DecodeContext::default();
+        Ok(message.merge_field(self.number, self.wire_type, self.rest, context)?)
+    }
+
+    fn delimited(self) -> Result<&'bytes [u8], Error> {
+        let len = prost::decode_length_delimiter(&mut *self.rest)?;
+        let overrun = || Error::malformed(format!("a field of {len} bytes overruns the message"));
+        self.rest.split_off(..len).ok_or_else(overrun)
+    }
+}
+
+#[inline]
+pub(super) fn varint(rest: &mut &[u8]) -> Result<u64, DecodeError> {
+    encoding::decode_varint(rest)
+}
+
+pub(super) fn each_field<'bytes>(
+    bytes: &'bytes [u8],
+    checkpoint: Checkpoint,
+    mut visit: impl FnMut(Field<'_, 'bytes>) -> Result<(), Error>,
+) -> Result<(), Error> {
+    each_part(bytes, checkpoint, |rest| {
+        let (number, wire_type) = encoding::decode_key(rest)?;
+        visit(Field {
+            number,
+            wire_type,
+            rest,
+        })
+    })
+}
+
+/// Lets `take` advance through `rest`, a part at a time, with checkpoints between.
+pub(super) fn each_part<'a>(
+    mut rest: &'a [u8],
+    checkpoint: Checkpoint,
+    mut take: impl FnMut(&mut &'a [u8]) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let mut unchecked = rest.len();
+    while !rest.is_empty() {
+        take(&mut rest)?;
+        if unchecked - rest.len() >= STRIDE {
+            checkpoint()?;
+            unchecked = rest.len();
+        }
+    }
+    Ok(())
+}

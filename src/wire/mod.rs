@@ -1,0 +1,13 @@
+//! Protobuf bytes, in and out: counting and decoding requests, encoding moves, and compression.
+
+mod compression;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod conformance;
+mod fields;
+mod moves;
+mod scan;
+mod varint;
+
+pub(crate) use compression::Encoding;
+pub(crate) use moves::MoveBatch;
+pub(crate) use scan::{Part, Repeated, Scan, Scanned, Size};
