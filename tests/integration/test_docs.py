@@ -2,6 +2,7 @@ import os
 import re
 import subprocess
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -10,6 +11,7 @@ from documented import ROOT
 from support import BINARY, TIMEOUT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+LIBRARY = ROOT / "docs/library.md"
 EXAMPLES = [
     pytest.param(command, output, id=f"{page.name}: {command[:60]}")
     for page in PAGES
@@ -34,6 +36,15 @@ def test_an_example_prints_what_the_docs_show(server, command, output):
 
 def test_the_readme_has_examples():
     assert any(example.id.startswith("README") for example in EXAMPLES)
+
+
+def test_the_mounted_service(spawn):
+    command = re.search(r"^cargo run --example mount.*", LIBRARY.read_text(), re.M)[0]
+    process = spawn(command.replace(":50051", ":0").split(), cwd=ROOT)
+    mounted = SimpleNamespace(address=process.err.expect(r"listening on (\S+)")[1])
+    output = run("game-analyzer predict 1 5 2 --server localhost:50051", mounted).stdout
+    assert "player two wins 5 to 3" in output
+    process.err.expect("a call from 127.0.0.1:")
 
 
 def test_the_rust_client(server):
