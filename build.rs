@@ -23,6 +23,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
 
     // With default methods, a new RPC breaks no program that mocks the service.
     tonic_prost_build::configure()
+        .bytes(".")
         .generate_default_stubs(true)
         .compile_fds(descriptors)?;
     Ok(())

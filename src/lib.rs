@@ -21,6 +21,8 @@
 //! # Ok::<(), game_analyzer::Error>(())
 //! ```
 //!
+//! [`Solver`] takes decimals, any 64-bit integers and any length, in parts.
+//!
 //! | Feature | Adds |
 //! |---|---|
 //! | `proto` | The module `proto`: the messages and the client of the gRPC service |
@@ -53,12 +55,13 @@ mod wire;
 
 #[cfg(feature = "proto")]
 pub use api::proto;
-pub use game::{Error, Move, Player, Position, Scores, Side};
+pub use game::{Decimal, Error, Move, Player, Position, Scores, Side};
 #[cfg(all(fuzzing, feature = "service"))]
 pub use rpc::conformance;
 pub use solver::{
-    Algorithm, Choice, Evaluation, Grade, PlayerSummary, Prediction, Review, ReviewedMove, Summary,
-    Trace, evaluate, explain, predict, predict_with, review, trace,
+    Algorithm, Choice, Evaluation, Grade, PlayerSummary, Prediction, Review, ReviewedMove, Run,
+    Runs, Solution, Solver, Stakes, Summary, Trace, evaluate, explain, predict, predict_with,
+    review, trace,
 };
 
 /// Settings under which a property test runs the same cases every time.

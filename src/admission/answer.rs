@@ -35,7 +35,7 @@ pub(crate) struct Answer {
 
 impl Answer {
     pub(super) fn new(reply: Box<dyn Reply>, mut job: Job) -> Self {
-        job.release_slot();
+        job.pause();
         Self { reply, job }
     }
 
@@ -50,16 +50,16 @@ impl Answer {
             else {
                 return Ok(None);
             };
-            // A stream that has begun is never refused.
-            job.enter(lane).await;
+            job.admit(lane).await?;
             let ((chunk, writer), mut job) = job
                 .run(move |_, checkpoint| {
                     let chunk = writer.chunk(lane, checkpoint)?;
                     Ok((chunk, writer.next_lane().map(|_| writer)))
                 })
                 .await?;
+            job.pause();
             // Once the reply is dropped, only its last chunk is left to hold.
-            job.settle(
+            job.shrink_to(
                 writer
                     .as_ref()
                     .map_or(chunk.bytes.len(), |writer| writer.reply.memory()),

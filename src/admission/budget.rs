@@ -33,6 +33,8 @@ pub(super) struct Budget {
 pub(super) struct Reservation {
     budget: Arc<Budget>,
     bytes: usize,
+    /// The part of `bytes` that is not in use, and serves the next need first.
+    reusable: usize,
 }
 
 impl Budget {
@@ -57,7 +59,11 @@ impl Budget {
 
     pub(super) async fn reserve(self: &Arc<Self>, bytes: usize) -> Result<Reservation, Error> {
         let budget = Arc::clone(self);
-        let mut reservation = Reservation { budget, bytes: 0 };
+        let mut reservation = Reservation {
+            budget,
+            bytes: 0,
+            reusable: 0,
+        };
         if !reservation.try_grow(bytes)? {
             let _place = self
                 .waiting_to_start
@@ -72,8 +78,13 @@ impl Budget {
 impl Reservation {
     const EXHAUSTED: Error = Error::Overloaded("memory");
 
-    pub(super) fn bytes(&self) -> usize {
-        self.bytes
+    pub(super) fn in_use(&self) -> usize {
+        self.bytes - self.reusable
+    }
+
+    /// Only `in_use` bytes are needed now, but the rest stays reserved.
+    pub(super) fn keep_for_reuse(&mut self, in_use: usize) {
+        self.reusable = self.bytes.saturating_sub(in_use);
     }
 
     /// Takes `more` if it is free now. Fails if it never could be.
@@ -88,6 +99,11 @@ impl Reservation {
 
     /// A large call takes `more` only if that leaves `spare` free.
     fn take(&mut self, more: usize, spare: usize) -> Result<bool, Error> {
+        if let Some(rest) = self.reusable.checked_sub(more) {
+            self.reusable = rest;
+            return Ok(true);
+        }
+        let more = more - self.reusable;
         let (total, mut ceiling) = (self.bytes + more, self.budget.limit);
         if total > SMALL_CALL_BYTES.max(ceiling / 1024) {
             ceiling -= ceiling / 16;
@@ -97,7 +113,7 @@ impl Reservation {
         let fit = |used| Some(used + more).filter(|&used| used <= ceiling);
         let taken = self.budget.used.fetch_update(SeqCst, SeqCst, fit).is_ok();
         if taken {
-            self.bytes = total;
+            (self.bytes, self.reusable) = (total, 0);
         }
         Ok(taken)
     }
@@ -109,7 +125,7 @@ impl Reservation {
             .waiting_to_grow
             .try_acquire()
             .or(Err(Self::EXHAUSTED))?;
-        budget.promised.store(more, SeqCst);
+        budget.promised.store(more - self.reusable, SeqCst);
         let _promise = Promise(&budget);
         self.wait_for(more, |this, more| this.take(more, 0)).await
     }
@@ -135,6 +151,7 @@ impl Reservation {
     }
 
     pub(super) fn shrink_to(&mut self, bytes: usize) {
+        self.reusable = 0;
         if bytes < self.bytes {
             self.budget.used.fetch_sub(self.bytes - bytes, SeqCst);
             self.bytes = bytes;

@@ -18,6 +18,8 @@ pub(super) struct Job {
     memory: Reservation,
     slots: Arc<Slots>,
     slot: Option<(Lane, OwnedSemaphorePermit)>,
+    /// A call that is under way waits for a slot however long that takes.
+    under_way: bool,
     span: Span,
 }
 
@@ -27,6 +29,7 @@ impl Job {
             memory,
             slots,
             slot: None,
+            under_way: false,
             span,
         }
     }
@@ -50,19 +53,20 @@ impl Job {
         Ok(())
     }
 
-    /// Moves to `lane`, or gives up after a short wait.
+    /// Moves to `lane`. A new call gives up after a short wait.
     pub(super) async fn admit(&mut self, lane: Lane) -> Result<(), Error> {
-        let entered = tokio::time::timeout(SHORT_WAIT, self.enter(lane)).await;
-        entered.map_err(|_| Error::Overloaded("compute slot"))
-    }
-
-    /// Moves to `lane`, however long that takes.
-    pub(super) async fn enter(&mut self, lane: Lane) {
         if lane == self.lane() {
-            return;
+            return Ok(());
         }
         self.slot = None;
-        self.slot = self.slots.acquire(lane).await.map(|permit| (lane, permit));
+        let slot = self.slots.acquire(lane);
+        let slot = match self.under_way {
+            true => slot.await,
+            false => (tokio::time::timeout(SHORT_WAIT, slot).await)
+                .map_err(|_| Error::Overloaded("compute slot"))?,
+        };
+        self.slot = slot.map(|permit| (lane, permit));
+        Ok(())
     }
 
     /// Runs `work` in the current lane. Dropping the future makes the
@@ -94,13 +98,18 @@ impl Job {
             .map_err(|error| Error::Fault(error.to_string()))?
     }
 
-    pub(super) fn release_slot(&mut self) {
-        self.slot = None;
+    /// Gives up the slot until the call's next message, in or out.
+    pub(super) fn pause(&mut self) {
+        (self.slot, self.under_way) = (None, true);
     }
 
-    /// Gives up the slot, and all memory beyond `bytes` and the call's own.
-    pub(super) fn settle(&mut self, bytes: usize) {
-        self.slot = None;
+    /// Keeps all memory, of which `bytes` and the call's own stay in use.
+    pub(super) fn keep_for_reuse(&mut self, bytes: usize) {
+        self.memory.keep_for_reuse(CALL_BYTES + bytes);
+    }
+
+    /// Gives up all memory beyond `bytes` and the call's own.
+    pub(super) fn shrink_to(&mut self, bytes: usize) {
         self.memory.shrink_to(CALL_BYTES + bytes);
     }
 }

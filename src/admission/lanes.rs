@@ -16,6 +16,8 @@ pub(super) enum Lane {
 }
 
 impl Lane {
+    pub(super) const ALL: [Self; 3] = [Self::Inline, Self::Medium, Self::Large];
+
     pub(super) fn for_steps(steps: usize) -> Self {
         match steps {
             0..=200_000 => Self::Inline,
@@ -24,16 +26,17 @@ impl Lane {
         }
     }
 
-    /// The lanes that may read a message of `len` bytes, from the smallest.
-    pub(super) fn for_bytes(len: usize) -> impl Iterator<Item = Self> {
-        let lanes = [Self::Inline, Self::Medium, Self::Large].into_iter();
-        lanes.filter(move |lane| len <= lane.max_bytes())
+    /// The smallest lane that may read a message of `len` bytes.
+    pub(super) fn for_bytes(len: usize) -> Self {
+        let fitting = Self::ALL.into_iter().find(|lane| len <= lane.max_bytes());
+        fitting.unwrap_or(Self::Large)
     }
 
     pub(super) fn max_bytes(self) -> usize {
         match self {
             Self::Inline => 16 << 10,
-            Self::Medium => 1 << 20,
+            // Takes in the parts of an upload, which are about 1 MiB.
+            Self::Medium => 2 << 20,
             Self::Large => usize::MAX,
         }
     }

@@ -1,5 +1,5 @@
 //! The one handle behind every RPC. It owns the limits, the memory budget and
-//! the compute slots, and admits a call in three steps: upload, count, solve.
+//! the compute slots, and admits each message in three steps: upload, count, solve.
 //! Each step reserves its memory first.
 
 use std::sync::Arc;
@@ -9,8 +9,8 @@ use bytes::Bytes;
 use super::job::{CALL_BYTES, Job};
 use super::lanes::{Lane, Slots};
 use super::{answer::Answer, budget::Budget, call::Call};
-use crate::api::Error;
-use crate::rpc::{Limits, Method, Plan, Work};
+use crate::api::{Checkpoint, Error};
+use crate::rpc::{Handler, IncrementalRpc, Limits, Method, Plan, Reply, Work};
 use crate::wire::Encoding;
 
 /// A call's request, not yet read. A message's size is told before its bytes are taken.
@@ -56,69 +56,139 @@ impl SharedSolver {
 
     pub(crate) async fn answer(
         &self,
-        method: &'static Method,
+        method: &Method,
         call: &Call,
         mut inbox: impl Inbox,
     ) -> Result<Answer, Error> {
-        let Envelope { len, encoding } = inbox.envelope().await?;
-        Error::check_size(len, "bytes", self.limits.max_bytes())?;
-        let memory = self.budget.reserve(CALL_BYTES + len).await?;
-        let job = Job::new(memory, Arc::clone(&self.slots), call.span.clone());
-        let message = inbox.message(len).await?;
-        if inbox.has_more().await? {
-            return Err(Error::malformed("more bytes follow its one message"));
-        }
-
-        let (Plan { cost, run }, mut job) = self.plan(method, message, encoding, job).await?;
-
-        let lane = Lane::for_steps(cost.steps).max(job.lane());
-        job.grow(cost.bytes).await?;
-        job.admit(lane).await?;
-        tracing::trace!(parent: &call.span, caller = %call.caller, ?lane, cost.bytes, "admitted");
-        let spare_core = job.has_spare_core();
-        let (reply, job) = job
-            .run(move |_, checkpoint| {
-                run(&Work {
-                    checkpoint,
-                    spare_core,
-                })
-            })
-            .await?;
+        let (plan, job) = match method.handler {
+            Handler::OneMessage(plan) => {
+                let Envelope { len, encoding } = self.envelope(&mut inbox).await?;
+                let job = self.start(call, len).await?;
+                let message = inbox.message(len).await?;
+                if inbox.has_more().await? {
+                    return Err(Error::malformed("more bytes follow its one message"));
+                }
+                self.count(message, encoding, job, plan).await?
+            }
+            // Boxed, or every small call would carry its state.
+            Handler::Incremental(begin) => Box::pin(self.take_in(begin(), call, inbox)).await?,
+        };
+        let (reply, job) = run(plan, call, job).await?;
         Ok(Answer::new(reply, job))
     }
 
-    /// Inflates and counts a message. What it inflates to is unknown, so it
-    /// starts in the lane that its own size suggests, and moves on if it outgrows that.
-    async fn plan(
+    /// Takes in a request of many messages. Each reuses the memory of the one
+    /// before it, so that a long upload is not refused halfway for what it had.
+    async fn take_in(
         &self,
-        method: &'static Method,
-        message: Bytes,
+        mut rpc: Box<dyn IncrementalRpc>,
+        call: &Call,
+        mut inbox: impl Inbox,
+    ) -> Result<(Plan<Box<dyn Reply>>, Job), Error> {
+        let mut next = self.next_envelope(&mut inbox).await?;
+        let first_len = next.as_ref().map_or(0, |first| first.len);
+        let mut job = self.start(call, rpc.memory() + first_len).await?;
+        job.keep_for_reuse(rpc.memory());
+        while let Some(Envelope { len, encoding }) = next {
+            job.grow(len).await?;
+            let message = inbox.message(len).await?;
+            let plan =
+                |bytes, limits, checkpoint: Checkpoint| rpc.plan_part(bytes, limits, checkpoint);
+            let (plan, counted) = self.count(message, encoding, job, plan).await?;
+            (rpc, job) = run(plan, call, counted).await?;
+            job.pause();
+            job.keep_for_reuse(rpc.memory());
+            // Small messages run on this thread, and thousands may be waiting.
+            tokio::task::yield_now().await;
+            next = self.next_envelope(&mut inbox).await?;
+        }
+        Ok((rpc.plan_reply(), job))
+    }
+
+    async fn envelope(&self, inbox: &mut impl Inbox) -> Result<Envelope, Error> {
+        let envelope = inbox.envelope().await?;
+        Error::check_size(envelope.len, "bytes", self.limits.max_bytes())?;
+        Ok(envelope)
+    }
+
+    async fn next_envelope(&self, inbox: &mut impl Inbox) -> Result<Option<Envelope>, Error> {
+        match inbox.has_more().await? {
+            true => self.envelope(inbox).await.map(Some),
+            false => Ok(None),
+        }
+    }
+
+    async fn start(&self, call: &Call, bytes: usize) -> Result<Job, Error> {
+        let memory = self.budget.reserve(CALL_BYTES + bytes).await?;
+        Ok(Job::new(memory, Arc::clone(&self.slots), call.span.clone()))
+    }
+
+    /// Lets `plan` count a message, in the lane that its size calls for.
+    async fn count<T: 'static>(
+        &self,
+        mut message: Bytes,
         encoding: Option<Encoding>,
         mut job: Job,
-    ) -> Result<(Plan, Job), Error> {
+        plan: impl FnOnce(Bytes, Limits, Checkpoint) -> Result<Plan<T>, Error> + Send + 'static,
+    ) -> Result<(Plan<T>, Job), Error> {
+        if let Some(encoding) = encoding {
+            (message, job) = self.inflate(message, encoding, job).await?;
+        }
         let limits = self.limits;
-        for lane in Lane::for_bytes(message.len()) {
-            let message = message.clone();
-            let cap = lane.max_bytes().min(limits.max_bytes());
+        job.admit(Lane::for_bytes(message.len()).max(job.lane()))
+            .await?;
+        job.run(move |_, checkpoint| plan(message, limits, checkpoint))
+            .await
+    }
+
+    /// What a message inflates to is unknown, so it starts in the lane that
+    /// its own size suggests, and moves on if it outgrows that.
+    async fn inflate(
+        &self,
+        message: Bytes,
+        encoding: Encoding,
+        mut job: Job,
+    ) -> Result<(Bytes, Job), Error> {
+        let (max_bytes, first) = (self.limits.max_bytes(), Lane::for_bytes(message.len()));
+        for lane in Lane::ALL.into_iter().filter(|&lane| lane >= first) {
+            let (message, cap) = (message.clone(), lane.max_bytes().min(max_bytes));
             job.admit(lane).await?;
-            let plan;
-            (plan, job) = job
+            let plain;
+            (plain, job) = job
                 .run(move |memory, checkpoint| {
-                    let Some(encoding) = encoding else {
-                        return (method.plan)(message, limits, checkpoint).map(Some);
-                    };
-                    let held = memory.bytes();
+                    let held = memory.in_use();
                     let reserve = |more| memory.grow_now(more);
                     let plain = encoding.inflate(&message, cap, reserve, checkpoint)?;
-                    memory.shrink_to(held + plain.as_ref().map_or(0, Bytes::len));
-                    let plan = plain.map(|plain| (method.plan)(plain, limits, checkpoint));
-                    plan.transpose()
+                    memory.keep_for_reuse(held + plain.as_ref().map_or(0, Bytes::len));
+                    Ok(plain)
                 })
                 .await?;
-            if let Some(plan) = plan {
-                return Ok((plan, job));
+            if let Some(plain) = plain {
+                return Ok((plain, job));
             }
         }
-        Err(Error::InflatesTooFar(limits.max_bytes()))
+        Err(Error::InflatesTooFar(max_bytes))
     }
+}
+
+/// Reserves a plan's cost, takes a slot in its lane, and runs it.
+async fn run<T: Send + 'static>(
+    plan: Plan<T>,
+    call: &Call,
+    mut job: Job,
+) -> Result<(T, Job), Error> {
+    let Plan { cost, run } = plan;
+    let lane = Lane::for_steps(cost.steps).max(job.lane());
+    job.grow(cost.bytes).await?;
+    job.admit(lane).await?;
+    tracing::trace!(parent: &call.span, caller = %call.caller, ?lane, cost.bytes, "admitted");
+    let spare_core = job.has_spare_core();
+    job.run(move |memory, checkpoint| {
+        run(&mut Work {
+            checkpoint,
+            spare_core,
+            reserve: &mut |more| memory.grow_now(more),
+        })
+    })
+    .await
 }

@@ -17,8 +17,11 @@ pub(crate) type Checkpoint<'a> = crate::solver::Checkpoint<'a, Error>;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum Error {
-    #[error(transparent)]
+    #[error("{0}{advice}", advice = advice(.0))]
     Game(#[from] game::Error),
+    /// The game with this index fails the whole call.
+    #[error("games[{0}]: {1}")]
+    InGame(usize, Box<Self>),
     #[error("played[{index}] is {value}, which is neither SIDE_LEFT (1) nor SIDE_RIGHT (2)")]
     InvalidSide { index: usize, value: i32 },
     #[error("algorithm {0} is unknown")]
@@ -27,6 +30,12 @@ pub(crate) enum Error {
     InvalidBatchSize(i32),
     #[error("resume_after_ply is {ply}, but must be from 0 to {bound}")]
     InvalidResumePly { ply: i32, bound: usize },
+    #[error("{0}")]
+    InvalidNumber(String),
+    #[error("content {0} is unknown")]
+    UnknownContent(i32),
+    #[error("skip_rows is {skip_rows}, but must be from 0 to {rows}")]
+    InvalidSkipRows { skip_rows: i64, rows: usize },
     #[error("the request is malformed: {0}")]
     Malformed(String),
     #[error("the encoding {0:?} is not supported; use gzip, zstd or identity")]
@@ -55,6 +64,13 @@ pub(crate) enum Error {
     Fault(String),
 }
 
+fn advice(error: &game::Error) -> &'static str {
+    match error {
+        game::Error::ScoreOverflow => "; the Solve RPC takes larger numbers",
+        _ => "",
+    }
+}
+
 impl Error {
     pub(crate) fn malformed(cause: impl ToString) -> Self {
         Self::Malformed(cause.to_string())
@@ -69,17 +85,25 @@ impl Error {
     }
 
     fn code_and_reason(&self) -> (Code, &'static str) {
-        use game::Error::{ScoreOverflow, TooLargeForAlgorithm, TooManyMoves};
+        use game::Error::{
+            DecimalOverflow, InvalidDecimal, ScoreOverflow, TooLargeForAlgorithm, TooManyMoves,
+        };
         match self {
             Self::Game(TooManyMoves { .. }) => (Code::InvalidArgument, "TOO_MANY_MOVES"),
             Self::Game(TooLargeForAlgorithm { .. }) => {
                 (Code::InvalidArgument, "TOO_LARGE_FOR_ALGORITHM")
             }
-            Self::Game(ScoreOverflow) => (Code::OutOfRange, "SCORE_OVERFLOW"),
+            Self::Game(ScoreOverflow | DecimalOverflow) => (Code::OutOfRange, "SCORE_OVERFLOW"),
+            Self::Game(InvalidDecimal { .. }) | Self::InvalidNumber(_) => {
+                (Code::InvalidArgument, "INVALID_NUMBER")
+            }
+            Self::InGame(_, error) => error.code_and_reason(),
             Self::InvalidSide { .. } => (Code::InvalidArgument, "INVALID_SIDE"),
             Self::UnknownAlgorithm(_) => (Code::InvalidArgument, "UNKNOWN_ALGORITHM"),
             Self::InvalidBatchSize(_) => (Code::InvalidArgument, "INVALID_BATCH_SIZE"),
             Self::InvalidResumePly { .. } => (Code::InvalidArgument, "INVALID_RESUME_PLY"),
+            Self::UnknownContent(_) => (Code::InvalidArgument, "UNKNOWN_CONTENT"),
+            Self::InvalidSkipRows { .. } => (Code::InvalidArgument, "INVALID_SKIP_ROWS"),
             Self::Malformed(_) => (Code::Internal, "MALFORMED_REQUEST"),
             Self::UnsupportedEncoding(_) => (Code::Unimplemented, "UNSUPPORTED_ENCODING"),
             Self::TooLarge { .. } | Self::InflatesTooFar(_) => {

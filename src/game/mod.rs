@@ -1,8 +1,10 @@
 //! The rules: players, sides, positions and moves.
 
+mod decimal;
 mod position;
 mod total;
 
+pub use decimal::Decimal;
 pub use position::Position;
 pub(crate) use total::Total;
 
@@ -17,8 +19,12 @@ pub enum Player {
 
 impl Player {
     /// The winner of a game that ends with this margin.
-    pub(crate) fn winning(margin: i64) -> Self {
-        if margin >= 0 { Self::One } else { Self::Two }
+    pub(crate) fn winning(margin: impl Into<i128>) -> Self {
+        if margin.into() >= 0 {
+            Self::One
+        } else {
+            Self::Two
+        }
     }
 
     /// Turns this player's lead into a margin, and a margin into this player's lead.
@@ -97,6 +103,18 @@ pub enum Error {
         /// How many the method takes.
         limit: usize,
     },
+    /// A text is no [`Decimal`].
+    #[error("the text {cause}")]
+    InvalidDecimal {
+        /// What is wrong with it, for people.
+        cause: &'static str,
+    },
+    /// The absolute values, all written with the most decimal places that any
+    /// of them needs and without the point, sum to 10^38 or more.
+    #[error(
+        "the absolute values of the numbers, counted in the last decimal place that any of them needs, sum to 10^38 or more"
+    )]
+    DecimalOverflow,
 }
 
 impl Error {

@@ -22,10 +22,8 @@ impl Position {
     ///
     /// [`Error::ScoreOverflow`] if the absolute values sum to more than `i64::MAX`.
     pub fn new(nums: Vec<i64>) -> Result<Self, Error> {
-        let mut total = Total::default();
-        total.add(&nums);
         Ok(Self {
-            sum: total.sum()?,
+            sum: Total::of(&nums).narrow_sum()?,
             start: 0,
             end: nums.len(),
             scores: Scores::default(),

@@ -3,19 +3,24 @@
 use super::Error;
 use crate::native::vectorized;
 
-/// So many magnitudes below `SMALL` cannot wrap a `u64`.
+/// So many magnitudes below `SMALL` cannot wrap an `i64`.
 const CHUNK: usize = 1 << 12;
-const SMALL: u64 = 1 << 52;
+const SMALL: u64 = 1 << 51;
 
-/// Sums numbers as they arrive, and checks that their absolute values sum to
-/// at most `i64::MAX`. That bounds any sum of them, whatever the signs.
-#[derive(Default)]
+/// Sums numbers as they arrive, and their absolute values. That bounds any sum of them, whatever the signs.
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Total {
-    sum: i64,
-    magnitude: u128,
+    pub(crate) sum: i128,
+    pub(crate) magnitude: u128,
 }
 
 impl Total {
+    pub(crate) fn of(nums: &[i64]) -> Self {
+        let mut total = Self::default();
+        total.add(nums);
+        total
+    }
+
     pub(crate) fn add(&mut self, nums: &[i64]) {
         for chunk in nums.chunks(CHUNK) {
             let (sum, magnitude, bits) = vectorized(
@@ -33,25 +38,27 @@ impl Total {
                         })
                 },
             );
-            self.sum = self.sum.wrapping_add(sum);
-            self.magnitude += match bits {
-                ..SMALL => magnitude.into(),
-                _ => chunk
-                    .iter()
-                    .map(|number| u128::from(number.unsigned_abs()))
-                    .sum::<u128>(),
-            };
+            if bits < SMALL {
+                self.sum += i128::from(sum);
+                self.magnitude += u128::from(magnitude);
+                continue;
+            }
+            for &number in chunk {
+                self.sum += i128::from(number);
+                self.magnitude += u128::from(number.unsigned_abs());
+            }
         }
     }
 
     pub(crate) fn merge(&mut self, other: &Self) {
-        self.sum = self.sum.wrapping_add(other.sum);
+        self.sum += other.sum;
         self.magnitude += other.magnitude;
     }
 
-    pub(crate) fn sum(&self) -> Result<i64, Error> {
+    /// The sum, if the absolute values sum to at most `i64::MAX`.
+    pub(crate) fn narrow_sum(&self) -> Result<i64, Error> {
         match i64::try_from(self.magnitude) {
-            Ok(_) => Ok(self.sum),
+            Ok(_) => Ok(self.sum as i64),
             Err(_) => Err(Error::ScoreOverflow),
         }
     }

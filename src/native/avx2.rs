@@ -7,7 +7,7 @@
 use std::arch::x86_64::*;
 
 /// Proof that the processor has AVX2, BMI1 and POPCNT.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Avx2(());
 
 /// Defines a safe method whose body may use those instructions.

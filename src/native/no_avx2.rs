@@ -1,7 +1,7 @@
 //! Stands in for `avx2.rs` on other processors.
 
 /// Has no values here, so only the portable paths run.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) enum Avx2 {}
 
 impl Avx2 {

@@ -106,6 +106,7 @@ mod tests {
             1 => (1..=2u32, short_varints).prop_map(|(field, run)| delimited(field, &run)),
             8 => (1..=7u8, varint(200)).prop_map(|(field, value)| [vec![field << 3], value].concat()),
             2 => (5..=9u32, vec(any::<u8>(), 0..20)).prop_map(|(field, value)| delimited(field, &value)),
+            2 => vec(0..=130u8, 0..6).prop_map(|text| delimited(3, &text)),
             1 => (1..=15u8).prop_map(|field| vec![field << 3 | 5, 1, 2, 3, 4]),
             1 => (1..=15u8).prop_map(|field| vec![field << 3 | 3, 8, 1, field << 3 | 4]),
         ];

@@ -1,11 +1,11 @@
 //! Conversions between the solver's types and the messages.
 //!
-//! Counts become `int32`. No accepted game has more than `i32::MAX` numbers.
+//! Counts become `int32`. No message has more than `i32::MAX` numbers.
 
 use crate::api::{Error, proto};
 use crate::game::{Move, Player, Position, Side};
 use crate::solver::{
-    Algorithm, Evaluation, Grade, PlayerSummary, Prediction, ReviewedMove, Summary,
+    Algorithm, Evaluation, Grade, PlayerSummary, Prediction, ReviewedMove, Solution, Summary,
 };
 
 pub(super) fn sides(played: Vec<i32>) -> Result<Vec<Side>, Error> {
@@ -51,7 +51,7 @@ fn player(player: Player) -> i32 {
     })
 }
 
-fn side(side: Side) -> i32 {
+pub(super) fn side(side: Side) -> i32 {
     i32::from(match side {
         Side::Left => proto::Side::Left,
         Side::Right => proto::Side::Right,
@@ -76,6 +76,17 @@ pub(super) fn prediction(prediction: Prediction) -> proto::Prediction {
         next_player: next.map(|next| player(next.player)).unwrap_or_default(),
         best_side: next.map(|next| side(next.best_side)).unwrap_or_default(),
         evaluation: next.map(|next| evaluation(next.evaluation)),
+    }
+}
+
+pub(super) fn solution(solution: Solution) -> proto::Solution {
+    proto::Solution {
+        winner: player(solution.winner()),
+        tied: solution.margin.units() == 0,
+        margin: solution.margin.to_string(),
+        player_one_score: solution.player_one_score.to_string(),
+        player_two_score: solution.player_two_score.to_string(),
+        number_count: solution.number_count.cast_signed(),
     }
 }
 

@@ -4,6 +4,7 @@ use bytes::Bytes;
 
 use super::{cost::Cost, reply::Reply};
 use crate::api::{Checkpoint, Error};
+use crate::solver::Reserve;
 use crate::wire::{Scan, Scanned};
 
 /// An RPC whose request is one message.
@@ -18,11 +19,34 @@ pub(super) trait Rpc: 'static {
     fn run(request: Scanned<Self::Request>, work: &Work) -> Result<Self::Reply, Error>;
 }
 
+/// An RPC whose request is a stream. It takes in each message as it arrives.
+pub(crate) trait IncrementalRpc: Send {
+    type Request: Scan
+    where
+        Self: Sized;
+
+    /// Counts the next message, and plans to take it in.
+    fn plan_part(
+        self: Box<Self>,
+        bytes: Bytes,
+        limits: Limits,
+        checkpoint: Checkpoint,
+    ) -> Result<Plan<Box<dyn IncrementalRpc>>, Error>;
+
+    /// What it holds between two messages.
+    fn memory(&self) -> usize;
+
+    /// For a request that the caller has ended.
+    fn plan_reply(self: Box<Self>) -> Plan<Box<dyn Reply>>;
+}
+
 /// What admitted work is given.
 pub(crate) struct Work<'a> {
     pub(crate) checkpoint: Checkpoint<'a>,
     /// Whether a second thread would delay nobody.
     pub(crate) spare_core: bool,
+    /// For memory that the cost could not foresee. It does not wait.
+    pub(crate) reserve: Reserve<'a, Error>,
 }
 
 /// How large a request may be.
@@ -38,9 +62,13 @@ impl Limits {
         13 * self.max_numbers + (1 << 20)
     }
 
-    fn scan<M: Scan>(self, bytes: Bytes, checkpoint: Checkpoint) -> Result<Scanned<M>, Error> {
+    pub(super) fn scan<M: Scan>(
+        self,
+        bytes: Bytes,
+        checkpoint: Checkpoint,
+    ) -> Result<Scanned<M>, Error> {
         let request = Scanned::new(bytes, checkpoint)?;
-        Error::check_size(request.size.numbers, "numbers", self.max_numbers)?;
+        Error::check_size(request.size.all_numbers(), "numbers", self.max_numbers)?;
         request.size.check_moves()?;
         Ok(request)
     }
@@ -51,9 +79,15 @@ pub(crate) struct Method {
     pub(crate) name: &'static str,
     /// Which sides stream, as the `grpc_type` label spells it.
     pub(crate) shape: &'static str,
-    pub(crate) plan: fn(Bytes, Limits, Checkpoint) -> Result<Plan, Error>,
+    pub(crate) handler: Handler,
     #[cfg(any(test, fuzzing))]
     pub(super) request: &'static dyn crate::wire::conformance::Request,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Handler {
+    OneMessage(fn(Bytes, Limits, Checkpoint) -> Result<Plan<Box<dyn Reply>>, Error>),
+    Incremental(fn() -> Box<dyn IncrementalRpc>),
 }
 
 impl Method {
@@ -61,7 +95,7 @@ impl Method {
         Self {
             name,
             shape: "unary",
-            plan: Plan::new::<R>,
+            handler: Handler::OneMessage(plan::<R>),
             #[cfg(any(test, fuzzing))]
             request: &std::marker::PhantomData::<R::Request>,
         }
@@ -73,22 +107,45 @@ impl Method {
             ..Self::unary::<R>(name)
         }
     }
+
+    pub(super) const fn bidi_stream<R: IncrementalRpc + Default + 'static>(
+        name: &'static str,
+    ) -> Self {
+        Self {
+            name,
+            shape: "bidi_stream",
+            handler: Handler::Incremental(|| Box::<R>::default()),
+            #[cfg(any(test, fuzzing))]
+            request: &std::marker::PhantomData::<R::Request>,
+        }
+    }
 }
 
-type Run = dyn FnOnce(&Work) -> Result<Box<dyn Reply>, Error> + Send;
+fn plan<R: Rpc>(
+    bytes: Bytes,
+    limits: Limits,
+    checkpoint: Checkpoint,
+) -> Result<Plan<Box<dyn Reply>>, Error> {
+    let request = limits.scan(bytes, checkpoint)?;
+    Ok(Plan::new(R::cost(&request)?, |work| {
+        Ok(Box::new(R::run(request, work)?) as _)
+    }))
+}
 
-/// A request within the limits: its cost is known, and nothing is expanded yet.
-pub(crate) struct Plan {
+type Run<T> = dyn FnOnce(&mut Work) -> Result<T, Error> + Send;
+
+/// Work on a message that is within the limits: its cost is known, and nothing is expanded yet.
+pub(crate) struct Plan<T> {
     pub(crate) cost: Cost,
-    pub(crate) run: Box<Run>,
+    pub(crate) run: Box<Run<T>>,
 }
 
-impl Plan {
-    fn new<R: Rpc>(bytes: Bytes, limits: Limits, checkpoint: Checkpoint) -> Result<Self, Error> {
-        let request = limits.scan(bytes, checkpoint)?;
-        Ok(Self {
-            cost: R::cost(&request)?,
-            run: Box::new(|work| Ok(Box::new(R::run(request, work)?))),
-        })
+impl<T> Plan<T> {
+    pub(super) fn new(
+        cost: Cost,
+        run: impl FnOnce(&mut Work) -> Result<T, Error> + Send + 'static,
+    ) -> Self {
+        let run = Box::new(run);
+        Self { cost, run }
     }
 }

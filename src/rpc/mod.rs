@@ -8,7 +8,7 @@ mod method;
 mod replay;
 mod reply;
 
-pub(crate) use method::{Limits, Method, Plan, Work};
+pub(crate) use method::{Handler, IncrementalRpc, Limits, Method, Plan, Work};
 pub(crate) use replay::Replay;
 pub(crate) use reply::{Reply, Response};
 
@@ -29,4 +29,6 @@ rpcs! {
     server_stream trace::Trace,
     server_stream review::Review,
     unary explain::Explain,
+    bidi_stream solve::Solve,
+    server_stream export::Export,
 }

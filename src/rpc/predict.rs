@@ -109,7 +109,7 @@ mod tests {
             let scanned = Scanned::new(request.encode_to_vec().into(), &|| Ok(())).unwrap();
             let expected = answer(request, &|| Ok(()));
             for spare_core in [false, true] {
-                let work = Work { checkpoint: &|| Ok(()), spare_core };
+                let work = Work { checkpoint: &|| Ok(()), spare_core, reserve: &mut |_| Ok(()) };
                 prop_assert_eq!(&predict_while_decoding(&scanned, &work), &expected);
             }
         }

@@ -7,7 +7,7 @@ use super::{convert, review};
 use crate::api::{Checkpoint, Error, proto};
 use crate::game::Side;
 use crate::solver;
-use crate::wire::{Repeated, Scan, Scanned};
+use crate::wire::{Repeated, Scan, Scanned, Size};
 
 /// A block of the line, with its length.
 const BLOCK_BYTES: usize = 16;
@@ -29,7 +29,7 @@ impl Rpc for Trace {
         let (size, batch) = (request.size, BatchSize::new(request.options.batch_size)?);
         let solving = match request.options.evaluate {
             true => review::evaluation_cost(size),
-            false => Cost::linear(size, cost::NUMBER + BLOCK_BYTES, 20),
+            false => line_cost(size),
         };
         Ok(solving + Cost::memory(batch.buffers::<proto::TraceResponse>(size.numbers)))
     }
@@ -39,6 +39,11 @@ impl Rpc for Trace {
         let replay = answer(request.decode(work.checkpoint)?, work.checkpoint)?;
         Ok(Batches::new(replay, batch))
     }
+}
+
+/// The array, and at worst a block for each number.
+pub(super) fn line_cost(size: Size) -> Cost {
+    Cost::linear(size, cost::NUMBER + BLOCK_BYTES, 20)
 }
 
 pub(crate) fn answer(

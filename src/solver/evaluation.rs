@@ -16,7 +16,36 @@ pub struct Evaluation {
     pub margin_if_right: i64,
 }
 
+/// How much depends on the choice between the two moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Stakes {
+    /// Both lead to one margin.
+    None,
+    /// They lead to different margins, and to one winner.
+    Points,
+    /// They lead to different winners.
+    Game,
+}
+
+impl Stakes {
+    #[inline]
+    pub(super) fn between(margin: i64, other: i64) -> Self {
+        if margin == other {
+            Self::None
+        } else if Player::winning(margin) == Player::winning(other) {
+            Self::Points
+        } else {
+            Self::Game
+        }
+    }
+}
+
 impl Evaluation {
+    /// How much depends on this choice.
+    pub fn stakes(self) -> Stakes {
+        Stakes::between(self.margin_if_left, self.margin_if_right)
+    }
+
     /// From what `player` gains on the opponent, from here on, with each move.
     pub(super) fn from_leads(player: Player, scores: Scores, if_left: i64, if_right: i64) -> Self {
         Self {

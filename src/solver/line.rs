@@ -1,39 +1,22 @@
 //! The optimal line, in O(n): play the valley's larger end block, and repeat.
 
-use std::collections::VecDeque;
+use std::ops::Range;
 
-use super::fusion::{Block, larger_end, stack};
-use super::{Checkpoint, STRIDE, to_completion};
-use crate::game::{Move, Position, Side};
-
-/// An odd run of numbers that acts as one.
-#[derive(Clone, Copy, Debug)]
-struct Span {
-    value: i64,
-    len: usize,
-}
-
-impl Block for Span {
-    fn value(self) -> impl Ord {
-        self.value
-    }
-
-    fn fuse(left: Self, peak: Self, right: Self) -> Self {
-        Self {
-            value: Block::fuse(left.value, peak.value, right.value),
-            len: left.len + peak.len + right.len,
-        }
-    }
-}
+use super::sieve::CHUNK;
+use super::spans::{Span, SpanSieve, play};
+use super::{Checkpoint, to_completion};
+use crate::game::{Move, Position, Side, Total};
 
 /// The moves of optimal play, made as they are asked for. See [`trace`].
 #[derive(Clone, Debug)]
 pub struct Trace {
     position: Position,
-    valley: VecDeque<Span>,
+    valley: Vec<Span<i64>>,
+    /// The blocks not yet begun.
+    left: Range<usize>,
     /// The side that the current block is played from.
     side: Side,
-    left_in_block: usize,
+    left_in_block: u64,
 }
 
 /// Plays optimally from `position` to the end of the game, in O(n).
@@ -45,18 +28,17 @@ pub fn trace(position: &Position) -> Trace {
 }
 
 pub(crate) fn try_trace<E>(position: &Position, checkpoint: Checkpoint<E>) -> Result<Trace, E> {
-    let mut valley: Vec<Span> = Vec::with_capacity(position.remaining().len());
-    for chunk in position.remaining().chunks(STRIDE) {
+    let mut valley = Vec::with_capacity(position.remaining().len());
+    let mut sieve = SpanSieve::new();
+    for chunk in position.remaining().chunks(CHUNK) {
         checkpoint()?;
-        stack(
-            &mut valley,
-            chunk.iter().map(|&value| Span { value, len: 1 }),
-        );
+        sieve.join(&mut valley, chunk, Total::of(chunk), 1);
     }
     valley.shrink_to_fit();
     Ok(Trace {
         position: position.clone(),
-        valley: valley.into(),
+        left: 0..valley.len(),
+        valley,
         side: Side::Left,
         left_in_block: 0,
     })
@@ -65,7 +47,7 @@ pub(crate) fn try_trace<E>(position: &Position, checkpoint: Checkpoint<E>) -> Re
 impl Trace {
     /// The bytes held beside the array.
     pub(crate) fn heap_size(&self) -> usize {
-        self.valley.capacity() * size_of::<Span>()
+        self.valley.capacity() * size_of::<Span<i64>>()
     }
 }
 
@@ -75,12 +57,8 @@ impl Iterator for Trace {
     #[inline]
     fn next(&mut self) -> Option<Move> {
         if self.left_in_block == 0 {
-            self.side = larger_end(self.valley.front()?.value, self.valley.back()?.value);
-            let block = match self.side {
-                Side::Left => self.valley.pop_front(),
-                Side::Right => self.valley.pop_back(),
-            };
-            self.left_in_block = block?.len;
+            let (side, block) = play(&self.valley, &mut self.left)?;
+            (self.side, self.left_in_block) = (side, block.len);
         }
         self.left_in_block -= 1;
         Some(self.position.take(self.side))

@@ -9,23 +9,29 @@ mod classic;
 mod ends;
 mod evaluation;
 mod fusion;
+mod incremental;
 mod line;
 mod prediction;
 mod review;
+mod runs;
 mod sieve;
+mod spans;
 
 use std::convert::Infallible;
 
 pub use classic::{Algorithm, explain, predict_with};
 pub(crate) use classic::{check_explainable, try_predict_with};
 pub(crate) use evaluation::try_evaluate;
-pub use evaluation::{Evaluation, evaluate};
+pub use evaluation::{Evaluation, Stakes, evaluate};
+pub(crate) use incremental::Reserve;
+pub use incremental::{Solution, Solver};
 pub(crate) use line::try_trace;
 pub use line::{Trace, trace};
 pub use prediction::{Choice, Prediction, predict};
 pub(crate) use prediction::{Predictor, try_predict};
 pub use review::{Grade, PlayerSummary, Review, ReviewedMove, Summary, review};
 pub(crate) use review::{try_review, try_summarize};
+pub use runs::{Run, Runs};
 
 /// Long work calls this every few thousand steps, and stops at its first
 /// error. The `try_*` functions take one; the public ones run to the end.

@@ -123,7 +123,7 @@ impl Predictor {
     }
 
     fn fuse(&mut self, mut nums: &[i64]) {
-        if self.total.sum().is_err() {
+        if self.total.narrow_sum().is_err() {
             return;
         }
         if self.first.is_none() {
@@ -138,7 +138,7 @@ impl Predictor {
     }
 
     pub(crate) fn finish(self) -> Result<Prediction, Error> {
-        let (sum, scores) = (self.total.sum()?, Scores::default());
+        let (sum, scores) = (self.total.narrow_sum()?, Scores::default());
         Ok(match self.first {
             Some(first) => Prediction::new(
                 sum,

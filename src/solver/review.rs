@@ -3,8 +3,8 @@
 use std::{iter::Zip, vec};
 
 use super::evaluation::try_margins;
-use super::{Checkpoint, Evaluation, Prediction, try_evaluate, try_predict};
-use crate::game::{Error, Move, Player, Position, Side};
+use super::{Checkpoint, Evaluation, Prediction, Stakes, try_evaluate, try_predict};
+use crate::game::{Error, Move, Position, Side};
 
 /// How good a move was.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -105,12 +105,10 @@ pub(crate) fn try_summarize<E: From<Error>>(
 /// The grade and the points lost of a move that turns the margin `best` into `actual`.
 #[inline]
 fn judge(best: i64, actual: i64) -> (Grade, i64) {
-    let grade = if actual == best {
-        Grade::Best
-    } else if Player::winning(actual) == Player::winning(best) {
-        Grade::Mistake
-    } else {
-        Grade::Blunder
+    let grade = match Stakes::between(best, actual) {
+        Stakes::None => Grade::Best,
+        Stakes::Points => Grade::Mistake,
+        Stakes::Game => Grade::Blunder,
     };
     // A point lost is one gained by the opponent, so the margin moves by two.
     (grade, (best.abs_diff(actual) / 2).cast_signed())

@@ -15,6 +15,7 @@ const MIN_BLOCKS: usize = 48;
 /// The most chunks that are passed over before the sieve is tried again.
 const MAX_REST: u32 = 64;
 
+#[derive(Clone, Debug)]
 pub(super) struct Sieve {
     avx2: Option<Avx2>,
     q: Vec<i64>,
@@ -36,17 +37,28 @@ impl Sieve {
 
     /// Blocks that fuse to the same valley as `chunk`: fewer, or `chunk` itself.
     pub(super) fn shrink<'a>(&'a mut self, chunk: &'a [i64]) -> &'a [i64] {
-        if chunk.len() < 4 * MIN_BLOCKS || self.resting > 0 {
-            self.resting = self.resting.saturating_sub(1);
-            return chunk;
+        if self.passes_over(chunk) {
+            chunk
+        } else {
+            self.sift(chunk)
         }
+    }
+
+    /// Whether `chunk` is better left to the stack. It is asked once for each.
+    pub(super) fn passes_over(&mut self, chunk: &[i64]) -> bool {
+        let was_resting = self.resting > 0;
+        self.resting = self.resting.saturating_sub(1);
+        was_resting || chunk.len() < 4 * MIN_BLOCKS
+    }
+
+    pub(super) fn sift(&mut self, chunk: &[i64]) -> &[i64] {
         // Passes read whole words of 64, and two further.
         self.q
             .resize(self.q.len().max(chunk.len() + 1 + 2 * 64 + 2), 0);
         let (q, avx2) = (&mut self.q[..], self.avx2);
         let len = vectorized(
             #[inline(always)]
-            || sift(chunk, q, avx2),
+            || run_passes(chunk, q, avx2),
         );
         if len > chunk.len() / 2 {
             self.resting = self.next_rest;
@@ -60,7 +72,7 @@ impl Sieve {
 
 /// Leaves the blocks at the start of `q`, and returns their count.
 #[inline(always)]
-fn sift(chunk: &[i64], q: &mut [i64], avx2: Option<Avx2>) -> usize {
+fn run_passes(chunk: &[i64], q: &mut [i64], avx2: Option<Avx2>) -> usize {
     let mut boundary = 0;
     q[0] = boundary;
     for (slot, number) in q[1..].iter_mut().zip(chunk) {

@@ -31,6 +31,8 @@ impl<M: Scan> Request for PhantomData<M> {
         let kind = |repeated: &Repeated<M>| match repeated {
             Repeated::Numbers(_) => "repeated sint64",
             Repeated::Sides(_) => "repeated Side",
+            Repeated::RawNumbers(_) => "bytes",
+            Repeated::Decimals => "repeated string",
             Repeated::Games => "repeated Game",
         };
         let fields = M::REPEATED
@@ -48,6 +50,11 @@ fn whole<M: Scan>(scanned: Scanned<M>) -> Result<M, Error> {
         values(&scanned, &[Part::Whole]).ok()
     );
     let (size, games) = (scanned.size, scanned.games(ON)?);
+    let mut decimals = Vec::new();
+    scanned.each_decimal(ON, |text| {
+        decimals.push(text.to_owned());
+        Ok(())
+    })?;
     let decoded = scanned.clone().decode(ON);
     let expanded = scanned.expand(ON);
     assert_eq!(
@@ -62,6 +69,13 @@ fn whole<M: Scan>(scanned: Scanned<M>) -> Result<M, Error> {
         match field {
             Repeated::Numbers(array) => assert_eq!(array(&mut message).len(), size.numbers),
             Repeated::Sides(array) => assert_eq!(array(&mut message).len(), size.moves),
+            Repeated::RawNumbers(raw) => assert_eq!(raw(&mut message).len() / 8, size.raw_numbers),
+            Repeated::Decimals => {
+                assert_eq!(decimals.len(), size.decimals);
+                for text in &decimals {
+                    message.merge(&delimited(*number, text.as_bytes())[..])?;
+                }
+            }
             Repeated::Games => {
                 assert_eq!(games.len(), size.games);
                 for game in games.iter().cloned() {

@@ -24,6 +24,10 @@ impl<'bytes> Field<'_, 'bytes> {
         matches!(self.wire_type, WireType::Varint | WireType::LengthDelimited)
     }
 
+    pub(super) fn is_delimited(&self) -> bool {
+        self.wire_type == WireType::LengthDelimited
+    }
+
     pub(super) fn varints(self) -> Result<&'bytes [u8], Error> {
         if self.wire_type != WireType::Varint {
             return self.delimited();
@@ -46,7 +50,7 @@ impl<'bytes> Field<'_, 'bytes> {
         Ok(message.merge_field(self.number, self.wire_type, self.rest, context)?)
     }
 
-    fn delimited(self) -> Result<&'bytes [u8], Error> {
+    pub(super) fn delimited(self) -> Result<&'bytes [u8], Error> {
         let len = prost::decode_length_delimiter(&mut *self.rest)?;
         let overrun = || Error::malformed(format!("a field of {len} bytes overruns the message"));
         self.rest.split_off(..len).ok_or_else(overrun)

@@ -1,4 +1,4 @@
-//! Protobuf bytes, in and out: counting and decoding requests, encoding moves, and compression.
+//! Bytes, in and out: counting and decoding requests, encoding moves and tables, and compression.
 
 mod compression;
 #[cfg(any(test, fuzzing))]
@@ -6,8 +6,10 @@ pub(crate) mod conformance;
 mod fields;
 mod moves;
 mod scan;
+mod table;
 mod varint;
 
 pub(crate) use compression::Encoding;
 pub(crate) use moves::MoveBatch;
 pub(crate) use scan::{Part, Repeated, Scan, Scanned, Size};
+pub(crate) use table::{Columns, Table};

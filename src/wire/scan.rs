@@ -31,6 +31,10 @@ pub(crate) enum Repeated<M> {
     Numbers(fn(&mut M) -> &mut Vec<i64>),
     /// An array of `Side`.
     Sides(fn(&mut M) -> &mut Vec<i32>),
+    /// `bytes` that hold 64-bit integers. They are among the options, and are not copied.
+    RawNumbers(fn(&mut M) -> &mut Bytes),
+    /// Strings, which [`Scanned::each_decimal`] hands out.
+    Decimals,
     /// `Game` messages, which [`Scanned::games`] hands out.
     Games,
 }
@@ -46,11 +50,19 @@ impl Scan for proto::Game {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Size {
     pub(crate) numbers: usize,
+    pub(crate) raw_numbers: usize,
+    pub(crate) decimals: usize,
     pub(crate) moves: usize,
     pub(crate) games: usize,
+    /// The most numbers in one of the games.
+    pub(crate) largest_game: usize,
 }
 
 impl Size {
+    pub(crate) fn all_numbers(self) -> usize {
+        self.numbers + self.raw_numbers + self.decimals
+    }
+
     pub(crate) fn check_moves(self) -> Result<(), Error> {
         Ok(game::Error::check_moves(self.moves, self.numbers)?)
     }
@@ -58,6 +70,7 @@ impl Size {
     fn add_game(&mut self, game: Self) -> Result<(), Error> {
         self.games += 1;
         self.numbers += game.numbers;
+        self.largest_game = self.largest_game.max(game.numbers);
         // A game with too many moves fails without being expanded.
         self.moves += game.moves.min(game.numbers);
         Error::check_size(self.games, "or more games", MAX_GAMES)
@@ -83,17 +96,32 @@ pub(crate) struct Scanned<M> {
 
 impl<M: Scan> Scanned<M> {
     pub(crate) fn new(bytes: Bytes, checkpoint: Checkpoint) -> Result<Self, Error> {
-        let mut size = Size::default();
-        let options = each_value(&bytes, checkpoint, |field, value| match field {
-            Repeated::Numbers(_) => count(value, &mut size.numbers, checkpoint),
-            Repeated::Sides(_) => count(value, &mut size.moves, checkpoint),
-            Repeated::Games => size.add_game(game(&bytes, value, checkpoint)?.size),
+        let (mut size, mut raw) = (Size::default(), None);
+        let mut options = each_value(&bytes, checkpoint, |field, value| {
+            match field {
+                Repeated::Numbers(_) => count(value, &mut size.numbers, checkpoint)?,
+                Repeated::Sides(_) => count(value, &mut size.moves, checkpoint)?,
+                // As of any field that is not a list, the last value counts.
+                Repeated::RawNumbers(place) => raw = Some((*place, bytes.slice_ref(value))),
+                Repeated::Decimals => size.decimals += text(value).map(|_| 1)?,
+                Repeated::Games => size.add_game(game(&bytes, value, checkpoint)?.size)?,
+            }
+            Ok(())
         })?;
+        if let Some((place, raw)) = raw {
+            size.raw_numbers = raw.len() / size_of::<i64>();
+            *place(&mut options) = raw;
+        }
         Ok(Self {
             bytes,
             options,
             size,
         })
+    }
+
+    /// The size of the encoded message.
+    pub(crate) fn len(&self) -> usize {
+        self.bytes.len()
     }
 
     /// Hands over each array's values in order, a cache-sized chunk at a time.
@@ -109,7 +137,7 @@ impl<M: Scan> Scanned<M> {
             let zigzag = match field {
                 Repeated::Numbers(_) => true,
                 Repeated::Sides(_) => false,
-                Repeated::Games => return Ok(()),
+                _ => return Ok(()),
             };
             let halves = || varint::split(run, middle.saturating_sub(run.as_ptr().addr()));
             let run = match part {
@@ -156,6 +184,18 @@ impl<M: Scan> Scanned<M> {
         Ok(message)
     }
 
+    pub(crate) fn each_decimal(
+        &self,
+        checkpoint: Checkpoint,
+        mut visit: impl FnMut(&str) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        each_value::<M>(&self.bytes, checkpoint, |field, value| match field {
+            Repeated::Decimals => visit(text(value)?),
+            _ => Ok(()),
+        })?;
+        Ok(())
+    }
+
     /// The message's games, each counted and not decoded.
     pub(crate) fn games(&self, checkpoint: Checkpoint) -> Result<Vec<Scanned<proto::Game>>, Error> {
         let mut games = Vec::with_capacity(self.size.games);
@@ -175,6 +215,10 @@ fn game(
     checkpoint: Checkpoint,
 ) -> Result<Scanned<proto::Game>, Error> {
     Scanned::new(message.slice_ref(value), checkpoint)
+}
+
+fn text(value: &[u8]) -> Result<&str, Error> {
+    str::from_utf8(value).map_err(|_| Error::malformed("a string is not UTF-8"))
 }
 
 /// Adds the count of the varints in `run` to `total`.
@@ -200,6 +244,11 @@ fn each_value<M: Scan>(
         match repeated.map(|(_, repeated)| repeated) {
             Some(array @ (Repeated::Numbers(_) | Repeated::Sides(_))) if field.has_varints() => {
                 visit(array, field.varints()?)
+            }
+            Some(other @ (Repeated::RawNumbers(_) | Repeated::Decimals))
+                if field.is_delimited() =>
+            {
+                visit(other, field.delimited()?)
             }
             Some(games @ Repeated::Games) => visit(games, field.message()?),
             // A repeated field of any other wire type is an error here, so it stays empty.

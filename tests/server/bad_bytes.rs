@@ -66,10 +66,17 @@ async fn random_damage_gets_an_answer_or_a_reason_and_leaks_nothing() {
     let server = Server::start(&[]).await;
     let client = Raw::connect(&server.address).await;
     let mut rng = rng(4);
-    for round in 0..1_500 {
-        let path = [raw::PREDICT, raw::TRACE, raw::REVIEW, raw::BATCH_PREDICT][round % 4];
+    for round in 0..2_250 {
+        let path = [
+            raw::PREDICT,
+            raw::TRACE,
+            raw::REVIEW,
+            raw::BATCH_PREDICT,
+            raw::SOLVE,
+            raw::EXPORT,
+        ][round / 3 % 6];
         let mut message = predict(&random(rng.random_range(1..40))).encode_to_vec();
-        if path == raw::BATCH_PREDICT {
+        if [raw::BATCH_PREDICT, raw::EXPORT].contains(&path) {
             message = raw::field(1, &message);
         }
         let (encoding, body) = match round % 3 {

@@ -12,8 +12,8 @@ use prost::Message;
 async fn compressed_calls_get_the_same_answers() {
     let server = Server::start(&[]).await;
     // The zeros outgrow the two smaller lanes while they inflate.
-    let mut zeros = trace(&vec![0; 1_100_000], 1_000);
-    zeros.resume_after_ply = 1_099_000;
+    let mut zeros = trace(&vec![0; 2_200_000], 1_000);
+    zeros.resume_after_ply = 2_199_000;
     for request in [trace(&[1, 5, 2], 1), trace(&random(10_000), 1_000), zeros] {
         let plain = collect(server.client().await.trace(request.clone()).await).await;
         for (encoding, name) in [(Gzip, "gzip"), (Zstd, "zstd")] {

@@ -11,12 +11,14 @@ mod connections;
 mod deadlines;
 mod errors;
 mod every_rpc;
+mod export;
 mod framing;
 mod mounted;
 mod observability;
 mod security;
 mod settings;
 mod shutdown;
+mod solve;
 mod stalls;
 mod standard;
 

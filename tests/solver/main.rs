@@ -2,6 +2,8 @@
 
 mod arrays;
 mod classic;
+mod incremental;
 mod oracle;
 mod play;
 mod review;
+mod stakes;

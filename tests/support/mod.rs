@@ -3,12 +3,14 @@
 #![allow(dead_code, reason = "no one user needs all of it")]
 
 pub mod certs;
+pub mod exact;
 pub mod raw;
 
 use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
 use game_analyzer::proto::game_analyzer_client::GameAnalyzerClient;
+use game_analyzer::{Side, proto::SolveRequest, proto::SolveResponse};
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
 use tokio::net::TcpStream;
@@ -187,6 +189,42 @@ pub fn random(len: usize) -> Vec<i64> {
 pub fn random_moves(len: usize) -> Vec<i32> {
     let mut rng = rng(!(len as u64));
     (0..len).map(|_| rng.random_range(1..=2)).collect()
+}
+
+pub fn side(value: i32) -> Side {
+    [Side::Left, Side::Right][value as usize - 1]
+}
+
+pub fn raw_part(nums: &[i64]) -> SolveRequest {
+    SolveRequest {
+        raw_nums: nums
+            .iter()
+            .flat_map(|number| number.to_le_bytes())
+            .collect(),
+        ..Default::default()
+    }
+}
+
+/// The moves that Solve's runs stand for. The stream's framing is checked on the way.
+pub fn line_of(responses: &[SolveResponse]) -> Vec<Side> {
+    let count = responses[0].solution.as_ref().unwrap().number_count;
+    assert!(
+        responses[1..]
+            .iter()
+            .all(|response| response.solution.is_none())
+    );
+    let mut line = Vec::new();
+    for response in responses {
+        assert_eq!(response.first_side == 0, count == 0);
+        for (run, &len) in (response.first_side + 1..).zip(&response.run_lengths) {
+            let side = side(1 + run % 2);
+            assert!(len > 0 && line.last() != Some(&side));
+            line.extend(vec![side; len as usize]);
+        }
+        assert_eq!(line.len() as i64 + response.remaining_move_count, count);
+    }
+    assert_eq!(line.len() as i64, count);
+    line
 }
 
 /// The messages of a stream, and how it ended.

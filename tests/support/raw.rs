@@ -12,6 +12,8 @@ pub const PREDICT: &str = "/gameanalyzer.v1.GameAnalyzer/Predict";
 pub const BATCH_PREDICT: &str = "/gameanalyzer.v1.GameAnalyzer/BatchPredict";
 pub const TRACE: &str = "/gameanalyzer.v1.GameAnalyzer/Trace";
 pub const REVIEW: &str = "/gameanalyzer.v1.GameAnalyzer/Review";
+pub const SOLVE: &str = "/gameanalyzer.v1.GameAnalyzer/Solve";
+pub const EXPORT: &str = "/gameanalyzer.v1.GameAnalyzer/Export";
 pub const HEALTH: &str = "/grpc.health.v1.Health/Check";
 
 pub fn prefix(compressed: bool, len: usize) -> Vec<u8> {

@@ -45,7 +45,7 @@ impl Metrics {
         let seconds = HistogramVec::new(seconds, &labels[..3])?;
         let moves_streamed = IntCounter::new(
             "game_analyzer_moves_streamed_total",
-            "Moves sent by Trace and Review.",
+            "Moves sent by Trace, Review and Export.",
         )?;
         let limit = analyzer.memory_budget() as f64;
         let collectors: [Box<dyn Collector>; 6] = [

@@ -18,7 +18,7 @@ use crate::rpc::Method;
 
 pub(super) async fn serve(
     solver: &SharedSolver,
-    method: &'static Method,
+    method: &Method,
     call: &Call,
     watch: Watch,
     request: Request<Body>,

@@ -1,0 +1,116 @@
+//! Exact decimal numbers, and their text.
+//!
+//! No crate fits: `rust_decimal` holds 28 digits, and `bigdecimal` takes texts such as `.-5`.
+
+use std::{fmt, str::FromStr};
+
+use super::Error;
+
+const MAX_TEXT_BYTES: usize = 100;
+const MAX_PLACES: u32 = 38;
+
+/// An exact decimal: up to 38 digits, of which up to 38 stand after the point.
+///
+/// It is read from text such as `9.99`, `-3` or `1e-5`, and is written with no
+/// exponent and no trailing zeros after the point.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Decimal {
+    units: i128,
+    places: u32,
+}
+
+impl Decimal {
+    /// The absolute value of `units` is below this.
+    pub(crate) const BOUND: u128 = 10u128.pow(38);
+
+    pub(crate) fn new(mut units: i128, mut places: u32) -> Self {
+        while places > 0 && units % 10 == 0 {
+            (units, places) = (units / 10, places - 1);
+        }
+        Self { units, places }
+    }
+
+    /// The number without its point: 1,149 for 11.49.
+    pub fn units(self) -> i128 {
+        self.units
+    }
+
+    /// How many decimal places the number needs: 2 for 11.49, and 1 for 1.50.
+    pub fn places(self) -> u32 {
+        self.places
+    }
+}
+
+impl From<i64> for Decimal {
+    fn from(number: i64) -> Self {
+        Self::new(number.into(), 0)
+    }
+}
+
+impl FromStr for Decimal {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let invalid = |cause| Err(Error::InvalidDecimal { cause });
+        if text.len() > MAX_TEXT_BYTES {
+            return invalid("is longer than 100 bytes");
+        }
+        let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+        let ((sign, mantissa), (exponent_sign, exponent)) =
+            (split_sign(mantissa), split_sign(exponent));
+        let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+        let digits = || whole.bytes().chain(fraction.bytes());
+        let count = whole.len() + fraction.len();
+        if count == 0
+            || exponent.is_empty()
+            || !digits()
+                .chain(exponent.bytes())
+                .all(|byte| byte.is_ascii_digit())
+        {
+            return invalid("is not a decimal such as -12.5 or 1e-5");
+        }
+
+        let zeros = digits().rev().take_while(|&digit| digit == b'0').count();
+        if zeros == count {
+            return Ok(Self::default());
+        }
+        // An exponent too long to parse is as far out of range as the largest.
+        let exponent = exponent_sign * i64::from(exponent.parse().unwrap_or(u16::MAX));
+        // The number is its digits without those zeros, times ten to this power.
+        let power = exponent + zeros as i64 - fraction.len() as i64;
+        let (places, padding) = (power.min(0).unsigned_abs() as u32, power.max(0) as u32);
+        if places > MAX_PLACES {
+            return invalid("has more than 38 decimal places");
+        }
+        let append = |units: u128, digit: u8| {
+            units
+                .saturating_mul(10)
+                .saturating_add((digit - b'0').into())
+        };
+        let units = (digits().take(count - zeros).fold(0, append))
+            .saturating_mul(10u128.saturating_pow(padding));
+        if units >= Self::BOUND {
+            return Err(Error::DecimalOverflow);
+        }
+        let units = i128::from(sign) * units.cast_signed();
+        Ok(Self { units, places })
+    }
+}
+
+fn split_sign(text: &str) -> (i64, &str) {
+    match text.strip_prefix('-') {
+        Some(rest) => (-1, rest),
+        None => (1, text.strip_prefix('+').unwrap_or(text)),
+    }
+}
+
+impl fmt::Display for Decimal {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let places = self.places as usize;
+        let mut digits = format!("{:01$}", self.units.unsigned_abs(), places + 1);
+        if places > 0 {
+            digits.insert(digits.len() - places, '.');
+        }
+        f.pad_integral(self.units >= 0, "", &digits)
+    }
+}

@@ -1,0 +1,228 @@
+//! Export: the moves of many games as one Arrow table.
+
+use std::collections::VecDeque;
+
+use super::method::{Rpc, Work};
+use super::reply::{Reply, Response};
+use super::{convert, cost::Cost, review, trace};
+use crate::api::{Checkpoint, Error, proto};
+use crate::wire::{Columns, Repeated, Scan, Scanned, Size, Table};
+
+/// A response as columns, as an Arrow message and stream, encoded and compressed.
+const COPIES_OF_A_RESPONSE: usize = 5;
+const GAME_STEPS: usize = 1_000;
+const ROW_STEPS: usize = 30;
+
+pub(super) struct Export;
+
+impl Scan for proto::ExportRequest {
+    const REPEATED: &'static [(u32, Repeated<Self>)] = &[(1, Repeated::Games)];
+}
+
+impl Rpc for Export {
+    type Request = proto::ExportRequest;
+    type Reply = Rows;
+
+    /// The largest game's working memory, and the steps to check every game.
+    fn cost(request: &Scanned<Self::Request>) -> Result<Cost, Error> {
+        let (size, columns) = (request.size, columns(request.options.content)?);
+        let largest = Size {
+            numbers: size.largest_game,
+            moves: size.largest_game.min(size.moves),
+            ..Size::default()
+        };
+        Ok(Cost {
+            bytes: solving_cost(columns, largest).bytes
+                + size.games * (size_of::<Scanned<proto::Game>>() + size_of::<Waiting>())
+                + COPIES_OF_A_RESPONSE * columns.max_bytes(size.numbers),
+            steps: 10 * size.numbers + GAME_STEPS * size.games,
+        })
+    }
+
+    fn run(request: Scanned<Self::Request>, work: &Work) -> Result<Rows, Error> {
+        let (columns, games) = (
+            columns(request.options.content)?,
+            request.games(work.checkpoint)?,
+        );
+        for (index, game) in games.iter().enumerate() {
+            (work.checkpoint)()?;
+            check(game, work.checkpoint).map_err(|error| Error::InGame(index, error.into()))?;
+        }
+
+        let rows = games.iter().map(|game| row_count(columns, game.size)).sum();
+        let skip_rows = request.options.skip_rows;
+        let valid = usize::try_from(skip_rows).ok().filter(|&skip| skip <= rows);
+        let mut to_skip = valid.ok_or(Error::InvalidSkipRows { skip_rows, rows })?;
+        let left = rows - to_skip;
+        let mut waiting = VecDeque::with_capacity(games.len());
+        for (index, game) in (0..).zip(games) {
+            let rows = row_count(columns, game.size);
+            let skipped = to_skip.min(rows);
+            to_skip -= skipped;
+            if skipped < rows {
+                waiting.push_back(Waiting {
+                    index,
+                    game,
+                    skipped,
+                });
+            }
+        }
+        Ok(Rows {
+            columns,
+            waiting,
+            current: None,
+            left,
+            // The games are decoded from the request one by one, so it is kept.
+            memory: request.len() + Self::cost(&request)?.bytes,
+            response: None,
+        })
+    }
+}
+
+fn columns(content: i32) -> Result<Columns, Error> {
+    Ok(match proto::Content::try_from(content) {
+        Ok(proto::Content::Unspecified | proto::Content::Line) => Columns::Moves,
+        Ok(proto::Content::EvaluatedLine) => Columns::Evaluated,
+        Ok(proto::Content::Review) => Columns::Graded,
+        Err(_) => return Err(Error::UnknownContent(content)),
+    })
+}
+
+fn solving_cost(columns: Columns, game: Size) -> Cost {
+    match columns {
+        Columns::Moves => trace::line_cost(game),
+        Columns::Evaluated | Columns::Graded => review::evaluation_cost(game),
+    }
+}
+
+fn row_count(columns: Columns, game: Size) -> usize {
+    match columns {
+        Columns::Moves | Columns::Evaluated => game.numbers - game.moves,
+        Columns::Graded => game.moves,
+    }
+}
+
+fn check(game: &Scanned<proto::Game>, checkpoint: Checkpoint) -> Result<(), Error> {
+    let game = game.clone().decode(checkpoint)?;
+    convert::position(game.nums, game.played).map(drop)
+}
+
+/// A game that has rows to send, and is not solved yet.
+struct Waiting {
+    index: i32,
+    game: Scanned<proto::Game>,
+    skipped: usize,
+}
+
+/// The moves that Trace or Review would send for a game.
+enum Moves {
+    Line(Box<dyn ExactSizeIterator<Item = proto::Move> + Send>),
+    Review(Box<dyn ExactSizeIterator<Item = proto::ReviewedMove> + Send>),
+}
+
+impl Waiting {
+    fn solve(self, columns: Columns, checkpoint: Checkpoint) -> Result<Moves, Error> {
+        checkpoint()?;
+        let proto::Game { nums, played } = self.game.decode(checkpoint)?;
+        if columns == Columns::Graded {
+            let request = proto::ReviewRequest {
+                nums,
+                played,
+                resume_after_ply: self.skipped as i32,
+                ..Default::default()
+            };
+            return Ok(Moves::Review(review::answer(request, checkpoint)?.moves));
+        }
+        let request = proto::TraceRequest {
+            resume_after_ply: (played.len() + self.skipped) as i32,
+            nums,
+            played,
+            evaluate: columns == Columns::Evaluated,
+            ..Default::default()
+        };
+        Ok(Moves::Line(trace::answer(request, checkpoint)?.moves))
+    }
+}
+
+impl Moves {
+    fn len(&self) -> usize {
+        match self {
+            Self::Line(moves) => moves.len(),
+            Self::Review(moves) => moves.len(),
+        }
+    }
+}
+
+/// The table's rows, made as they are read. One game is solved at a time.
+pub(super) struct Rows {
+    columns: Columns,
+    waiting: VecDeque<Waiting>,
+    /// The game whose rows are being sent, by its index.
+    current: Option<(i32, Moves)>,
+    left: usize,
+    memory: usize,
+    response: Option<proto::ExportResponse>,
+}
+
+impl Reply for Rows {
+    fn next_cost(&self) -> Option<Cost> {
+        if self.left == 0 && self.response.is_some() {
+            return None;
+        }
+        let rows = self.left.min(self.columns.max_rows());
+        let mut ready = self.current.as_ref().map_or(0, |(_, moves)| moves.len());
+        let mut steps = ROW_STEPS * rows;
+        for Waiting { game, skipped, .. } in &self.waiting {
+            if ready >= rows {
+                break;
+            }
+            ready += row_count(self.columns, game.size) - skipped;
+            steps += GAME_STEPS + solving_cost(self.columns, game.size).steps;
+        }
+        let bytes = self.columns.max_bytes(rows);
+        Some(Cost { bytes, steps })
+    }
+
+    fn next(&mut self, checkpoint: Checkpoint) -> Result<&dyn Response, Error> {
+        self.response = None;
+        let mut wanted = self.left.min(self.columns.max_rows());
+        let mut table = Table::new(self.columns, wanted);
+        self.left -= wanted;
+        while wanted > 0 {
+            let (game, mut moves) = match self.current.take() {
+                Some(current) => current,
+                None => {
+                    let next = self
+                        .waiting
+                        .pop_front()
+                        .expect("a game has the rows that are left");
+                    (next.index, next.solve(self.columns, checkpoint)?)
+                }
+            };
+            let count = wanted.min(moves.len());
+            match &mut moves {
+                Moves::Line(moves) => moves.take(count).for_each(|step| table.push(game, &step)),
+                Moves::Review(moves) => moves
+                    .take(count)
+                    .for_each(|step| table.push_graded(game, &step)),
+            }
+            wanted -= count;
+            self.current = (moves.len() > 0).then_some((game, moves));
+        }
+        let stream = table
+            .into_stream()
+            .map_err(|error| Error::Fault(error.to_string()))?;
+        Ok(self.response.insert(proto::ExportResponse {
+            arrow_stream: stream.into(),
+            remaining_row_count: self.left as i64,
+        }))
+    }
+
+    fn memory(&self) -> usize {
+        self.memory
+    }
+
+    fn moves_left(&self) -> usize {
+        self.left
+    }
+}

@@ -1,0 +1,139 @@
+//! A valley whose blocks know their lengths. The optimal line follows from it alone.
+
+use std::ops::{Add, Mul, Range, Sub};
+
+use super::fusion::{Block, larger_end, stack};
+use super::sieve::{CHUNK, Sieve};
+use crate::game::{Side, Total};
+use crate::native::{Avx2, vectorized};
+
+/// The width in which blocks are kept: `i64` or `i128`.
+pub(super) trait Value:
+    Copy + Ord + From<i64> + Into<i128> + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self>
+{
+}
+
+impl Value for i64 {}
+impl Value for i128 {}
+
+/// An odd run of numbers that acts as one.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Span<N> {
+    pub(super) value: N,
+    pub(super) len: u64,
+}
+
+impl<N: Value> Block for Span<N> {
+    fn value(self) -> impl Ord {
+        self.value
+    }
+
+    fn fuse(left: Self, peak: Self, right: Self) -> Self {
+        Self {
+            value: right.value + (left.value - peak.value),
+            len: left.len + peak.len + right.len,
+        }
+    }
+}
+
+/// Takes the block that is played next off `left`, the part of `valley` not yet played.
+#[inline]
+pub(super) fn play<N: Value>(
+    valley: &[Span<N>],
+    left: &mut Range<usize>,
+) -> Option<(Side, Span<N>)> {
+    let blocks = &valley[left.clone()];
+    let (&first, &last) = (blocks.first()?, blocks.last()?);
+    let side = larger_end(first.value, last.value);
+    let is_left = side == Side::Left;
+    *left = left.start + usize::from(is_left)..left.end - usize::from(!is_left);
+    Some((side, if is_left { first } else { last }))
+}
+
+/// The sieve, made to tell lengths.
+///
+/// Each number is shifted left, and its place in the chunk goes into the bits
+/// below, such that boundary `i` becomes `q[i] * 4096 - i`. No comparison
+/// changes, ties included, and a block from boundary `a` to `b` comes out as
+/// `value * 4096 - (a + b)`.
+#[derive(Clone, Debug)]
+pub(super) struct SpanSieve {
+    sieve: Sieve,
+    tagged: Vec<i64>,
+}
+
+const TAG_BITS: u32 = (2 * CHUNK).ilog2();
+/// A chunk whose absolute values sum to less than this leaves room for the tags.
+const TAGGABLE: u128 = 1 << (62 - TAG_BITS);
+
+impl SpanSieve {
+    pub(super) fn new() -> Self {
+        Self {
+            sieve: Sieve::new(Avx2::detect()),
+            tagged: Vec::new(),
+        }
+    }
+
+    /// Joins up to [`CHUNK`] numbers to a valley, each multiplied by the positive `unit`.
+    pub(super) fn join<N: Value>(
+        &mut self,
+        valley: &mut Vec<Span<N>>,
+        chunk: &[i64],
+        total: Total,
+        unit: N,
+    ) {
+        let span = |value: i64, len| Span {
+            value: N::from(value) * unit,
+            len,
+        };
+        if total.magnitude >= TAGGABLE || self.sieve.passes_over(chunk) {
+            return stack(valley, chunk.iter().map(|&number| span(number, 1)));
+        }
+        self.tagged.resize(chunk.len(), 0);
+        vectorized(
+            #[inline(always)]
+            || {
+                for (i, (slot, number)) in self.tagged.iter_mut().zip(chunk).enumerate() {
+                    *slot = (number << TAG_BITS) - (2 * i as i64 + 1);
+                }
+            },
+        );
+        let mut start = 0;
+        let untag = |&block: &i64| {
+            let end = (-block & ((1 << TAG_BITS) - 1)).cast_unsigned() - start;
+            span(
+                (block >> TAG_BITS) + 1,
+                end - std::mem::replace(&mut start, end),
+            )
+        };
+        stack(valley, self.sieve.sift(&self.tagged).iter().map(untag));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded(300))]
+
+        /// The largest bounds put chunks on both sides of the room for tags.
+        #[test]
+        fn the_spans_are_those_of_the_plain_loop(
+            nums in prop_oneof![Just(1i64), Just(3), Just(1_000_000), Just(1 << 40), Just(1 << 41)]
+                .prop_flat_map(|bound| vec(-bound..=bound, 0..3 * CHUNK)),
+            size in prop_oneof![Just(CHUNK), 150..CHUNK],
+        ) {
+            let (mut sieve, mut sifted, mut plain) = (SpanSieve::new(), Vec::new(), Vec::new());
+            for chunk in nums.chunks(size) {
+                sieve.join(&mut sifted, chunk, Total::of(chunk), 10i64);
+            }
+            stack(&mut plain, nums.iter().map(|number| Span { value: 10 * number, len: 1 }));
+            let pairs = |spans: Vec<Span<i64>>| Vec::from_iter(spans.iter().map(|span| (span.value, span.len)));
+            prop_assert_eq!(pairs(sifted), pairs(plain));
+        }
+    }
+}

@@ -1,0 +1,166 @@
+//! Encodes moves as an Arrow IPC stream. Users store these tables, so a
+//! column's name, place and type never change.
+
+use std::sync::Arc;
+
+use arrow_array::{
+    ArrayRef, Int8Array, Int8DictionaryArray, Int32Array, Int64Array, RecordBatch, StringArray,
+};
+use arrow_ipc::writer::StreamWriter;
+use arrow_schema::ArrowError;
+
+use crate::api::proto;
+use crate::solver::{Evaluation, Stakes};
+
+const MAX_STREAM_BYTES: usize = 1 << 20;
+/// More than the schema, the dictionaries and all padding take.
+const HEADER_BYTES: usize = 8 << 10;
+
+// The dictionaries. Sides and grades are in the order of the API's enums.
+const SIDES: [&str; 2] = ["left", "right"];
+const GRADES: [&str; 3] = ["best", "mistake", "blunder"];
+const STAKES: [&str; 3] = ["none", "points", "game"];
+
+/// Which columns a table has. Each kind has those of the one before it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Columns {
+    Moves,
+    Evaluated,
+    Graded,
+}
+
+impl Columns {
+    /// With two for the bitmaps that say that no value is null.
+    fn row_bytes(self) -> usize {
+        2 + match self {
+            Self::Moves => 38,
+            Self::Evaluated => 54,
+            Self::Graded => 64,
+        }
+    }
+
+    /// The most rows in one stream.
+    pub(crate) fn max_rows(self) -> usize {
+        (MAX_STREAM_BYTES - HEADER_BYTES) / self.row_bytes()
+    }
+
+    /// A bound on the size of one stream, where there are so many rows to send.
+    pub(crate) fn max_bytes(self, rows: usize) -> usize {
+        HEADER_BYTES + rows.min(self.max_rows()) * self.row_bytes()
+    }
+}
+
+/// Rows on their way into one stream.
+pub(crate) struct Table {
+    columns: Columns,
+    game: Vec<i32>,
+    ply: Vec<i32>,
+    player: Vec<i8>,
+    side: Vec<i8>,
+    index: Vec<i32>,
+    value: Vec<i64>,
+    player_one_score: Vec<i64>,
+    player_two_score: Vec<i64>,
+    margin_if_left: Vec<i64>,
+    margin_if_right: Vec<i64>,
+    grade: Vec<i8>,
+    points_lost: Vec<i64>,
+    stakes: Vec<i8>,
+}
+
+impl Table {
+    pub(crate) fn new(columns: Columns, rows: usize) -> Self {
+        let [evaluated, graded] = [Columns::Evaluated, Columns::Graded]
+            .map(|kind| if columns >= kind { rows } else { 0 });
+        Self {
+            columns,
+            game: Vec::with_capacity(rows),
+            ply: Vec::with_capacity(rows),
+            player: Vec::with_capacity(rows),
+            side: Vec::with_capacity(rows),
+            index: Vec::with_capacity(rows),
+            value: Vec::with_capacity(rows),
+            player_one_score: Vec::with_capacity(rows),
+            player_two_score: Vec::with_capacity(rows),
+            margin_if_left: Vec::with_capacity(evaluated),
+            margin_if_right: Vec::with_capacity(evaluated),
+            grade: Vec::with_capacity(graded),
+            points_lost: Vec::with_capacity(graded),
+            stakes: Vec::with_capacity(graded),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn push(&mut self, game: i32, step: &proto::Move) {
+        self.game.push(game);
+        self.ply.push(step.ply);
+        self.player.push(step.player as i8);
+        self.side.push(step.side as i8 - 1);
+        self.index.push(step.index);
+        self.value.push(step.value);
+        self.player_one_score.push(step.player_one_score);
+        self.player_two_score.push(step.player_two_score);
+        if let Some(evaluation) = step.evaluation {
+            self.margin_if_left.push(evaluation.margin_if_left);
+            self.margin_if_right.push(evaluation.margin_if_right);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn push_graded(&mut self, game: i32, step: &proto::ReviewedMove) {
+        let played = step.played_move.unwrap_or_default();
+        let margins = played.evaluation.unwrap_or_default();
+        let evaluation = Evaluation {
+            margin_if_left: margins.margin_if_left,
+            margin_if_right: margins.margin_if_right,
+        };
+        self.push(game, &played);
+        self.grade.push(step.grade as i8 - 1);
+        self.points_lost.push(step.points_lost);
+        self.stakes.push(match evaluation.stakes() {
+            Stakes::None => 0,
+            Stakes::Points => 1,
+            Stakes::Game => 2,
+        });
+    }
+
+    /// A complete stream: the schema, the dictionaries and the rows.
+    pub(crate) fn into_stream(self) -> Result<Vec<u8>, ArrowError> {
+        let stream = Vec::with_capacity(self.columns.max_bytes(self.game.len()));
+        let int32 = |values: Vec<i32>| Arc::new(Int32Array::from(values)) as ArrayRef;
+        let int64 = |values: Vec<i64>| Arc::new(Int64Array::from(values)) as ArrayRef;
+        let words = |keys: Vec<i8>, words: &[&str]| {
+            let words = Arc::new(StringArray::from(words.to_vec()));
+            Int8DictionaryArray::try_new(keys.into(), words)
+                .map(|array| Arc::new(array) as ArrayRef)
+        };
+        let mut arrays = vec![
+            ("game", int32(self.game)),
+            ("ply", int32(self.ply)),
+            ("player", Arc::new(Int8Array::from(self.player))),
+            ("side", words(self.side, &SIDES)?),
+            ("index", int32(self.index)),
+            ("value", int64(self.value)),
+            ("player_one_score", int64(self.player_one_score)),
+            ("player_two_score", int64(self.player_two_score)),
+        ];
+        if self.columns >= Columns::Evaluated {
+            arrays.extend([
+                ("margin_if_left", int64(self.margin_if_left)),
+                ("margin_if_right", int64(self.margin_if_right)),
+            ]);
+        }
+        if self.columns == Columns::Graded {
+            arrays.extend([
+                ("grade", words(self.grade, &GRADES)?),
+                ("points_lost", int64(self.points_lost)),
+                ("stakes", words(self.stakes, &STAKES)?),
+            ]);
+        }
+        let never_null = arrays.into_iter().map(|(name, array)| (name, array, false));
+        let batch = RecordBatch::try_from_iter_with_nullable(never_null)?;
+        let mut writer = StreamWriter::try_new(stream, batch.schema_ref())?;
+        writer.write(&batch)?;
+        writer.into_inner()
+    }
+}
