@@ -13,9 +13,10 @@ const MAX_PEAK_MIB: f64 = 1280.0;
 
 pub async fn run() {
     let zeros = |len| field(1, &vec![0; len]);
+    let played_out = |len| [zeros(len), field(2, &vec![1; len])].concat();
     let largest = frame(false, &zeros(10_000_000));
     let zipped = frame(true, &gzip(&zeros(10_000_000)));
-    let attacks: [(&str, &str, Bytes); 8] = [
+    let attacks: [(&str, &str, Bytes); 12] = [
         ("Predict, 10 million zeros", raw::PREDICT, largest.clone()),
         (
             "Predict, 10 million zeros, gzip",
@@ -23,14 +24,11 @@ pub async fn run() {
             zipped.clone(),
         ),
         ("Trace, 10 million zeros", raw::TRACE, largest.clone()),
-        ("Trace, 10 million zeros, gzip", raw::TRACE, zipped),
+        ("Trace, 10 million zeros, gzip", raw::TRACE, zipped.clone()),
         (
             "Review, 10 million zeros",
             raw::REVIEW,
-            frame(
-                false,
-                &[zeros(10_000_000), field(2, &vec![1; 10_000_000])].concat(),
-            ),
+            frame(false, &played_out(10_000_000)),
         ),
         (
             "Predict, 90 million zeros",
@@ -41,6 +39,29 @@ pub async fn run() {
             "Predict, 90 million zeros, gzip",
             raw::PREDICT,
             frame(true, &gzip(&zeros(90_000_000))),
+        ),
+        (
+            "Solve, 30 million zeros",
+            raw::SOLVE,
+            largest.repeat(3).into(),
+        ),
+        (
+            "Solve, 200 million zeros, gzip",
+            raw::SOLVE,
+            zipped.repeat(20).into(),
+        ),
+        (
+            "Export, 10 million zeros",
+            raw::EXPORT,
+            frame(false, &field(1, &zeros(10_000_000))),
+        ),
+        (
+            "Export, 10,000 reviewed games",
+            raw::EXPORT,
+            frame(
+                false,
+                &[field(1, &played_out(1_000)).repeat(10_000), vec![2 << 3, 3]].concat(),
+            ),
         ),
         (
             "20 million empty games",

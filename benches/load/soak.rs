@@ -4,13 +4,15 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use arrow_array::{cast::AsArray, types::Int64Type};
+use arrow_ipc::reader::StreamReader;
 use game_analyzer::proto::{self, batch_result::Outcome};
 use game_analyzer::{Position, Side};
 use rand::{RngExt, rngs::StdRng};
 use tokio::task::JoinSet;
 use tonic::{Status, codec::CompressionEncoding};
 
-use crate::support::{Client, Server, random, random_moves, reason, rng};
+use crate::support::{Client, Server, line_of, random, random_moves, raw_part, reason, rng, side};
 
 const MINUTES: u32 = 5;
 const CLIENTS: u64 = 8;
@@ -21,6 +23,7 @@ struct Case {
     nums: Vec<i64>,
     played: Vec<i32>,
     margin: i64,
+    line: Vec<Side>,
     taken: Vec<i64>,
     lost: Vec<i64>,
 }
@@ -29,12 +32,11 @@ impl Case {
     fn new(len: usize) -> Self {
         let (nums, played) = (random(len), random_moves(len));
         let start = Position::new(nums.clone()).unwrap();
-        let sides = played
-            .iter()
-            .map(|&side| if side == 1 { Side::Left } else { Side::Right });
-        let review = game_analyzer::review(&start, sides.collect()).unwrap();
+        let review =
+            game_analyzer::review(&start, played.iter().copied().map(side).collect()).unwrap();
         Self {
             margin: game_analyzer::predict(&start).margin(),
+            line: game_analyzer::trace(&start).map(|step| step.side).collect(),
             taken: game_analyzer::trace(&start)
                 .map(|step| step.value)
                 .collect(),
@@ -94,6 +96,38 @@ impl Case {
                 }
                 assert!(seen == self.taken);
             }
+            4 => {
+                let part_len = (nums.len() / 100 + 1).max(batch_size as usize);
+                let parts: Vec<_> = nums.chunks(part_len).map(raw_part).collect();
+                let mut stream = client.solve(tokio_stream::iter(parts)).await?.into_inner();
+                let mut responses = Vec::new();
+                while let Some(response) = stream.message().await? {
+                    responses.push(response);
+                }
+                assert!(line_of(&responses) == self.line);
+                assert_eq!(
+                    responses[0].solution.as_ref().unwrap().margin,
+                    self.margin.to_string()
+                );
+            }
+            5 | 6 => {
+                let (content, played, column, expected) = match rpc {
+                    5 => (proto::Content::Line, vec![], "value", &self.taken),
+                    _ => (proto::Content::Review, played, "points_lost", &self.lost),
+                };
+                let request = proto::ExportRequest {
+                    games: vec![proto::Game { nums, played }],
+                    content: content.into(),
+                    skip_rows: 0,
+                };
+                let mut stream = client.export(request).await?.into_inner();
+                while let Some(response) = stream.message().await? {
+                    for batch in StreamReader::try_new(&response.arrow_stream[..], None).unwrap() {
+                        seen.extend(batch.unwrap()[column].as_primitive::<Int64Type>().values());
+                    }
+                }
+                assert!(seen == *expected);
+            }
             _ => {
                 let request = proto::ReviewRequest {
                     nums,
@@ -136,7 +170,7 @@ async fn work(plain: Client, cases: Arc<[Case]>, mut rng: StdRng, end: Instant) 
         });
         let call = case.call(
             client,
-            rng.random_range(0..5),
+            rng.random_range(0..8),
             [1, 100, i32::MAX][rng.random_range(0..3)],
         );
         outcomes.push(match tokio::time::timeout(patience, call).await {

@@ -8,7 +8,7 @@ use std::hint::black_box;
 use game_analyzer::{Position, Side, predict, review};
 
 use crate::measure::{Target, compare, seconds};
-use crate::support::{random, random_moves};
+use crate::support::{random, random_moves, side};
 
 /// The published method: fuse with a stack, then take the larger end. It has
 /// its stack's room set aside, as the library has.
@@ -111,7 +111,6 @@ pub async fn run() {
         ("V-shaped", v_shaped),
     ] {
         let [long, short] = [2_000_000, 200_000].map(|len| {
-            let side = |side| if side == 1 { Side::Left } else { Side::Right };
             let moves: Vec<Side> = random_moves(len).into_iter().map(side).collect();
             let position = Position::new(make(len)).unwrap();
             async move || seconds(|| review(&position, moves.clone()).unwrap().summary())

@@ -16,6 +16,7 @@ import grpc
 import redis
 from google.rpc.error_details_pb2 import ErrorInfo
 from grpc_status import rpc_status
+from redis.exceptions import ClusterCrossSlotError, MovedError, RedisClusterException
 
 from gameanalyzer.v1 import game_analyzer_pb2 as pb
 from gameanalyzer.v1.game_analyzer_pb2_grpc import GameAnalyzerStub
@@ -23,6 +24,7 @@ from gameanalyzer.v1.game_analyzer_pb2_grpc import GameAnalyzerStub
 MAX_RETRIES = 5
 FIRST_DELAY_SECONDS = 0.25
 RESETS = (grpc.StatusCode.CANCELLED, grpc.StatusCode.INTERNAL, grpc.StatusCode.UNKNOWN)
+CLUSTER_ADVICE = "a Redis Cluster needs --cluster, and a key with a hash tag, as in replay:{demo}"
 
 
 class Replay:
@@ -64,12 +66,25 @@ class Replay:
         self.db.transaction(add, self.key, self.game_key)
 
     def _last_ply(self, db: redis.Redis) -> int:
-        if not db.exists(self.key):
-            return 0
-        if db.get(self.game_key) != self.game:
-            raise ValueError(f"{self.key} holds something other than this game")
+        kinds = db.type(self.key), db.type(self.game_key)
+        game = db.get(self.game_key) if kinds[1] == "string" else None
         # Unlike the last entry, this ID survives a consumer's XTRIM or XDEL.
-        return int(db.xinfo_stream(self.key)["last-generated-id"].split("-")[0])
+        last_id = db.xinfo_stream(self.key)["last-generated-id"] if kinds[0] == "stream" else "0-0"
+        if kinds[0] not in ("stream", "none") or (last_id != "0-0" and game != self.game):
+            raise ValueError(f"{self.key} holds something other than this game")
+        # A digest whose stream is gone may be replaced. Anything else is someone's data.
+        if kinds[1] != "none" and not re.fullmatch("[0-9a-f]{64}", str(game)):
+            raise ValueError(f"{self.game_key} holds something other than a game's digest")
+        return int(last_id.split("-")[0])
+
+
+def cluster_node(url: str, key: str) -> redis.Redis:
+    """The node of a Redis Cluster that holds both of a replay's keys."""
+    cluster = redis.RedisCluster.from_url(url, decode_responses=True)
+    if cluster.keyslot(key) != cluster.keyslot(f"{key}:game"):
+        raise ValueError(CLUSTER_ADVICE)
+    node: redis.Redis = cluster.get_redis_connection(cluster.get_node_from_key(key))
+    return node
 
 
 def reason(error: grpc.RpcError) -> str:
@@ -116,17 +131,23 @@ def main() -> None:
     parser.add_argument("key", help="the key of the Redis Stream")
     parser.add_argument("--server", default="localhost:50051", metavar="ADDRESS")
     parser.add_argument("--redis", default="redis://localhost:6379", metavar="URL")
+    parser.add_argument("--cluster", action="store_true", help="--redis is a node of a cluster")
     args = parser.parse_args()
     try:
         nums = [int64(word) for word in sys.stdin.read().split()]
         if not nums:
             raise ValueError("no numbers on standard input")
-        db = redis.Redis.from_url(args.redis, decode_responses=True)
+        if args.cluster:
+            db = cluster_node(args.redis, args.key)
+        else:
+            db = redis.Redis.from_url(args.redis, decode_responses=True)
         with db, grpc.insecure_channel(args.server) as channel:
             relay(GameAnalyzerStub(channel), nums, Replay(db, args.key, nums))
     except grpc.RpcError as error:
         sys.exit(f"error: {reason(error) or 'RPC failed'}: {error.details()}")
-    except (ValueError, redis.RedisError) as error:
+    except (ClusterCrossSlotError, MovedError):
+        sys.exit(f"error: {CLUSTER_ADVICE}")
+    except (ValueError, redis.RedisError, RedisClusterException) as error:
         sys.exit(f"error: {error}")
     print(f"copied through ply {len(nums)} to {args.key}")
 

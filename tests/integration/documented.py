@@ -38,6 +38,8 @@ def build() -> None:
     for example in [*CLIENTS, "relay"]:
         script = "\n".join(block(example).splitlines()[:-1])
         subprocess.run(["sh", "-exc", script], cwd=CHECKOUT, check=True, timeout=900)
+    script = block("bulk clients")
+    subprocess.run(["sh", "-exc", script], cwd=folder("python"), check=True, timeout=900)
 
 
 if __name__ == "__main__":

@@ -118,6 +118,7 @@ class Valve:
 
     def __init__(self, target, limit):
         self.target, self.limit = target, limit
+        self.spent = threading.Event()
         self._listener = listener()
         self._sockets = []
         self.address = address_of(self._listener)
@@ -138,14 +139,15 @@ class Valve:
             for args in [(client, server, float("inf")), (server, client, self.limit)]:
                 threading.Thread(target=self._copy, args=args, daemon=True).start()
 
-    @staticmethod
-    def _copy(source, sink, limit):
+    def _copy(self, source, sink, limit):
         try:
             while limit > 0 and (data := source.recv(min(limit, 65536))):
                 sink.sendall(data)
                 limit -= len(data)
         except OSError:
             pass  # The connection was cut.
+        if limit == 0:
+            self.spent.set()
 
     def cut(self):
         sockets, self._sockets = self._sockets, []

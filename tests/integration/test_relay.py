@@ -1,5 +1,7 @@
+import hashlib
 import signal
 import tempfile
+import time
 
 import pytest
 import redis
@@ -12,14 +14,38 @@ KEY = documented.command("relay")[-1]
 VALVE_LIMIT = 100_000
 
 
-@pytest.fixture
-def redis_url(spawn, tmp_path):
+def start_redis(spawn, folder, *options):
     with listener() as sock:
         address = address_of(sock)
     host, port = address.split(":")
-    process = spawn(["redis-server", "--bind", host, "--port", port, "--save", ""], cwd=tmp_path)
-    process.out.expect("Ready to accept connections")
+    command = ["redis-server", "--bind", host, "--port", port, "--save", "", *options]
+    spawn(command, cwd=folder).out.expect("Ready to accept connections")
     return f"redis://{address}"
+
+
+@pytest.fixture
+def redis_url(spawn, tmp_path):
+    return start_redis(spawn, tmp_path)
+
+
+@pytest.fixture
+def cluster_urls(spawn, tmp_path_factory):
+    """Two nodes, each with half of the slots."""
+    urls, nodes = [], []
+    for first_slot in (0, 8192):
+        with listener() as sock:
+            bus_port = address_of(sock).split(":")[1]
+            options = ["--cluster-enabled", "yes", "--cluster-port", bus_port]
+        urls.append(start_redis(spawn, tmp_path_factory.mktemp("node"), *options))
+        nodes.append(redis.from_url(urls[-1], decode_responses=True))
+        nodes[-1].execute_command("CLUSTER", "ADDSLOTSRANGE", first_slot, first_slot + 8191)
+    nodes[0].execute_command("CLUSTER", "MEET", "127.0.0.1", urls[1].split(":")[2], bus_port)
+    # Redis tells this only when asked.
+    deadline = time.monotonic() + TIMEOUT
+    while any(node.cluster("INFO")["cluster_state"] != "ok" for node in nodes):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return urls
 
 
 @pytest.fixture
@@ -30,11 +56,12 @@ def db(redis_url):
 
 @pytest.fixture
 def relay(spawn, redis_url):
-    def start(address, nums):
+    def start(address, nums, *options, key=KEY, url=redis_url):
         with tempfile.TemporaryFile("w+") as stdin:
             print(*nums, file=stdin)
             stdin.seek(0)
-            command = [*documented.command("relay"), "--server", address, "--redis", redis_url]
+            options = [key, "--server", address, "--redis", url, *options]
+            command = [*documented.command("relay")[:-1], *options]
             return spawn(command, cwd=documented.folder("relay"), stdin=stdin)
 
     return start
@@ -105,6 +132,51 @@ def test_another_game_is_refused_until_the_key_is_deleted(server, db, relay):
     db.delete(KEY)
     assert relay(server.address, [1, 5, 233, 7]).finish() == 0
     assert db.xrange(KEY) == entries(server.moves([1, 5, 233, 7]))
+
+
+def test_a_consumer_may_start_first(server, db, relay):
+    db.xgroup_create(KEY, "readers", id="$", mkstream=True)
+    process = relay(server.address, [1, 5, 2])
+    assert process.finish() == 0, process.err.all
+    [[_, read]] = db.xreadgroup("readers", "first", {KEY: ">"})
+    assert read == entries(server.moves([1, 5, 2]))
+
+
+@pytest.mark.parametrize("key", [KEY, f"{KEY}:game"])
+@pytest.mark.parametrize(
+    "command", [("SET", "chess"), ("SET", ""), ("RPUSH", "chess"), ("XADD", "*", "a", "b")]
+)
+def test_other_data_at_either_key_is_left_alone(server, db, relay, key, command):
+    db.execute_command(command[0], key, *command[1:])
+    before = db.dump(key)
+    process = relay(server.address, [1, 5, 2])
+    assert process.finish() == 1
+    assert process.err.all[-1].startswith(f"error: {key} holds something other than")
+    assert (db.keys(), db.dump(key)) == ([key], before)
+
+
+def test_a_replay_stored_in_the_first_format_resumes(server, db, relay):
+    first = {"player": 1, "side": "left", "index": 0, "value": 1}
+    db.xadd(KEY, first | {"player_one_score": 1, "player_two_score": 0}, id="1-0")
+    db.set(f"{KEY}:game", hashlib.sha256(b"1,5,233,7").hexdigest())
+    process = relay(server.address, [1, 5, 233, 7])
+    assert process.finish() == 0
+    assert process.err.all == ["copying after ply 1"]
+    assert db.xrange(KEY) == entries(server.moves([1, 5, 233, 7]))
+
+
+def test_a_cluster_takes_a_tagged_key_through_any_node(server, cluster_urls, relay):
+    key, nums = "replay:{demo}", [1, 5, 233, 7]
+    with redis.RedisCluster.from_url(cluster_urls[0], decode_responses=True) as cluster:
+        for url in cluster_urls:
+            for options in ([], ["--cluster"]):
+                process = relay(server.address, nums, *options, url=url)
+                assert process.finish() == 1
+                assert "needs --cluster, and a key with a hash tag" in process.err.all[-1]
+            process = relay(server.address, nums, "--cluster", key=key, url=url)
+            assert process.finish() == 0, process.err.all
+            assert cluster.xrange(key) == entries(server.moves(nums))
+            assert cluster.delete(key, f"{key}:game") == 2
 
 
 @pytest.mark.parametrize(

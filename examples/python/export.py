@@ -1,0 +1,88 @@
+"""Writes the moves of many games to a Parquet file, through Export.
+
+The games come from standard input, one to a line, such as
+{"nums": [1, 5, 2], "played": ["SIDE_LEFT"]}.
+"""
+
+import argparse
+import sys
+import tempfile
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import grpc
+import pyarrow as pa
+import pyarrow.parquet as pq
+from google.protobuf import json_format
+
+from client import FIRST_DELAY_SECONDS, MAX_RETRIES, reason, resumable
+from gameanalyzer.v1 import game_analyzer_pb2 as pb
+from gameanalyzer.v1.game_analyzer_pb2_grpc import GameAnalyzerStub
+
+CONTENTS = {
+    "line": pb.CONTENT_LINE,
+    "evaluated-line": pb.CONTENT_EVALUATED_LINE,
+    "review": pb.CONTENT_REVIEW,
+}
+
+
+def tables(stub: GameAnalyzerStub, request: pb.ExportRequest) -> Iterator[pa.Table]:
+    """Yields every row once, in at least one table, resuming when the stream breaks."""
+    retries = 0
+    while True:
+        try:
+            for response in stub.Export(request):
+                table = pa.ipc.open_stream(response.arrow_stream).read_all()
+                yield table
+                request.skip_rows += table.num_rows
+                retries = 0
+            return
+        except grpc.RpcError as error:
+            if retries == MAX_RETRIES or not resumable(error):
+                raise
+        print(f"resuming after row {request.skip_rows}", file=sys.stderr)
+        time.sleep(FIRST_DELAY_SECONDS * 2**retries)
+        retries += 1
+
+
+def write(parts: Iterator[pa.Table], path: Path) -> None:
+    """The file gets its name only once it is whole."""
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        partial = Path(folder, path.name)
+        first = next(parts)
+        with pq.ParquetWriter(partial, first.schema) as writer:
+            writer.write_table(first)
+            for part in parts:
+                writer.write_table(part)
+        partial.replace(path)
+
+
+def games(lines: Iterable[str]) -> Iterator[pb.Game]:
+    for number, line in enumerate(lines, 1):
+        try:
+            if line.strip():
+                yield json_format.Parse(line, pb.Game())
+        except json_format.ParseError as error:
+            raise ValueError(f"line {number}: {error}") from error
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("file", type=Path, help="the Parquet file to write")
+    parser.add_argument("--content", choices=CONTENTS, default="line")
+    parser.add_argument("--server", default="localhost:50051", metavar="ADDRESS")
+    args = parser.parse_args()
+    try:
+        request = pb.ExportRequest(games=games(sys.stdin), content=CONTENTS[args.content])
+        with grpc.insecure_channel(args.server) as channel:
+            write(tables(GameAnalyzerStub(channel), request), args.file)
+    except grpc.RpcError as error:
+        sys.exit(f"error: {reason(error) or 'RPC failed'}: {error.details()}")
+    except (OSError, ValueError) as error:
+        sys.exit(f"error: {error}")
+    print(f"wrote {request.skip_rows} rows to {args.file}")
+
+
+if __name__ == "__main__":
+    main()
