@@ -20,6 +20,8 @@ from client import FIRST_DELAY_SECONDS, MAX_RETRIES, reason, resumable
 from gameanalyzer.v1 import game_analyzer_pb2 as pb
 from gameanalyzer.v1.game_analyzer_pb2_grpc import GameAnalyzerStub
 
+# Each write makes a row group, and a response alone would make a small one.
+ROWS_IN_A_GROUP = 100_000
 CONTENTS = {
     "line": pb.CONTENT_LINE,
     "evaluated-line": pb.CONTENT_EVALUATED_LINE,
@@ -50,11 +52,15 @@ def write(parts: Iterator[pa.Table], path: Path) -> None:
     """The file gets its name only once it is whole."""
     with tempfile.TemporaryDirectory(dir=path.parent) as folder:
         partial = Path(folder, path.name)
-        first = next(parts)
-        with pq.ParquetWriter(partial, first.schema) as writer:
-            writer.write_table(first)
+        held = next(parts)
+        with pq.ParquetWriter(partial, held.schema) as writer:
             for part in parts:
-                writer.write_table(part)
+                if held.num_rows < ROWS_IN_A_GROUP:
+                    held = pa.concat_tables([held, part])
+                else:
+                    writer.write_table(held)
+                    held = part
+            writer.write_table(held)
         partial.replace(path)
 
 

@@ -18,7 +18,7 @@ pub(crate) trait Encoder: Send + 'static {
     /// Messages smaller than this are encoded in a fraction of a millisecond.
     fn quick_bytes(&self) -> usize;
 
-    fn encode(&self, response: &dyn Response, out: &mut Vec<u8>) -> Result<(), Error>;
+    fn encode(&self, response: &mut dyn Response, out: &mut Vec<u8>) -> Result<(), Error>;
 }
 
 /// Whole messages, encoded.
@@ -87,6 +87,10 @@ impl<E: Encoder> Writer<E> {
         while bytes.len() < CHUNK_BYTES && self.next_lane().is_some_and(|next| next <= lane) {
             self.encoder
                 .encode(self.reply.next(checkpoint)?, &mut bytes)?;
+        }
+        if self.next_lane().is_none() {
+            // Only its length will be charged.
+            bytes.shrink_to_fit();
         }
         Ok(Chunk {
             bytes: bytes.into(),

@@ -12,7 +12,7 @@ use crate::api::Error;
 pub(super) const SHORT_WAIT: Duration = Duration::from_secs(2);
 /// How many calls may wait to start their upload. Each leaves a stream window
 /// of data unread, outside the budget.
-pub(crate) const MAX_WAITING: usize = 32;
+const MAX_WAITING: usize = 32;
 /// Small calls have a sixteenth of the budget to themselves. A call is small if it
 /// holds no more than this, or no more than a thousandth of the budget.
 const SMALL_CALL_BYTES: usize = 512 << 10;

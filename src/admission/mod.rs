@@ -11,7 +11,6 @@ mod shared_solver;
 mod yielding;
 
 pub(crate) use answer::Encoder;
-pub(crate) use budget::MAX_WAITING;
 pub(crate) use call::{Call, Caller, Deadline};
 pub(crate) use shared_solver::{Envelope, Inbox, SharedSolver};
 pub(crate) use yielding::give_way;

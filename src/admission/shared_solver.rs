@@ -10,11 +10,14 @@ use super::job::{CALL_BYTES, Job};
 use super::lanes::{Lane, Slots};
 use super::{answer::Answer, budget::Budget, call::Call};
 use crate::api::{Checkpoint, Error};
-use crate::rpc::{Handler, IncrementalRpc, Limits, Method, Plan, Reply, Work};
+use crate::rpc::{Handler, IncrementalRpc, Limits, Method, Plan, ReplyPlan, Work};
 use crate::wire::Encoding;
 
 /// A call's request, not yet read. A message's size is told before its bytes are taken.
 pub(crate) trait Inbox: Send {
+    /// How many bytes the transport takes in while they are not being read.
+    const MAX_UNREAD: usize;
+
     fn envelope(&mut self) -> impl Future<Output = Result<Envelope, Error>> + Send;
 
     /// The message of the latest envelope.
@@ -68,6 +71,8 @@ impl SharedSolver {
                 if inbox.has_more().await? {
                     return Err(Error::malformed("more bytes follow its one message"));
                 }
+                // It may keep the message, which is otherwise freed once it is decoded.
+                drop(inbox);
                 self.count(message, encoding, job, plan).await?
             }
             // Boxed, or every small call would carry its state.
@@ -79,16 +84,18 @@ impl SharedSolver {
 
     /// Takes in a request of many messages. Each reuses the memory of the one
     /// before it, so that a long upload is not refused halfway for what it had.
-    async fn take_in(
+    async fn take_in<I: Inbox>(
         &self,
         mut rpc: Box<dyn IncrementalRpc>,
         call: &Call,
-        mut inbox: impl Inbox,
-    ) -> Result<(Plan<Box<dyn Reply>>, Job), Error> {
+        mut inbox: I,
+    ) -> Result<(ReplyPlan, Job), Error> {
+        // The upload goes on while a message is worked on.
+        let held = |rpc: &dyn IncrementalRpc| rpc.memory() + I::MAX_UNREAD;
         let mut next = self.next_envelope(&mut inbox).await?;
         let first_len = next.as_ref().map_or(0, |first| first.len);
-        let mut job = self.start(call, rpc.memory() + first_len).await?;
-        job.keep_for_reuse(rpc.memory());
+        let mut job = self.start(call, held(&*rpc) + first_len).await?;
+        job.keep_for_reuse(held(&*rpc));
         while let Some(Envelope { len, encoding }) = next {
             job.grow(len).await?;
             let message = inbox.message(len).await?;
@@ -97,7 +104,7 @@ impl SharedSolver {
             let (plan, counted) = self.count(message, encoding, job, plan).await?;
             (rpc, job) = run(plan, call, counted).await?;
             job.pause();
-            job.keep_for_reuse(rpc.memory());
+            job.keep_for_reuse(held(&*rpc));
             // Small messages run on this thread, and thousands may be waiting.
             tokio::task::yield_now().await;
             next = self.next_envelope(&mut inbox).await?;

@@ -7,7 +7,6 @@ use std::{fmt, str::FromStr};
 use super::Error;
 
 const MAX_TEXT_BYTES: usize = 100;
-const MAX_PLACES: u32 = 38;
 
 /// An exact decimal: up to 38 digits, of which up to 38 stand after the point.
 ///
@@ -22,6 +21,7 @@ pub struct Decimal {
 impl Decimal {
     /// The absolute value of `units` is below this.
     pub(crate) const BOUND: u128 = 10u128.pow(38);
+    pub(crate) const MAX_PLACES: u32 = 38;
 
     pub(crate) fn new(mut units: i128, mut places: u32) -> Self {
         while places > 0 && units % 10 == 0 {
@@ -79,7 +79,7 @@ impl FromStr for Decimal {
         // The number is its digits without those zeros, times ten to this power.
         let power = exponent + zeros as i64 - fraction.len() as i64;
         let (places, padding) = (power.min(0).unsigned_abs() as u32, power.max(0) as u32);
-        if places > MAX_PLACES {
+        if places > Self::MAX_PLACES {
             return invalid("has more than 38 decimal places");
         }
         let append = |units: u128, digit: u8| {

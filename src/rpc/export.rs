@@ -183,7 +183,7 @@ impl Reply for Rows {
         Some(Cost { bytes, steps })
     }
 
-    fn next(&mut self, checkpoint: Checkpoint) -> Result<&dyn Response, Error> {
+    fn next(&mut self, checkpoint: Checkpoint) -> Result<&mut dyn Response, Error> {
         self.response = None;
         let mut wanted = self.left.min(self.columns.max_rows());
         let mut table = Table::new(self.columns, wanted);

@@ -37,7 +37,7 @@ pub(crate) trait IncrementalRpc: Send {
     fn memory(&self) -> usize;
 
     /// For a request that the caller has ended.
-    fn plan_reply(self: Box<Self>) -> Plan<Box<dyn Reply>>;
+    fn plan_reply(self: Box<Self>) -> ReplyPlan;
 }
 
 /// What admitted work is given.
@@ -86,7 +86,7 @@ pub(crate) struct Method {
 
 #[derive(Clone, Copy)]
 pub(crate) enum Handler {
-    OneMessage(fn(Bytes, Limits, Checkpoint) -> Result<Plan<Box<dyn Reply>>, Error>),
+    OneMessage(fn(Bytes, Limits, Checkpoint) -> Result<ReplyPlan, Error>),
     Incremental(fn() -> Box<dyn IncrementalRpc>),
 }
 
@@ -121,16 +121,14 @@ impl Method {
     }
 }
 
-fn plan<R: Rpc>(
-    bytes: Bytes,
-    limits: Limits,
-    checkpoint: Checkpoint,
-) -> Result<Plan<Box<dyn Reply>>, Error> {
+fn plan<R: Rpc>(bytes: Bytes, limits: Limits, checkpoint: Checkpoint) -> Result<ReplyPlan, Error> {
     let request = limits.scan(bytes, checkpoint)?;
     Ok(Plan::new(R::cost(&request)?, |work| {
         Ok(Box::new(R::run(request, work)?) as _)
     }))
 }
+
+pub(crate) type ReplyPlan = Plan<Box<dyn Reply>>;
 
 type Run<T> = dyn FnOnce(&mut Work) -> Result<T, Error> + Send;
 

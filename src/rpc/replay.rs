@@ -1,19 +1,9 @@
 //! A stream of moves, and its division into responses. Trace and Review share both.
 
-use prost::Message;
-
 use super::cost::Cost;
 use super::reply::{Reply, Response};
 use crate::api::{Checkpoint, Error};
-use crate::wire::MoveBatch;
-
-const MAX_RESPONSE_BYTES: usize = 1 << 20;
-/// More than any move takes, with its key, its length and the count of those remaining.
-const MAX_MOVE_BYTES: usize = 100;
-/// So many moves and a head always fit in a response, and need no measuring.
-const SURELY_FITTING: usize = 10_000;
-/// More moves never fit: over so many plies, one takes at least 12 bytes.
-const MOST_FITTING: usize = MAX_RESPONSE_BYTES / 12;
+use crate::wire::{MAX_BATCH_BYTES, MAX_MOVE_BYTES, MoveBatch};
 
 /// What a stream's first response opens with, and its moves, which are made as they are asked for.
 pub(crate) struct Replay<B: MoveBatch> {
@@ -53,14 +43,14 @@ pub(super) struct BatchSize(usize);
 impl BatchSize {
     pub(super) fn new(requested: i32) -> Result<Self, Error> {
         let size = usize::try_from(requested).map_err(|_| Error::InvalidBatchSize(requested))?;
-        Ok(Self(size.clamp(1, MOST_FITTING)))
+        Ok(Self(size.max(1)))
     }
 
-    /// The memory for a stream's responses on their way out: one as a message,
-    /// encoded with room for growth, and compressed; or a few small ones in a queue.
-    pub(super) fn buffers<B: MoveBatch>(self, moves: usize) -> usize {
-        let encoded = (self.0 * MAX_MOVE_BYTES).clamp(64 << 10, MAX_RESPONSE_BYTES);
-        self.0.min(moves) * size_of::<B::Move>() + 3 * encoded.min(moves * MAX_MOVE_BYTES)
+    /// The memory for a stream's responses on their way out: one being encoded
+    /// and compressed, with room for growth, or a few small ones in a queue.
+    pub(super) fn buffers(self, moves: usize) -> usize {
+        let response = (self.0 * MAX_MOVE_BYTES).clamp(64 << 10, MAX_BATCH_BYTES);
+        4 * response.min(moves * MAX_MOVE_BYTES)
     }
 }
 
@@ -70,19 +60,15 @@ pub(super) struct Batches<B: MoveBatch> {
     moves: Box<dyn ExactSizeIterator<Item = B::Move> + Send>,
     size: BatchSize,
     memory: usize,
-    /// The latest response. The next one reuses its room.
-    response: B,
 }
 
 impl<B: MoveBatch> Batches<B> {
     pub(super) fn new(replay: Replay<B>, size: BatchSize) -> Self {
-        let count = replay.moves.len();
         Self {
+            memory: replay.heap_size + size.buffers(replay.moves.len()),
             head: Some(replay.head),
             moves: replay.moves,
             size,
-            memory: replay.heap_size + size.buffers::<B>(count),
-            response: B::new(None, Vec::with_capacity(count.min(size.0)), 0),
         }
     }
 }
@@ -93,23 +79,7 @@ impl<B: MoveBatch> Reply for Batches<B> {
         (self.head.is_some() || moves > 0).then(|| Cost::memory(moves * MAX_MOVE_BYTES))
     }
 
-    fn next(&mut self, _: Checkpoint) -> Result<&dyn Response, Error> {
-        let (_, mut moves, _) = std::mem::take(&mut self.response).into_parts();
-        moves.clear();
-        let (head, mut wanted) = (self.head.take(), self.moves.by_ref().take(self.size.0));
-        if wanted.len() <= SURELY_FITTING {
-            moves.extend(wanted);
-        } else {
-            let mut bytes = B::new(head, Vec::new(), 0).encoded_len();
-            while bytes <= MAX_RESPONSE_BYTES - MAX_MOVE_BYTES
-                && let Some(step) = wanted.next()
-            {
-                // Its key and its length take a byte each.
-                bytes += 2 + step.encoded_len();
-                moves.push(step);
-            }
-        }
-        self.response = B::new(head, moves, self.moves.len() as i32);
+    fn next(&mut self, _: Checkpoint) -> Result<&mut dyn Response, Error> {
         Ok(self)
     }
 
@@ -122,8 +92,9 @@ impl<B: MoveBatch> Reply for Batches<B> {
     }
 }
 
+/// How many moves fit depends on the encoding, so a batch takes them as it is written.
 impl<B: MoveBatch> Response for Batches<B> {
-    fn write_protobuf(&self, out: &mut Vec<u8>) {
-        self.response.write(out);
+    fn write_protobuf(&mut self, out: &mut Vec<u8>) {
+        B::write(self.head.take(), &mut self.moves, self.size.0, out);
     }
 }

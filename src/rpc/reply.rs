@@ -11,7 +11,7 @@ pub(crate) trait Reply: Send + 'static {
     /// encoded bytes, and the steps to make it, beside those of encoding.
     fn next_cost(&self) -> Option<Cost>;
 
-    fn next(&mut self, checkpoint: Checkpoint) -> Result<&dyn Response, Error>;
+    fn next(&mut self, checkpoint: Checkpoint) -> Result<&mut dyn Response, Error>;
 
     /// The memory that the messages after the first need, their encoding included.
     fn memory(&self) -> usize;
@@ -22,13 +22,13 @@ pub(crate) trait Reply: Send + 'static {
     }
 }
 
-/// A message of a reply, in each form that a protocol may ask for.
+/// A message of a reply, in each form that a protocol may ask for. It is written once.
 pub(crate) trait Response {
-    fn write_protobuf(&self, out: &mut Vec<u8>);
+    fn write_protobuf(&mut self, out: &mut Vec<u8>);
 }
 
 impl<M: Message> Response for M {
-    fn write_protobuf(&self, out: &mut Vec<u8>) {
+    fn write_protobuf(&mut self, out: &mut Vec<u8>) {
         out.reserve(self.encoded_len());
         self.encode(out).expect("a Vec grows as needed");
     }
@@ -53,9 +53,9 @@ impl<M: Message + 'static> Reply for Single<M> {
         self.unsent.map(Cost::memory)
     }
 
-    fn next(&mut self, _: Checkpoint) -> Result<&dyn Response, Error> {
+    fn next(&mut self, _: Checkpoint) -> Result<&mut dyn Response, Error> {
         self.unsent = None;
-        Ok(&self.message)
+        Ok(&mut self.message)
     }
 
     fn memory(&self) -> usize {

@@ -27,7 +27,7 @@ impl Rpc for Review {
 
     fn cost(request: &Scanned<Self::Request>) -> Result<Cost, Error> {
         let (size, batch) = (request.size, BatchSize::new(request.options.batch_size)?);
-        let buffers = batch.buffers::<proto::ReviewResponse>(size.numbers);
+        let buffers = batch.buffers(size.numbers);
         Ok(evaluation_cost(size) + Cost::memory(buffers))
     }
 

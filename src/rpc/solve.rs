@@ -2,11 +2,11 @@
 
 use bytes::Bytes;
 
-use super::method::{IncrementalRpc, Limits, Plan, Work};
+use super::method::{IncrementalRpc, Limits, Plan, ReplyPlan, Work};
 use super::reply::{Reply, Response};
 use super::{convert, cost::Cost};
 use crate::api::{Checkpoint, Error, proto};
-use crate::game;
+use crate::game::{self, Decimal};
 use crate::solver::{Runs, Solution, Solver};
 use crate::wire::{Part, Repeated, Scan, Scanned};
 
@@ -51,9 +51,11 @@ impl IncrementalRpc for Solve {
             let cause = format!("raw_nums has {raw_bytes} bytes, but each number takes 8");
             return Err(Error::InvalidNumber(cause));
         }
-        // Any one number may widen or rescale the whole valley, or fuse it away.
-        let steps =
-            10 * size.all_numbers() + 100 * size.decimals + BLOCK_STEPS * self.0.block_count();
+        // Any number may widen the valley or fuse it away, and each new decimal place rescales it.
+        let passes = 1 + size.decimals.min(Decimal::MAX_PLACES as usize);
+        let steps = 10 * size.all_numbers()
+            + 100 * size.decimals
+            + passes * BLOCK_STEPS * self.0.block_count();
         Ok(Plan::new(Cost { bytes: 0, steps }, move |work| {
             self.add(&part, work)?;
             Ok(self as _)
@@ -64,7 +66,7 @@ impl IncrementalRpc for Solve {
         WORKING_BYTES + self.0.heap_size()
     }
 
-    fn plan_reply(self: Box<Self>) -> Plan<Box<dyn Reply>> {
+    fn plan_reply(self: Box<Self>) -> ReplyPlan {
         let blocks = self.0.block_count();
         let (bytes, steps) = (buffers(blocks), BLOCK_STEPS * blocks);
         Plan::new(Cost { bytes, steps }, |work| {
@@ -97,7 +99,7 @@ impl Solve {
                     "the number at index {index} {cause}"
                 )))
             }
-            number => solver.try_push(number?, work.reserve),
+            number => checkpoint().and_then(|()| solver.try_push(number?, work.reserve)),
         })
     }
 }
@@ -139,20 +141,18 @@ impl Reply for RunBatches {
         })
     }
 
-    fn next(&mut self, _: Checkpoint) -> Result<&dyn Response, Error> {
-        let (response, mut runs) = (
-            &mut self.response,
-            self.runs.by_ref().take(MAX_RUNS).peekable(),
-        );
+    fn next(&mut self, checkpoint: Checkpoint) -> Result<&mut dyn Response, Error> {
+        let response = &mut self.response;
         response.solution = self.solution.take().map(convert::solution);
-        response.first_side = runs
-            .peek()
-            .map(|run| convert::side(run.side))
-            .unwrap_or_default();
         response.run_lengths.clear();
-        response
-            .run_lengths
-            .extend(runs.map(|run| run.len.cast_signed()));
+        while response.run_lengths.len() < MAX_RUNS
+            && let Some(run) = self.runs.try_next(checkpoint)?
+        {
+            if response.run_lengths.is_empty() {
+                response.first_side = convert::side(run.side);
+            }
+            response.run_lengths.push(run.len.cast_signed());
+        }
         response.remaining_move_count -= response.run_lengths.iter().sum::<i64>();
         Ok(response)
     }

@@ -31,7 +31,7 @@ impl Rpc for Trace {
             true => review::evaluation_cost(size),
             false => line_cost(size),
         };
-        Ok(solving + Cost::memory(batch.buffers::<proto::TraceResponse>(size.numbers)))
+        Ok(solving + Cost::memory(batch.buffers(size.numbers)))
     }
 
     fn run(request: Scanned<Self::Request>, work: &Work) -> Result<Self::Reply, Error> {

@@ -7,17 +7,14 @@ use tonic::{body::Body, transport::Server};
 use tower::layer::util::{Identity, Stack};
 use tower::util::MapRequestLayer;
 
-use super::grpc;
-use crate::admission::MAX_WAITING;
+use super::grpc::{self, STREAM_WINDOW};
 
 const MAX_STREAMS_PER_CONNECTION: u32 = 128;
-/// A larger window lets an upload arrive in bursts that hold up small calls.
-const STREAM_WINDOW: u32 = 512 << 10;
 /// Each frame costs a hand-over between tasks, and HTTP/2's default is only 16 KiB.
 const MAX_FRAME_BYTES: u32 = 128 << 10;
-/// Uploads that wait for memory are not read. Were they able to fill the
-/// connection's window, they would block every other call on it.
-const CONNECTION_WINDOW: u32 = 2 * MAX_WAITING as u32 * STREAM_WINDOW;
+/// Uploads that wait for memory or a slot are not read. Were they able to fill
+/// the connection's window, they would block every other call on it.
+const CONNECTION_WINDOW: u32 = MAX_STREAMS_PER_CONNECTION * STREAM_WINDOW;
 const ROUND_TRIP: Duration = Duration::from_secs(2);
 
 type Stamp = fn(Request<Body>) -> Request<Body>;

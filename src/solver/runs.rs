@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::spans::{Span, play};
-use super::{Checkpoint, STRIDE};
+use super::{Checkpoint, STRIDE, to_completion};
 use crate::game::Side;
 
 /// A valley, in 64 bits for as long as its numbers allow.
@@ -81,6 +81,21 @@ impl Runs {
         Ok(sums[0] - sums[1])
     }
 
+    pub(crate) fn try_next<E>(&mut self, checkpoint: Checkpoint<E>) -> Result<Option<Run>, E> {
+        let (mut run, mut ahead) = (None, self.left.clone());
+        while let Some((side, _, len)) = self.valley.play(&mut ahead)
+            && let run = run.get_or_insert(Run { side, len: 0 })
+            && run.side == side
+        {
+            if ahead.len().is_multiple_of(STRIDE) {
+                checkpoint()?;
+            }
+            run.len += len;
+            self.left = ahead.clone();
+        }
+        Ok(run)
+    }
+
     pub(crate) fn blocks_left(&self) -> usize {
         self.left.len()
     }
@@ -94,14 +109,6 @@ impl Iterator for Runs {
     type Item = Run;
 
     fn next(&mut self) -> Option<Run> {
-        let (side, _, mut len) = self.valley.play(&mut self.left)?;
-        let mut ahead = self.left.clone();
-        while let Some((next, _, more)) = self.valley.play(&mut ahead)
-            && next == side
-        {
-            len += more;
-            self.left = ahead.clone();
-        }
-        Some(Run { side, len })
+        to_completion(|checkpoint| self.try_next(checkpoint))
     }
 }

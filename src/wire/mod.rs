@@ -10,6 +10,6 @@ mod table;
 mod varint;
 
 pub(crate) use compression::Encoding;
-pub(crate) use moves::MoveBatch;
+pub(crate) use moves::{MAX_BATCH_BYTES, MAX_MOVE_BYTES, MoveBatch};
 pub(crate) use scan::{Part, Repeated, Scan, Scanned, Size};
 pub(crate) use table::{Columns, Table};

@@ -8,18 +8,25 @@ use prost::Message;
 
 use crate::api::proto;
 
+pub(crate) const MAX_BATCH_BYTES: usize = 1 << 20;
+/// More than any move takes, with its key, its length and the count of those remaining.
+pub(crate) const MAX_MOVE_BYTES: usize = 100;
+
 /// A response of Trace or Review: a head if it is the first, some moves, and
 /// the count of those that remain.
-pub(crate) trait MoveBatch: Message + Default + 'static {
-    type Head: Copy + Send;
-    type Move: Message;
-
-    fn new(head: Option<Self::Head>, moves: Vec<Self::Move>, remaining: i32) -> Self;
+pub(crate) trait MoveBatch: 'static {
+    type Head: Send;
+    type Move;
 
     fn into_parts(self) -> (Option<Self::Head>, Vec<Self::Move>, i32);
 
-    /// Appends what [`Message::encode`] would.
-    fn write(&self, out: &mut Vec<u8>);
+    /// Appends a response with the `most` next of `moves`, or as many as fit in [`MAX_BATCH_BYTES`].
+    fn write(
+        head: Option<Self::Head>,
+        moves: &mut dyn ExactSizeIterator<Item = Self::Move>,
+        most: usize,
+        out: &mut Vec<u8>,
+    );
 }
 
 macro_rules! move_batch {
@@ -28,27 +35,25 @@ macro_rules! move_batch {
             type Head = $head_type;
             type Move = $move;
 
-            fn new(
-                $head: Option<$head_type>,
-                moves: Vec<$move>,
-                remaining_move_count: i32,
-            ) -> Self {
-                Self {
-                    $head,
-                    moves,
-                    remaining_move_count,
-                }
-            }
-
             fn into_parts(self) -> (Option<$head_type>, Vec<$move>, i32) {
                 (self.$head, self.moves, self.remaining_move_count)
             }
 
-            fn write(&self, out: &mut Vec<u8>) {
-                if self.$head.is_some() {
-                    out.extend(Self::new(self.$head, Vec::new(), 0).encode_to_vec());
+            fn write(
+                $head: Option<$head_type>,
+                moves: &mut dyn ExactSizeIterator<Item = $move>,
+                most: usize,
+                out: &mut Vec<u8>,
+            ) {
+                let full = out.len() + MAX_BATCH_BYTES - MAX_MOVE_BYTES;
+                if $head.is_some() {
+                    let alone = Self {
+                        $head,
+                        ..Self::default()
+                    };
+                    out.extend(alone.encode_to_vec());
                 }
-                write_moves(&self.moves, self.remaining_move_count, out);
+                write_moves(moves, most, full, out);
             }
         }
     };
@@ -56,16 +61,25 @@ macro_rules! move_batch {
 move_batch!(proto::TraceResponse, prediction: proto::Prediction, proto::Move);
 move_batch!(proto::ReviewResponse, summary: proto::ReviewSummary, proto::ReviewedMove);
 
-fn write_moves(moves: &[impl TinyMessage], remaining: i32, out: &mut Vec<u8>) {
+/// No move is added once `out` is longer than `full`.
+fn write_moves<M: TinyMessage>(
+    moves: &mut dyn ExactSizeIterator<Item = M>,
+    most: usize,
+    full: usize,
+    out: &mut Vec<u8>,
+) {
     let mut buffer = Buffer {
         bytes: [0; 128],
         len: 0,
     };
-    for step in moves {
-        buffer.message(2, Some(step));
+    for step in (&mut *moves).take(most) {
+        buffer.message(2, Some(&step));
         buffer.move_to(out);
+        if out.len() > full {
+            break;
+        }
     }
-    buffer.int(3, remaining);
+    buffer.int(3, moves.len() as i32);
     buffer.move_to(out);
 }
 
@@ -188,13 +202,11 @@ mod tests {
                 evaluation: evaluated.then_some(proto::Evaluation { margin_if_left: n[5], margin_if_right: n[6] }),
             };
             let reviewed = proto::ReviewedMove { played_move: Some(played), grade: kinds[2], points_lost: n[7] };
-            let (review, trace) = (
-                proto::ReviewResponse::new(evaluated.then(Default::default), vec![reviewed; 2], played.ply),
-                proto::TraceResponse::new(evaluated.then(Default::default), vec![played], played.index),
-            );
+            let review = proto::ReviewResponse { summary: evaluated.then(Default::default), moves: vec![reviewed; 2], remaining_move_count: 198 };
+            let trace = proto::TraceResponse { prediction: evaluated.then(Default::default), moves: vec![played], remaining_move_count: 0 };
             let mut bytes = Vec::new();
-            review.write(&mut bytes);
-            trace.write(&mut bytes);
+            proto::ReviewResponse::write(review.summary, &mut std::iter::repeat_n(reviewed, 200), 2, &mut bytes);
+            proto::TraceResponse::write(trace.prediction, &mut std::iter::once(played), 2, &mut bytes);
             prop_assert_eq!(bytes, [review.encode_to_vec(), trace.encode_to_vec()].concat());
         }
     }

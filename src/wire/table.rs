@@ -12,7 +12,9 @@ use arrow_schema::ArrowError;
 use crate::api::proto;
 use crate::solver::{Evaluation, Stakes};
 
-const MAX_STREAM_BYTES: usize = 1 << 20;
+/// The API allows 1 MiB, but buffers that large are mapped anew for each stream,
+/// and faulting their pages in takes as long as all the rest.
+const MAX_STREAM_BYTES: usize = 192 << 10;
 /// More than the schema, the dictionaries and all padding take.
 const HEADER_BYTES: usize = 8 << 10;
 

@@ -273,7 +273,7 @@ async fn only_a_growing_valley_outgrows_the_budget() {
     );
 
     // A valley that fits in 64 bits, but not beside its copy in 128.
-    let ending_in = |last| [parts(Vec::from_iter(0..38_000)), vec![packed(&[last])]].concat();
+    let ending_in = |last| [parts(Vec::from_iter(0..27_000)), vec![packed(&[last])]].concat();
     solve(&client, ending_in(1 << 60)).await.unwrap();
     assert_error(
         solve(&client, ending_in(i64::MAX)).await,
@@ -291,7 +291,9 @@ async fn an_upload_under_way_keeps_its_memory_when_the_budget_fills() {
     let (response, mut upload) = client.open(raw::SOLVE, &[]).await;
     upload.send_data(part.clone(), false).unwrap();
     // Its valley is the last thing that the first message reserves.
-    server.until(&[BUDGET_USED], |used| used > 900_000.0).await;
+    server
+        .until(&[BUDGET_USED], |used| used > 1_420_000.0)
+        .await;
     let free = 15 * MIB - server.metric(&[BUDGET_USED]).await as usize;
     let (_response, mut other) = client.open(raw::PREDICT, &[]).await;
     other
@@ -340,21 +342,40 @@ async fn an_upload_that_is_cut_gets_no_answer() {
 #[tokio::test]
 async fn a_number_to_a_frame_is_no_flood() {
     let server = Server::start(&[]).await;
-    let (response, mut upload) = Raw::connect(&server.address)
-        .await
-        .open(raw::SOLVE, &[])
-        .await;
-    let one = framed(&packed(&[1]));
-    for _ in 0..100_000 {
-        upload.send_data(one.clone(), false).unwrap();
+    let client = Raw::connect(&server.address).await;
+    let (one, mut responses) = (framed(&packed(&[1])), Vec::new());
+    // Each has more to send than its window holds.
+    for _ in 0..2 {
+        let (response, mut upload) = client.open(raw::SOLVE, &[]).await;
+        for _ in 0..70_000 {
+            upload.send_data(one.clone(), false).unwrap();
+        }
+        upload.send_data(Bytes::new(), true).unwrap();
+        responses.push(response);
     }
-    upload.send_data(Bytes::new(), true).unwrap();
-    let mut reply = Vec::new();
-    soon(raw::read(response, |data| reply.extend_from_slice(data)))
+    for response in responses {
+        let mut reply = Vec::new();
+        soon(raw::read(response, |data| reply.extend_from_slice(data)))
+            .await
+            .unwrap();
+        assert_eq!(
+            figures(&[SolveResponse::decode(&reply[5..]).unwrap()]),
+            ["35000", "35000", "0"]
+        );
+    }
+}
+
+#[tokio::test]
+async fn large_messages_may_grow_and_shrink() {
+    let server = Server::start(&[]).await;
+    let nums = random(120_000);
+    let parts = [0, 20_000, 70_000, 95_000, 95_003, 120_000];
+    let parts = parts
+        .windows(2)
+        .map(|ends| raw_part(&nums[ends[0]..ends[1]]));
+    let responses = solve(&server.client().await, parts.collect())
         .await
         .unwrap();
-    assert_eq!(
-        figures(&[SolveResponse::decode(&reply[5..]).unwrap()]),
-        ["50000", "50000", "0"]
-    );
+    let expected = game_analyzer::predict(&game_analyzer::Position::new(nums).unwrap());
+    assert_eq!(figures(&responses)[0], expected.scores.one.to_string());
 }

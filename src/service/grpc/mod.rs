@@ -10,6 +10,7 @@ use http::{HeaderValue, Request, Response, header::CONTENT_TYPE};
 use tonic::{Status, body::Body, metadata::GRPC_CONTENT_TYPE};
 
 pub(super) use self::headers::{deadline, stamp_deadline};
+pub(super) use self::request::STREAM_WINDOW;
 pub(crate) use self::supervised::Supervised;
 use self::{request::Reader, response::Framer};
 use super::{stall_guard, supervisor::Watch};

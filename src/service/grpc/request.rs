@@ -12,6 +12,8 @@ use crate::{api::Error, native::heap, wire::Encoding};
 /// A flag for compression, and a big-endian length.
 pub(super) const PREFIX_BYTES: usize = 5;
 
+/// A larger window lets an upload arrive in bursts that hold up small calls.
+pub(in crate::service) const STREAM_WINDOW: u32 = 512 << 10;
 /// An upload yields its thread and its core after this much. A busy worker would
 /// otherwise go for milliseconds without looking at other sockets.
 const TURN_BYTES: usize = 128 << 10;
@@ -19,14 +21,18 @@ const TURN_BYTES: usize = 128 << 10;
 pub(super) struct Reader {
     body: Body,
     unread: Bytes,
+    /// The latest message, if it was large. Faulting in new pages for the next takes longer than fusing it.
+    latest: Option<Bytes>,
     /// That of the messages that are marked as compressed.
     encoding: Option<Encoding>,
     stall_timeout: Duration,
 }
 
 impl Inbox for Reader {
+    const MAX_UNREAD: usize = STREAM_WINDOW as usize;
+
     async fn envelope(&mut self) -> Result<Envelope, Error> {
-        let mut prefix = self.take(PREFIX_BYTES, "length prefix").await?;
+        let mut prefix = self.take(PREFIX_BYTES, Vec::new(), "length prefix").await?;
         let encoding = match (prefix.get_u8(), self.encoding) {
             (0, _) => None,
             (1, Some(encoding)) => Some(encoding),
@@ -42,7 +48,13 @@ impl Inbox for Reader {
     }
 
     async fn message(&mut self, len: usize) -> Result<Bytes, Error> {
-        self.take(len, "message").await
+        let buffer = self
+            .latest
+            .take()
+            .map_or_else(|| heap::buffer(len), Vec::from);
+        let message = self.take(len, buffer, "message").await?;
+        self.latest = (len > TURN_BYTES).then(|| message.clone());
+        Ok(message)
     }
 
     async fn has_more(&mut self) -> Result<bool, Error> {
@@ -68,13 +80,16 @@ impl Reader {
         Self {
             body,
             unread: Bytes::new(),
+            latest: None,
             encoding,
             stall_timeout,
         }
     }
 
-    async fn take(&mut self, len: usize, what: &str) -> Result<Bytes, Error> {
-        let mut taken = heap::buffer(len);
+    async fn take(&mut self, len: usize, mut taken: Vec<u8>, what: &str) -> Result<Bytes, Error> {
+        taken.clear();
+        taken.shrink_to(len);
+        taken.reserve_exact(len);
         while taken.len() < len {
             if !self.has_more().await? {
                 let cause = format!("its {what} ends after {} of {len} bytes", taken.len());

@@ -21,7 +21,7 @@ impl Encoder for Framer {
         }
     }
 
-    fn encode(&self, response: &dyn Response, out: &mut Vec<u8>) -> Result<(), Error> {
+    fn encode(&self, response: &mut dyn Response, out: &mut Vec<u8>) -> Result<(), Error> {
         out.extend([0; PREFIX_BYTES]);
         let start = out.len();
         response.write_protobuf(out);
