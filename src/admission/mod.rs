@@ -1,6 +1,6 @@
 //! The shared solver: the memory budget, and the lanes in which work runs. It knows no HTTP.
 //!
-//! A protocol gives it a [`Call`] and an [`Inbox`], and reads the answer through an [`Encoder`].
+//! A protocol gives it a [`Call`] and an [`Inbox`], and reads the [`Answer`] through an [`Encoder`].
 
 mod answer;
 mod budget;
@@ -10,7 +10,7 @@ mod lanes;
 mod shared_solver;
 mod yielding;
 
-pub(crate) use answer::Encoder;
+pub(crate) use answer::{Answer, Encoder};
 pub(crate) use call::{Call, Caller, Deadline};
 pub(crate) use shared_solver::{Envelope, Inbox, SharedSolver};
 pub(crate) use yielding::give_way;

@@ -23,7 +23,7 @@ use crate::rpc::{METHODS, Method};
 pub struct Analyzer(Arc<Shared>);
 
 struct Shared {
-    solver: SharedSolver,
+    solver: Arc<SharedSolver>,
     supervisor: Supervisor,
 }
 
@@ -36,7 +36,7 @@ impl Builder {
     pub fn build(self) -> Result<Analyzer, InvalidLimit> {
         self.check()?;
         Ok(Analyzer(Arc::new(Shared {
-            solver: SharedSolver::new(self.limits, self.memory_budget),
+            solver: SharedSolver::new(self.limits, self.memory_budget).into(),
             supervisor: Supervisor::new(self.stall_timeout),
         })))
     }
@@ -100,11 +100,14 @@ impl tower::Service<Request<Body>> for Analyzer {
             deadline: grpc::deadline(&request),
             span: tracing::debug_span!("call", method = method.name),
         };
-        let shared = Arc::clone(&self.0);
-        let watch = shared.supervisor.watch(call.deadline, request.extensions());
-        Box::pin(
-            async move { Ok(grpc::serve(&shared.solver, method, &call, watch, request).await) },
-        )
+        let watch = self.0.supervisor.watch(call.deadline, request.extensions());
+        Box::pin(grpc::serve(
+            Arc::clone(&self.0.solver),
+            method,
+            call,
+            watch,
+            request,
+        ))
     }
 }
 

@@ -7,7 +7,7 @@
 use std::{pin::pin, time::Duration};
 
 use bytes::{Buf, Bytes};
-use futures_util::{FutureExt, Stream, stream};
+use futures_util::{FutureExt, stream, stream::BoxStream};
 use http_body::Frame;
 use http_body_util::StreamBody;
 use tokio::sync::{mpsc, oneshot};
@@ -23,21 +23,22 @@ const PIECE_BYTES: usize = 64 << 10;
 /// How long a cut call may take to finish the message that it is sending.
 const LINGER: Duration = Duration::from_secs(1);
 
+pub(super) type Chunks = BoxStream<'static, Result<Bytes, Status>>;
+
 /// Sends `chunks`, each of which must end between two messages, and then the
 /// protocol's `ending` for the call's status.
-pub(super) fn body(
-    chunks: impl Stream<Item = Result<Bytes, Status>> + Send + 'static,
-    ending: fn(&Status) -> Frame<Bytes>,
-    watch: Watch,
-) -> Body {
+pub(super) fn body(chunks: Chunks, ending: fn(&Status) -> Frame<Bytes>, watch: Watch) -> Body {
     let (pieces, queue) = mpsc::channel(1);
     let (end, last_frame) = oneshot::channel();
     let mut task = Box::pin(async move {
         let mut outlet = Outlet::new(&pieces, watch.stall_timeout);
-        let result = tokio::select! {
-            biased;
-            result = watch.over(outlet.copy(chunks)) => result,
-            () = pieces.closed() => Err(Error::Cancelled.into()),
+        let result = {
+            let copy = pin!(outlet.copy(chunks));
+            tokio::select! {
+                biased;
+                result = watch.over(copy) => result,
+                () = pieces.closed() => Err(Error::Cancelled.into()),
+            }
         };
         let status = result.err().unwrap_or_else(|| Status::ok(""));
         if let Some(observer) = &watch.observer {
@@ -75,11 +76,7 @@ impl<'a> Outlet<'a> {
         }
     }
 
-    async fn copy(
-        &mut self,
-        chunks: impl Stream<Item = Result<Bytes, Status>>,
-    ) -> Result<(), Status> {
-        let mut chunks = pin!(chunks);
+    async fn copy(&mut self, mut chunks: Chunks) -> Result<(), Status> {
         while let Some(chunk) = chunks.next().await {
             self.unsent = chunk?;
             self.flush().await?;

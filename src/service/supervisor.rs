@@ -1,7 +1,7 @@
 //! Watches calls from their start to their status. A call is cut by its
 //! deadline or by shutdown, and its end is told to whoever observes it.
 
-use std::{sync::Arc, time::Duration};
+use std::{pin::Pin, sync::Arc, time::Duration};
 
 use futures_util::future::OptionFuture;
 use http::Extensions;
@@ -60,10 +60,11 @@ pub(super) struct Watch {
 }
 
 impl Watch {
-    /// Runs a part of the call, unless the call is cut first.
+    /// Runs a part of the call, unless the call is cut first. The part is
+    /// borrowed, since a copy of so large a future shows in the time of small calls.
     pub(super) async fn over<T, E: From<Error>>(
         &self,
-        part: impl Future<Output = Result<T, E>>,
+        part: Pin<&mut impl Future<Output = Result<T, E>>>,
     ) -> Result<T, E> {
         tokio::select! {
             biased;

@@ -1,7 +1,7 @@
 //! Gives one of tonic's own services the deadlines, stall guard and shutdown that ours has.
 
-use std::convert::Infallible;
 use std::task::{Context, Poll};
+use std::{convert::Infallible, pin::pin};
 
 use bytes::Bytes;
 use futures_util::future::BoxFuture;
@@ -47,13 +47,13 @@ where
                 let waited = tokio::time::timeout(stall_timeout, response).await;
                 waited.map_err(|_| Error::Stalled(stall_timeout))
             };
-            Ok(match watch.over(response).await {
+            Ok(match watch.over(pin!(response)).await {
                 Err(error) => Status::from(error).into_http(),
                 Ok(Ok(response)) if response.body().is_end_stream() => response,
                 Ok(Ok(response)) => response.map(|body| {
                     let chunks =
                         BodyStream::new(body).filter_map(|frame| frame.and_then(data).transpose());
-                    stall_guard::body(chunks, response::trailers, watch)
+                    stall_guard::body(Box::pin(chunks), response::trailers, watch)
                 }),
             })
         })
