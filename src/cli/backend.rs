@@ -1,29 +1,32 @@
 //! Where answers come from: this process, or a server. Both give the same messages.
 
-use super::remote::{Moves, Remote, Server};
-use super::{progress::Progress, report::refusal};
+use anyhow::{Context, Result};
+
+use super::input::{Array, Long};
+use super::remote::{Remote, Resumable, Server};
+use super::{local, progress::Progress, report::refusal};
 use crate::api::{Error, proto};
 use crate::rpc::{self, Replay};
 use crate::wire::MoveBatch;
 
-pub(super) struct Backend {
-    remote: Option<Remote>,
-    /// Shown from now until the answer, or the start of its stream, is there.
-    _progress: Progress,
-}
+/// Moves in a response from a server.
+const BATCH_SIZE: i32 = 1_000;
+/// Numbers in a part of an upload. Even of the longest decimals, that is under 1 MB.
+const PART_LENGTH: usize = 20_000;
+
+pub(super) type Stream<'a, T> = Box<dyn Iterator<Item = Result<T>> + 'a>;
+type Moves<'a, B> = (<B as MoveBatch>::Head, Stream<'a, <B as MoveBatch>::Move>);
+
+pub(super) struct Backend(Option<Remote>);
 
 impl Backend {
-    pub(super) fn new(server: &Server) -> anyhow::Result<Self> {
-        let _progress = Progress::spinner("solving");
-        let remote = Remote::connect(server)?;
-        Ok(Self { remote, _progress })
+    pub(super) fn new(server: &Server) -> Result<Self> {
+        Remote::connect(server).map(Self)
     }
 
-    pub(super) fn predict(
-        self,
-        request: proto::PredictRequest,
-    ) -> anyhow::Result<proto::PredictResponse> {
-        match self.remote {
+    pub(super) fn predict(&self, request: proto::PredictRequest) -> Result<proto::PredictResponse> {
+        let _progress = Progress::spinner("solving");
+        match &self.0 {
             Some(remote) => remote.unary(async |mut client| client.predict(request.clone()).await),
             None => {
                 let prediction = Some(rpc::predict::answer(request, &|| Ok(())).map_err(refusal)?);
@@ -32,40 +35,95 @@ impl Backend {
         }
     }
 
-    pub(super) fn explain(
-        self,
-        request: proto::ExplainRequest,
-    ) -> anyhow::Result<proto::ExplainResponse> {
-        match self.remote {
+    pub(super) fn explain(&self, request: proto::ExplainRequest) -> Result<proto::ExplainResponse> {
+        match &self.0 {
             Some(remote) => remote.unary(async |mut client| client.explain(request.clone()).await),
             None => rpc::explain::answer(request).map_err(refusal),
         }
     }
 
     pub(super) fn trace(
-        self,
-        request: proto::TraceRequest,
-    ) -> anyhow::Result<(proto::Prediction, Moves<proto::Move>)> {
-        match self.remote {
-            Some(remote) => remote.stream(request),
-            None => local(rpc::trace::answer(request, &|| Ok(()))),
-        }
+        &self,
+        mut request: proto::TraceRequest,
+    ) -> Result<Moves<'_, proto::TraceResponse>> {
+        request.batch_size = BATCH_SIZE;
+        self.moves(request, |request| rpc::trace::answer(request, &|| Ok(())))
     }
 
     pub(super) fn review(
-        self,
-        request: proto::ReviewRequest,
-    ) -> anyhow::Result<(proto::ReviewSummary, Moves<proto::ReviewedMove>)> {
-        match self.remote {
-            Some(remote) => remote.stream(request),
-            None => local(rpc::review::answer(request, &|| Ok(()))),
-        }
+        &self,
+        mut request: proto::ReviewRequest,
+    ) -> Result<Moves<'_, proto::ReviewResponse>> {
+        request.batch_size = BATCH_SIZE;
+        self.moves(request, |request| rpc::review::answer(request, &|| Ok(())))
+    }
+
+    fn moves<R: Resumable<Response: MoveBatch>>(
+        &self,
+        request: R,
+        answer: impl FnOnce(R) -> Result<Replay<R::Response>, Error>,
+    ) -> Result<Moves<'_, R::Response>> {
+        let _progress = Progress::spinner("solving");
+        let Some(remote) = &self.0 else {
+            let replay = answer(request).map_err(refusal)?;
+            return Ok((replay.head, Box::new(replay.moves.map(Ok))));
+        };
+        let mut responses = remote.stream(request);
+        let (head, first, _) = responses
+            .next()
+            .context("the server sent no response")??
+            .into_parts();
+        let later = responses.flat_map(|response| match response {
+            Ok(response) => response.into_parts().1.into_iter().map(Ok).collect(),
+            Err(error) => vec![Err(error)],
+        });
+        let head = head.context("the server's first response is incomplete")?;
+        Ok((head, Box::new(first.into_iter().map(Ok).chain(later))))
+    }
+
+    pub(super) fn export(
+        &self,
+        request: proto::ExportRequest,
+    ) -> Result<Stream<'_, proto::ExportResponse>> {
+        Ok(match &self.0 {
+            Some(remote) => Box::new(remote.stream(request)),
+            None => Box::new(local::call("Export", [Ok(request)])?),
+        })
+    }
+
+    pub(super) fn solve(&self, game: Long) -> Result<Stream<'_, proto::SolveResponse>> {
+        let _progress = Progress::spinner("solving");
+        let mut stream = match game {
+            Long::Stream(stream) => stream,
+            Long::Whole(game) => {
+                return Ok(match &self.0 {
+                    Some(remote) => {
+                        Box::new(remote.solve_with_retries(|| parts(&game.nums).map(Ok))?)
+                    }
+                    None => Box::new(local::call("Solve", parts(&game.nums).map(Ok))?),
+                });
+            }
+        };
+        let parts = stream.by_ref().flat_map(|nums| match nums {
+            Ok(nums) => parts(&nums).map(Ok).collect(),
+            Err(error) => vec![Err(error)],
+        });
+        Ok(match &self.0 {
+            Some(remote) => Box::new(remote.solve_once(parts)?),
+            None => Box::new(local::call("Solve", parts)?),
+        })
     }
 }
 
-fn local<B: MoveBatch>(
-    replay: Result<Replay<B>, Error>,
-) -> anyhow::Result<(B::Head, Moves<B::Move>)> {
-    let replay = replay.map_err(refusal)?;
-    Ok((replay.head, Box::new(replay.moves.map(Ok))))
+fn parts(nums: &Array) -> impl Iterator<Item = proto::SolveRequest> {
+    (0..nums.len()).step_by(PART_LENGTH).map(|start| {
+        let mut part = proto::SolveRequest::default();
+        match nums.slice(start..nums.len().min(start + PART_LENGTH)) {
+            Array::Whole(nums) => part.nums = nums,
+            Array::Exact(nums) => {
+                part.decimal_nums = nums.iter().map(ToString::to_string).collect()
+            }
+        }
+        part
+    })
 }

@@ -3,6 +3,7 @@
 mod backend;
 mod commands;
 mod input;
+mod local;
 mod pem;
 mod print;
 mod progress;
@@ -11,13 +12,13 @@ mod report;
 
 use std::process::ExitCode;
 
-use self::report::{Usage, tell};
+use self::report::{Fatal, Usage, tell};
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     match commands::run() {
         Ok(()) => ExitCode::SUCCESS,
-        Err(error) if error.is::<print::ReaderLeft>() => ExitCode::SUCCESS,
+        Err(error) if matches!(error.downcast_ref(), Some(Fatal::ReaderLeft)) => ExitCode::SUCCESS,
         Err(error) => {
             tell("error", &format!("{error:#}"));
             ExitCode::from(if error.is::<Usage>() { 2 } else { 1 })

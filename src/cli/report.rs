@@ -1,15 +1,26 @@
 //! Notes and errors, on standard error.
 
+use std::error::Error;
 use std::io::{self, Write};
 
 use anyhow::anyhow;
-use tonic::Status;
+use tonic::{Code, Status};
 use tonic_types::StatusExt;
 
 /// Wrong usage that shows only after the arguments are parsed.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]
 pub(super) struct Usage(pub(super) String);
+
+/// What ends a command at once, where other errors are about one game.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Fatal {
+    /// The reader has what it wanted, as with `| head`. No failure.
+    #[error("standard output was closed")]
+    ReaderLeft,
+    #[error("{0}")]
+    Failure(String),
+}
 
 /// Writes one line to standard error. Text from files and servers cannot steer the terminal.
 pub(super) fn tell(kind: &str, message: &str) {
@@ -26,15 +37,20 @@ pub(super) fn tell(kind: &str, message: &str) {
 /// A failed call, in words.
 pub(super) fn refusal(status: impl Into<Status>) -> anyhow::Error {
     let status = status.into();
-    let cause =
-        std::iter::successors(std::error::Error::source(&status), |error| error.source()).last();
-    match (status.get_details_error_info(), cause) {
-        (Some(info), _) => anyhow!("{} ({})", status.message(), info.reason),
-        (None, Some(cause)) => anyhow!("the call failed: {cause}"),
-        (None, None) => anyhow!(
-            "the call failed with {:?}: {}",
-            status.code(),
-            status.message()
-        ),
+    let (code, message) = (status.code(), status.message());
+    let words = match (status.get_details_error_info(), root_cause(&status)) {
+        (Some(info), _) => format!("{message} ({})", info.reason),
+        (None, Some(cause)) => format!("the call failed: {cause}"),
+        (None, None) => format!("the call failed with {code:?}: {message}"),
+    };
+    match code {
+        Code::InvalidArgument | Code::OutOfRange | Code::ResourceExhausted => anyhow!(words),
+        _ => Fatal::Failure(words).into(),
     }
+}
+
+/// The innermost error that led to `error`, if any did.
+pub(super) fn root_cause(error: &dyn Error) -> Option<String> {
+    let causes = std::iter::successors(error.source(), |&cause| cause.source());
+    causes.last().map(ToString::to_string)
 }

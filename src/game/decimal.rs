@@ -30,6 +30,11 @@ impl Decimal {
         Self { units, places }
     }
 
+    /// Keeps its trailing zeros, so it is fit only to be shown.
+    pub(crate) fn padded(units: i128, places: u32) -> impl fmt::Display {
+        Self { units, places }
+    }
+
     /// The number without its point: 1,149 for 11.49.
     pub fn units(self) -> i128 {
         self.units

@@ -15,7 +15,7 @@ use super::varint;
 use crate::api::{Checkpoint, Error, proto};
 use crate::{game, native::heap};
 
-const MAX_GAMES: usize = 10_000;
+pub(crate) const MAX_GAMES: usize = 10_000;
 /// How many bytes of one field are counted at a time.
 const COUNT_STRIDE: usize = 256 << 10;
 

@@ -52,6 +52,15 @@ impl Columns {
     }
 }
 
+impl From<proto::Evaluation> for Evaluation {
+    fn from(margins: proto::Evaluation) -> Self {
+        Self {
+            margin_if_left: margins.margin_if_left,
+            margin_if_right: margins.margin_if_right,
+        }
+    }
+}
+
 /// Rows on their way into one stream.
 pub(crate) struct Table {
     columns: Columns,
@@ -111,11 +120,7 @@ impl Table {
     #[inline]
     pub(crate) fn push_graded(&mut self, game: i32, step: &proto::ReviewedMove) {
         let played = step.played_move.unwrap_or_default();
-        let margins = played.evaluation.unwrap_or_default();
-        let evaluation = Evaluation {
-            margin_if_left: margins.margin_if_left,
-            margin_if_right: margins.margin_if_right,
-        };
+        let evaluation = Evaluation::from(played.evaluation.unwrap_or_default());
         self.push(game, &played);
         self.grade.push(step.grade as i8 - 1);
         self.points_lost.push(step.points_lost);

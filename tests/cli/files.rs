@@ -124,7 +124,7 @@ async fn headings_counts_and_columns() {
 #[tokio::test]
 async fn what_is_wrong_or_doubtful_is_named_and_never_guessed() {
     for (flags, input, error) in [
-        ("", "1\n7.5\n", r#"line 2: "7.5" is not a whole number"#),
+        ("", "1\n7.5.1\n", r#"line 2: "7.5.1" is not a number"#),
         ("", "1O\n2\n", r#"line 1: "1O" is not a number"#),
         ("", "NaN\n2\n", r#"line 1: "NaN" is not a number"#),
         ("", "points\n#DIV/0!\n2\n", "line 2"),
@@ -160,7 +160,7 @@ async fn what_is_wrong_or_doubtful_is_named_and_never_guessed() {
             "[1, 5,\n2",
             "line 2: \"2\" should end in a closing bracket",
         ),
-        ("", "{\"nums\": [\n1,\n2.5]}", "line 3: \"2.5\""),
+        ("", "{\"nums\": [\n1,\nnull]}", "line 3: \"null\""),
         ("", "{\"numbers\": [1]}", "missing field `nums`"),
         ("", "", "it is empty"),
         ("", "points\n", "none follows"),

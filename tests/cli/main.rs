@@ -3,7 +3,11 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod decimals;
+mod export;
 mod files;
+mod games;
+mod long;
 mod output;
 mod remote;
 

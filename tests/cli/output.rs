@@ -94,3 +94,52 @@ async fn a_reader_that_leaves_is_no_failure() {
         assert_eq!((outcome.code, &*outcome.err), (0, ""));
     }
 }
+
+#[tokio::test]
+async fn a_review_marks_only_winning_moves_and_counts_only_choices_with_stakes() {
+    let accuracy = "Accuracy over the moves that had stakes: player one 0% (0 of 2), player two 100% (1 of 1).\n";
+    let out = run("review 1 5 233 7 --played RRLL", "").await.out;
+    let marked = Vec::from_iter(
+        out.lines()
+            .skip(1)
+            .take(4)
+            .map(|row| row.ends_with("best! the only winning move")),
+    );
+    assert!(
+        marked == [false, true, false, false] && out.ends_with(accuracy),
+        "{out}"
+    );
+    let summary = run("review 1 5 233 7 --played RRLL --summary-only", "")
+        .await
+        .out;
+    assert!(
+        summary.starts_with("With optimal play") && out.ends_with(&summary),
+        "{summary}"
+    );
+    assert!(
+        run("review 3 3 --played LL", "")
+            .await
+            .out
+            .ends_with("player one had none, player two had none.\n")
+    );
+}
+
+#[tokio::test]
+async fn solve_shows_the_line_as_runs() {
+    let expected = "With optimal play, player one wins 17 to 15.
+
+from ply  side      moves
+       1  left          1
+       2  right         1
+       3  left          4
+";
+    assert_eq!(run("solve 6 4 9 7 1 5", "").await.out, expected);
+    assert!(
+        run("solve 1 2", "")
+            .await
+            .out
+            .ends_with("1  right         1\n       2  left          1\n")
+    );
+    let response = &json_lines("solve 1e20 -9223372036854775808 --json").await[0];
+    assert_eq!(response["solution"]["margin"], "109223372036854775808");
+}

@@ -15,6 +15,9 @@ async fn a_server_gives_the_same_output_and_the_same_errors() {
         "review 1 5 233 7 --played RRL",
         "review 1 5 233 7 --played RRL --summary-only",
         "explain 1 5 2",
+        "trace 1.50 2.25 9.99 0.10 --evaluate",
+        "review [1,5,2] [3] [0.5,1] --played LL",
+        "solve [1e20,0.5,3] [] [1e37,0.1] [6,4,9,7,1,5]",
     ] {
         for line in [line.to_owned(), format!("{line} --json")] {
             let remote = run(&format!("{line} --server http://{}", server.address), "").await;
@@ -27,7 +30,11 @@ async fn a_server_gives_the_same_output_and_the_same_errors() {
 async fn a_broken_stream_resumes_by_itself() {
     let (nums, played) = (random(150_000), crate::support::random_moves(100_000));
     let request = serde_json::json!({ "nums": nums, "played": played }).to_string();
-    for (command, input) in [("trace", as_json(&nums)), ("review", request.into_bytes())] {
+    for (command, input) in [
+        ("trace", as_json(&nums)),
+        ("export", as_json(&nums)),
+        ("review", request.into_bytes()),
+    ] {
         let mut server = Server::start(&[]).await;
         // Its output is not read yet, so it stops early in the stream.
         let child = spawn(&format!("{command} --server {}", server.address), &input).await;
@@ -92,4 +99,79 @@ async fn health_fails_unless_the_server_is_serving() {
     server.signal("KILL").await;
     server.exit().await;
     assert!(run(&line, "").await.err.contains("cannot connect"));
+}
+
+/// Answers every call as a proxy does when it fails: with this HTTP status and a page.
+async fn proxy(status: u16) -> String {
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let address = listener.local_addr().unwrap().to_string();
+    tokio::spawn(async move {
+        while let Ok((socket, _)) = listener.accept().await {
+            let mut connection = h2::server::handshake(socket).await.unwrap();
+            while let Some(Ok((_, mut reply))) = connection.accept().await {
+                let head = http::Response::builder()
+                    .status(status)
+                    .header("content-type", "text/html");
+                let mut body = reply.send_response(head.body(()).unwrap(), false).unwrap();
+                body.send_data("<html>Sorry</html>".into(), true).unwrap();
+            }
+        }
+    });
+    address
+}
+
+#[tokio::test]
+async fn a_failure_below_grpc_says_what_to_do() {
+    let secrets = Secrets::new();
+    let mut params = rcgen::CertificateParams::new(["127.0.0.1".to_owned()]).unwrap();
+    params.is_ca = rcgen::IsCa::Ca(rcgen::BasicConstraints::Unconstrained);
+    let key = rcgen::KeyPair::generate().unwrap();
+    std::fs::write(
+        secrets.path("self.pem"),
+        params.self_signed(&key).unwrap().pem(),
+    )
+    .unwrap();
+    std::fs::write(secrets.path("self.key"), key.serialize_pem()).unwrap();
+    let with_tls = async |cert, key| {
+        Server::start(&[
+            &secrets.flag("tls-cert", cert),
+            &secrets.flag("tls-key", key),
+        ])
+        .await
+    };
+    let (plain, secure, authority) = tokio::join!(
+        Server::start(&[]),
+        with_tls("cert.pem", "key.pem"),
+        with_tls("self.pem", "self.key")
+    );
+    let [ca, own] = ["ca.pem", "self.pem"].map(|name| secrets.flag("tls-ca", name));
+    for (target, advice) in [
+        (
+            proxy(413).await,
+            "HTTP 413 Payload Too Large: a proxy refuses so large a request",
+        ),
+        (
+            proxy(502).await,
+            "HTTP 502 Bad Gateway: a proxy cannot reach the server",
+        ),
+        (proxy(200).await, "no gRPC server"),
+        (secure.address.clone(), "give --server an https:// URL"),
+        (format!("https://{} {ca}", plain.address), "http://"),
+        (
+            format!("{} {own}", secure.address),
+            "name that with --tls-ca",
+        ),
+        (
+            format!("{} {own}", authority.address),
+            "basicConstraints=critical,CA:FALSE",
+        ),
+    ] {
+        for command in ["predict 1", "trace 1", "solve 1", "export 1", "health"] {
+            let outcome = run(&format!("{command} --server {target}"), "").await;
+            assert!(
+                outcome.code == 1 && outcome.err.contains(advice),
+                "{command}, {target}: {outcome:?}"
+            );
+        }
+    }
 }

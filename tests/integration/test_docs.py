@@ -8,7 +8,7 @@ import pytest
 
 import documented
 from documented import ROOT
-from support import BINARY, TIMEOUT
+from support import BINARY, TIMEOUT, numbers
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 LIBRARY = ROOT / "docs/library.md"
@@ -45,6 +45,32 @@ def test_the_mounted_service(spawn):
     output = run("game-analyzer predict 1 5 2 --server localhost:50051", mounted).stdout
     assert "player two wins 5 to 3" in output
     process.err.expect("a call from 127.0.0.1:")
+
+
+def test_the_certificate_command_makes_one_that_works(spawn, tmp_path):
+    command = re.search(r"^openssl req .*\n.*", (ROOT / "docs/cli.md").read_text(), re.M)[0]
+    plain = command.split("-addext basicConstraints")[0]
+    for script, expected in [(command, "SERVING"), (plain, "basicConstraints=critical,CA:FALSE")]:
+        subprocess.run(script, shell=True, cwd=tmp_path, check=True, capture_output=True)
+        cert, key = tmp_path / "cert.pem", tmp_path / "key.pem"
+        tls = ["--tls-cert", cert, "--tls-key", key]
+        process = spawn([BINARY, "serve", "--listen", "127.0.0.1:0", *tls])
+        secure = SimpleNamespace(address=process.err.expect(r"listening on (\S+)")[1])
+        health = f"game-analyzer health --server localhost:50051 --tls-ca {cert} 2>&1"
+        assert expected in run(health, secure).stdout
+
+
+@pytest.mark.parametrize("flags", [[], ["--server"]])
+def test_a_long_pipe_takes_solve_little_memory(server, flags):
+    flags = flags and [*flags, server.address]
+    block = "".join(f"{number}\n" for number in numbers(100_000)).encode()
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with subprocess.Popen([BINARY, "solve", "--json", *flags], **pipes) as process:
+        for _ in range(100):
+            process.stdin.write(block)
+        status = Path(f"/proc/{process.pid}/status").read_text()
+        assert b'"numberCount":"10000000"' in process.communicate(timeout=TIMEOUT)[0]
+    assert int(re.search(r"VmHWM:\s*(\d+)", status)[1]) < 64 << 10
 
 
 def test_the_rust_client(server):

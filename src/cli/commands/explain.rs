@@ -4,8 +4,7 @@ use clap::Args;
 
 use super::options::Common;
 use crate::api::proto;
-use crate::cli::backend::Backend;
-use crate::cli::print::{self, Output};
+use crate::cli::print;
 use crate::cli::report::tell;
 
 #[derive(Args)]
@@ -16,18 +15,19 @@ pub(super) struct Explain {
 
 impl Explain {
     pub(super) fn run(self) -> anyhow::Result<()> {
-        let proto::Game { nums, played } = self.common.source.read(None)?;
-        if !played.is_empty() {
-            tell(
-                "note",
-                "the table is of the whole array; the played moves are ignored",
-            );
-        }
-        let response =
-            Backend::new(&self.common.server)?.explain(proto::ExplainRequest { nums })?;
-        Output::with(|out| match self.common.json {
-            true => out.json(&response),
-            false => print::explanation(out, &response),
-        })
+        self.common
+            .answer_scaled(None, |proto::Game { nums, played }, backend, out| {
+                if !played.is_empty() {
+                    tell(
+                        "note",
+                        "the table is of the whole array; the played moves are ignored",
+                    );
+                }
+                let response = backend.explain(proto::ExplainRequest { nums })?;
+                match self.common.json {
+                    true => out.json(&response),
+                    false => print::explanation(out, &response),
+                }
+            })
     }
 }

@@ -1,11 +1,14 @@
 //! The commands, one to a file.
 
 mod explain;
+mod export;
+mod games;
 mod health;
 mod options;
 mod predict;
 mod review;
 mod serve;
+mod solve;
 mod trace;
 
 use clap::Parser;
@@ -39,6 +42,16 @@ enum Command {
         after_help = "Examples:\n  game-analyzer review 1 5 233 7 --played RRLL\n  game-analyzer review --file request.json --summary-only"
     )]
     Review(review::Review),
+    /// Solve a game of any numbers and any length, and show its line as runs
+    #[command(
+        after_help = "Examples:\n  game-analyzer solve 1.50 2.25 9.99 0.10\n  generate-numbers | game-analyzer solve"
+    )]
+    Solve(solve::Solve),
+    /// Write the moves of games as one table: CSV, or an Arrow file
+    #[command(
+        after_help = "Examples:\n  game-analyzer export 1 5 233 7\n  game-analyzer export --file games.jsonl --content review --output moves.arrow"
+    )]
+    Export(export::Export),
     /// Show the dynamic-programming table of a small game
     #[command(after_help = "Example:\n  game-analyzer explain 1 5 2")]
     Explain(explain::Explain),
@@ -58,6 +71,8 @@ pub(super) fn run() -> anyhow::Result<()> {
         Command::Predict(command) => command.run(),
         Command::Trace(command) => command.run(),
         Command::Review(command) => command.run(),
+        Command::Solve(command) => command.run(),
+        Command::Export(command) => command.run(),
         Command::Explain(command) => command.run(),
         Command::Health(command) => command.run(),
         Command::Serve(command) => command.run(),

@@ -4,8 +4,7 @@ use clap::{Args, ValueEnum};
 
 use super::options::{Common, Played};
 use crate::api::proto;
-use crate::cli::backend::Backend;
-use crate::cli::print::{self, Output};
+use crate::cli::print;
 
 #[derive(Args)]
 pub(super) struct Predict {
@@ -29,17 +28,21 @@ enum Algorithm {
 
 impl Predict {
     pub(super) fn run(self) -> anyhow::Result<()> {
-        let proto::Game { nums, played } = self.common.source.read(self.played.played)?;
-        let algorithm = self.algorithm as i32;
-        let request = proto::PredictRequest {
-            nums,
-            played,
-            algorithm,
-        };
-        let response = Backend::new(&self.common.server)?.predict(request)?;
-        Output::with(|out| match self.common.json {
-            true => out.json(&response),
-            false => print::prediction(out, &response.prediction.unwrap_or_default()),
-        })
+        self.common.answer_scaled(
+            self.played.played,
+            |proto::Game { nums, played }, backend, out| {
+                let algorithm = self.algorithm as i32;
+                let request = proto::PredictRequest {
+                    nums,
+                    played,
+                    algorithm,
+                };
+                let response = backend.predict(request)?;
+                match self.common.json {
+                    true => out.json(&response),
+                    false => print::prediction(out, &response.prediction.unwrap_or_default()),
+                }
+            },
+        )
     }
 }

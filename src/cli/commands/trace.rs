@@ -4,8 +4,7 @@ use clap::Args;
 
 use super::options::{Common, Played};
 use crate::api::proto;
-use crate::cli::backend::Backend;
-use crate::cli::print::{self, Output};
+use crate::cli::print;
 use crate::cli::progress::Progress;
 
 #[derive(Args)]
@@ -21,20 +20,24 @@ pub(super) struct Trace {
 
 impl Trace {
     pub(super) fn run(self) -> anyhow::Result<()> {
-        let proto::Game { nums, played } = self.common.source.read(self.played.played)?;
-        let table = print::MoveTable::new(&nums, self.evaluate);
-        let count = nums.len().saturating_sub(played.len());
-        let request = proto::TraceRequest {
-            nums,
-            played,
-            evaluate: self.evaluate,
-            ..Default::default()
-        };
-        let (prediction, moves) = Backend::new(&self.common.server)?.trace(request)?;
-        let mut moves = Progress::over(moves, count);
-        Output::with(|out| match self.common.json {
-            true => moves.try_for_each(|step| out.json(&step?)),
-            false => print::trace(out, &table, &prediction, moves),
-        })
+        self.common.answer_scaled(
+            self.played.played,
+            |proto::Game { nums, played }, backend, out| {
+                let table = print::MoveTable::new(&nums, out.places, self.evaluate);
+                let count = nums.len().saturating_sub(played.len());
+                let request = proto::TraceRequest {
+                    nums,
+                    played,
+                    evaluate: self.evaluate,
+                    ..Default::default()
+                };
+                let (prediction, moves) = backend.trace(request)?;
+                let mut moves = Progress::over(moves, count);
+                match self.common.json {
+                    true => moves.try_for_each(|step| out.json(&step?)),
+                    false => print::trace(out, &table, &prediction, moves),
+                }
+            },
+        )
     }
 }

@@ -1,45 +1,152 @@
-//! A request's proto3 JSON.
+//! Requests as proto3 JSON: one, one to a line, or a batch.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, collections::BTreeSet, sync::LazyLock};
 
-use anyhow::{Context, Result};
+use anyhow::{Result, anyhow};
+use regex::Regex;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use super::{Content, fault, number};
+use super::brackets;
+use super::content::{Array, Content, Game, Lines, fault};
+use super::number::{self, Syntax};
 use crate::api::proto;
 
+static OBJECT: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r#"\{\s*["}]"#).expect("the pattern is valid"));
+
+/// Raw text keeps every digit, and its address tells the line.
 #[derive(serde::Deserialize)]
 struct Request<'a> {
     #[serde(borrow)]
-    nums: Vec<&'a RawValue>,
+    nums: Option<Vec<&'a RawValue>>,
     #[serde(default)]
     played: Vec<proto::Side>,
+    games: Option<Vec<&'a RawValue>>,
 }
 
-pub(super) fn is_request(text: &str) -> bool {
-    let inside = text.trim_start().strip_prefix('{');
-    inside.is_some_and(|inside| inside.trim_start().starts_with('"'))
+pub(super) fn has_request(text: &str) -> bool {
+    let object = text.contains('{').then(|| OBJECT.find(text)).flatten();
+    object.is_some_and(|object| {
+        let is_first = text[..object.start()].trim().is_empty() && object.as_str().ends_with('"');
+        is_first || text.contains("\"nums\"")
+    })
+}
+
+struct Reader<'a> {
+    text: &'a str,
+    lines: Lines<'a>,
+    games: Vec<Result<Game>>,
+    ignored: BTreeSet<String>,
 }
 
 pub(super) fn read(text: &str) -> Result<Content> {
-    let request: Request = serde_json::from_str(text).context("it is not a request's JSON")?;
-    let mut content = Content::default();
-    for raw in request.nums {
-        // The raw text keeps every digit, and its address tells the line.
-        let cell = raw.get().trim_matches('"');
-        content.game.nums.push(number::parse(cell).map_err(|cause| {
-            let offset = cell.as_ptr().addr() - text.as_ptr().addr();
-            fault(1 + text[..offset].matches('\n').count(), cell, cause)
-        })?);
+    let mut reader = Reader {
+        text,
+        lines: Lines::of(text),
+        games: Vec::new(),
+        ignored: BTreeSet::new(),
+    };
+    let (mut spans, mut end) = (Vec::new(), 0);
+    while let Some(object) = OBJECT.find_at(text, end) {
+        let rest = &text[object.start()..];
+        let mut values = serde_json::Deserializer::from_str(rest).into_iter::<IgnoredAny>();
+        let len = match values.next() {
+            Some(Ok(_)) => values.byte_offset(),
+            // Of JSON Lines only this line is lost, and of anything else all that follows.
+            _ => rest
+                .find('\n')
+                .filter(|&at| rest[at..].starts_with("\n{"))
+                .unwrap_or(rest.len()),
+        };
+        end = object.start() + len;
+        spans.push(object.start()..end);
+        reader.add(&rest[..len]);
     }
-    content.game.played = request.played.into_iter().map(i32::from).collect();
-    let fields: BTreeMap<String, IgnoredAny> = serde_json::from_str(text)?;
-    for name in fields
-        .keys()
-        .filter(|&name| name != "nums" && name != "played")
-    {
-        content.notes.push(format!("the field {name:?} is ignored"));
+    let mut notes = match reader.games.last() {
+        Some(Err(_)) => Vec::new(),
+        _ => brackets::surroundings(text, &spans)?,
+    };
+    notes.extend(
+        reader
+            .ignored
+            .iter()
+            .map(|name| format!("the field {name:?} is ignored")),
+    );
+    Ok(Content {
+        games: reader.games,
+        notes,
+        counted: false,
+    })
+}
+
+impl<'a> Reader<'a> {
+    fn add(&mut self, object: &'a str) {
+        match self.parse(object) {
+            Ok(Request {
+                games: Some(games),
+                nums: None,
+                ..
+            }) => {
+                for game in games {
+                    let game = self
+                        .parse(game.get())
+                        .and_then(|request| self.game(request));
+                    self.games.push(game);
+                }
+            }
+            request => {
+                let game = request.and_then(|request| self.game(request));
+                self.games.push(game);
+            }
+        }
     }
-    Ok(content)
+
+    fn line_of(&mut self, part: &str) -> usize {
+        self.lines
+            .at(part.as_ptr().addr() - self.text.as_ptr().addr())
+    }
+
+    fn parse(&mut self, object: &'a str) -> Result<Request<'a>> {
+        let first_line = self.line_of(object);
+        let invalid =
+            |line: usize, cause: &str| anyhow!("line {line}: it is not a request's JSON: {cause}");
+        let located = |error: serde_json::Error| {
+            let cause = error.to_string();
+            invalid(
+                first_line + error.line().saturating_sub(1),
+                cause
+                    .rsplit_once(" at line ")
+                    .map_or(&cause, |(cause, _)| cause),
+            )
+        };
+        let mut fields: BTreeMap<String, IgnoredAny> =
+            serde_json::from_str(object).map_err(located)?;
+        let request: Request = serde_json::from_str(object).map_err(located)?;
+        let known: &[&str] = if request.nums.is_none() && request.games.is_some() {
+            &["games"]
+        } else {
+            &["nums", "played"]
+        };
+        fields.retain(|name, _| !known.contains(&&**name));
+        // proto3 JSON leaves out an empty array, but then the object has no other name for it.
+        if request.nums.is_none() && request.games.is_none() && !fields.is_empty() {
+            return Err(invalid(first_line, "missing field `nums`"));
+        }
+        self.ignored.extend(fields.into_keys());
+        Ok(request)
+    }
+
+    fn game(&mut self, request: Request) -> Result<Game> {
+        let mut nums = Array::default();
+        for raw in request.nums.unwrap_or_default() {
+            let cell = raw.get().trim_matches('"');
+            nums.push(
+                number::parse(cell, Syntax::Code)
+                    .map_err(|cause| fault(self.line_of(cell), cell, cause))?,
+            );
+        }
+        let played = request.played.into_iter().map(i32::from).collect();
+        Ok(Game { nums, played })
+    }
 }

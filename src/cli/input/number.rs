@@ -1,57 +1,77 @@
-//! One number, in any spelling that has exactly one whole value.
+//! One number, in any spelling that has exactly one value.
 
 use std::sync::LazyLock;
 
 use regex::Regex;
 
-const TOO_LARGE: &str = "does not fit in a 64-bit integer";
+use crate::game::{self, Decimal};
+
 pub(super) const EMPTY: &str = "has an empty cell amid the numbers";
+pub(super) const LEFT_OUT: &str = "stands for numbers that were left out; print the whole array";
+
+/// Who wrote a number.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Syntax {
+    /// People or a spreadsheet, to whom `1.000` may be a thousand.
+    Plain,
+    /// A program or a programmer: within brackets, a point is a decimal point.
+    Code,
+}
 
 static SPELLING: LazyLock<Regex> = LazyLock::new(|| {
     let pattern = r"(?x) ^
         ( [-+\u{2212}\u{2013}]? )
-        ( [0-9]+ | [1-9][0-9]{0,2} (?: [,\s][0-9]{3} )+ )
+        ( [0-9]* | [1-9][0-9]{0,2} (?: [,\s][0-9]{3} )+ )
         (?: \. ([0-9]*) )?
-        (?: [eE] ([-+]?[0-9]{1,4}) )? $";
+        (?: ([eE]) ([-+]?[0-9]{1,4}) )?
+        ( LL? | n | [iu](?:32|64) )? $";
     Regex::new(pattern).expect("the pattern is valid")
 });
 
 /// The value of `text`, or the cause for which it has none. Thousands may be
 /// grouped: whoever passes such text has seen that it is a single cell.
-pub(super) fn parse(text: &str) -> Result<i64, &'static str> {
-    if let Ok(number) = text.parse() {
-        return Ok(number);
-    }
-    let text = text.trim();
-    let text = (text
-        .strip_prefix("np.int64(")
-        .and_then(|text| text.strip_suffix(')')))
-    .unwrap_or(text);
+#[inline]
+pub(super) fn parse(text: &str, syntax: Syntax) -> Result<Decimal, &'static str> {
+    text.parse::<i64>()
+        .map(Decimal::from)
+        .or_else(|_| parse_rare(text.trim(), syntax))
+}
+
+fn parse_rare(text: &str, syntax: Syntax) -> Result<Decimal, &'static str> {
+    let scalar = text
+        .strip_prefix("np.")
+        .and_then(|call| call.strip_suffix(')')?.split_once('('));
+    let text = scalar.map_or(text, |(_, inside)| inside);
     if matches!(text, "..." | "…") {
-        return Err("stands for numbers that were left out; print the whole array");
+        return Err(LEFT_OUT);
     }
     let parts = SPELLING.captures(text).ok_or("is not a number")?;
-    let part = |index| parts.get(index).map_or("", |part| part.as_str());
-    let (whole, fraction, exponent) = (part(2), part(3), part(4));
-    if exponent.is_empty() && fraction.len() == 3 && whole.len() <= 3 && !whole.starts_with('0') {
+    let [sign, whole, fraction, e, exponent, suffix] =
+        [1, 2, 3, 4, 5, 6].map(|index| parts.get(index).map_or("", |part| part.as_str()));
+    if whole.len() + fraction.len() == 0 || (syntax == Syntax::Plain && !suffix.is_empty()) {
+        return Err("is not a number");
+    }
+    let could_group =
+        (1..=3).contains(&whole.len()) && !whole.starts_with('0') && fraction.len() == 3;
+    if syntax == Syntax::Plain && could_group && e.is_empty() {
         return Err(
-            "may have a decimal point or a thousands separator; write it as a plain integer",
+            "may have a decimal point or a thousands separator; remove the separator, or add a 0 to the decimal",
         );
     }
-
-    let mut digits: String = whole.chars().filter(char::is_ascii_digit).collect();
-    let point = digits
-        .len()
-        .saturating_add_signed(exponent.parse().unwrap_or(0));
-    digits += fraction;
-    let Some((integer, rest)) = digits.split_at_checked(point) else {
+    // Programs that shorten a number write the plus, and a point or a capital.
+    let is_padded = exponent
+        .parse()
+        .is_ok_and(|shift: usize| shift > fraction.len());
+    if is_padded && exponent.starts_with('+') && (e == "E" || !fraction.is_empty()) {
         return Err("may have been rounded; write out all its digits");
-    };
-    if rest.bytes().any(|digit| digit != b'0') {
-        return Err("is not a whole number");
     }
-    let sign = if matches!(part(1), "" | "+") { "" } else { "-" };
-    format!("{sign}0{integer}").parse().map_err(|_| TOO_LARGE)
+
+    let sign = if matches!(sign, "" | "+") { "" } else { "-" };
+    let whole = whole.replace(|character: char| !character.is_ascii_digit(), "");
+    (format!("{sign}{whole}.{fraction}{e}{exponent}").parse()).map_err(|error| match error {
+        game::Error::InvalidDecimal { cause } => cause,
+        _ => "has more than 38 digits",
+    })
 }
 
 /// Whether `text` is meant as a number, right or wrong, rather than as a word.

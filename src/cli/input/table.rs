@@ -1,8 +1,11 @@
 //! A table with named columns, of which one holds the numbers.
 
 use anyhow::{Result, bail};
+use regex::Regex;
 
-use super::{Content, fault, number, quote, skipped};
+use super::content::{Array, Content, Lines, fault, quote, skipped};
+use super::number::{self, Syntax};
+use crate::game::Total;
 
 /// `None` stands for runs of spaces.
 const DELIMITERS: [Option<u8>; 4] = [Some(b'\t'), Some(b';'), Some(b','), None];
@@ -88,7 +91,8 @@ impl<'a> Table<'a> {
 
     pub(super) fn read(&self, column: Option<&str>) -> Result<Content> {
         let index = self.index_of(column)?;
-        let mut content = Content::default();
+        self.check_quotes()?;
+        let (mut content, mut nums) = (Content::default(), Array::default());
         let line_text = |line: usize| self.text.lines().nth(line - 1).unwrap_or_default();
         // A column may end before the others do, but may have no hole.
         let (mut hole, mut last_row) = (None, Row::default());
@@ -114,25 +118,46 @@ impl<'a> Table<'a> {
                 (None, _) => hole = hole.or(Some(line)),
                 (Some(_), Some(hole)) => bail!(fault(hole, line_text(hole), number::EMPTY)),
                 (Some(cell), None) => {
-                    let number = number::parse(cell).map_err(|cause| fault(line, cell, cause))?;
-                    content.game.nums.push(number);
+                    let number = number::parse(cell, Syntax::Plain)
+                        .map_err(|cause| fault(line, cell, cause))?;
+                    nums.push(number);
                     last_row = (line, cells);
                 }
             }
         }
-        if is_total(&last_row.1, &content.game.nums) {
-            content.game.nums.pop();
+        if is_total(&last_row.1, &nums) {
+            nums = nums.slice(0..nums.len() - 1);
             content
                 .notes
                 .push(format!("line {} is skipped as the total", last_row.0));
         }
-        if content.game.nums.is_empty() {
+        if nums.len() == 0 {
             bail!("the column {} has no numbers", quote(&self.names[index]));
         }
         content
             .notes
             .extend(hole.map(|line| format!("the column is empty from line {line} on")));
+        content.games.push(Ok(nums.into()));
         Ok(content)
+    }
+
+    /// The `csv` crate lets a quote that is not closed swallow the rows below it.
+    fn check_quotes(&self) -> Result<()> {
+        let Some(delimiter) = self
+            .delimiter
+            .filter(|_| self.text.contains('"'))
+            .map(char::from)
+        else {
+            return Ok(());
+        };
+        let cell = format!(r#"(?:"(?:[^"]|"")*" *|[^"{delimiter}\n][^{delimiter}\n]*)?"#);
+        let cells = Regex::new(&format!(r"\A(?:{cell}(?:[{delimiter}\n]|\z))*"))?;
+        let end = cells.find(self.text).map_or(0, |cells| cells.end());
+        if let Some(rest) = self.text[end..].lines().next() {
+            let cause = "has a quote that is not closed at the end of its cell";
+            bail!(fault(Lines::of(self.text).at(end), rest, cause));
+        }
+        Ok(())
     }
 
     fn index_of(&self, column: Option<&str>) -> Result<usize> {
@@ -165,28 +190,35 @@ impl<'a> Table<'a> {
 }
 
 /// Whether the last row is labelled as a total, and is one.
-fn is_total(last_row: &[String], nums: &[i64]) -> bool {
-    let is_label = |cell: &String| {
-        ["total", "sum"]
-            .iter()
-            .any(|word| cell.to_lowercase().contains(word))
+fn is_total(last_row: &[String], nums: &Array) -> bool {
+    const LABELS: [&str; 8] = [
+        "total", "totals", "subtotal", "totale", "totaal", "sum", "summe", "summa",
+    ];
+    let mut words = last_row
+        .iter()
+        .flat_map(|cell| cell.split(|c: char| !c.is_alphabetic()));
+    let sums_up = |(nums, _): (Vec<i64>, u32)| {
+        (nums.split_last()).is_some_and(|(&last, rest)| Total::of(rest).sum == last.into())
     };
-    let sums_up = |(&last, rest): (&i64, &[i64])| {
-        rest.iter().map(|&number| i128::from(number)).sum::<i128>() == last.into()
-    };
-    last_row.iter().any(is_label) && nums.split_last().is_some_and(sums_up)
+    words.any(|word| LABELS.contains(&&*word.to_lowercase()))
+        && nums.clone().scaled().is_some_and(sums_up)
 }
 
 /// A title's words may happen to be as many as the numbers below it, so a
 /// table needs two rows, or text in its one row.
 fn header_by_shape(rows: &[Row]) -> Option<usize> {
-    let is_number = |cell: &String| number::parse(cell).is_ok();
+    let is_number = |cell: &String| number::parse(cell, Syntax::Code).is_ok();
     for (at, (_, names)) in rows.iter().enumerate() {
         if names
             .iter()
             .all(|name| name.is_empty() || number::is_meant(name))
         {
-            return None;
+            // Numbers name columns only beside an index column without a name, as pandas writes them.
+            let mut below = rows[at + 1..].iter().map(|(_, cells)| cells).peekable();
+            let is_indexed =
+                |cells: &Vec<String>| cells.len() == names.len() && !cells[0].is_empty();
+            return (names[0].is_empty() && below.peek().is_some() && below.all(is_indexed))
+                .then_some(at);
         }
         let fitting = rows[at + 1..].iter().map(|(_, cells)| cells).take(3);
         let fitting: Vec<_> = fitting.filter(|cells| cells.len() == names.len()).collect();

@@ -5,14 +5,22 @@ use std::borrow::Cow;
 use anyhow::{Context, Result, ensure};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 
+const NOT_TEXT: &str = "it is not text; save it as CSV or plain text";
+
+/// Fails on a block with a zero character, in whichever encoding it is. It must start at an even offset.
+pub(super) fn check(block: &[u8]) -> Result<()> {
+    ensure!(
+        !block.contains(&0) || !block.as_chunks().0.contains(&[0, 0]),
+        NOT_TEXT
+    );
+    Ok(())
+}
+
 pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
     let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| (sniff(bytes), 0));
     let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]);
     let text = text.with_context(|| format!("it is not valid {}", encoding.name()))?;
-    ensure!(
-        !text.contains('\0'),
-        "it is not text; save it as CSV or plain text"
-    );
+    ensure!(!text.contains('\0'), NOT_TEXT);
     if !text.contains(['\r', '\u{feff}']) {
         return Ok(text);
     }

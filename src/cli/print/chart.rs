@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::figures::Places;
 use crate::api::proto::{self, Side};
 
 const MAX_WIDTH: usize = 60;
@@ -13,13 +14,18 @@ pub(super) struct Chart {
     /// For each bar, the lowest and highest margin among its plies.
     bars: Vec<(i64, i64)>,
     plies: usize,
+    places: Places,
 }
 
 impl Chart {
-    pub(super) fn new(start: i64, plies: usize) -> Self {
+    pub(super) fn new(start: i64, plies: usize, places: Places) -> Self {
         let mut bars = vec![(0, 0); MAX_WIDTH.min(plies + 1)];
         bars[0] = (start.min(0), start.max(0));
-        Self { bars, plies }
+        Self {
+            bars,
+            plies,
+            places,
+        }
     }
 
     pub(super) fn add(&mut self, step: &proto::Move) {
@@ -39,7 +45,8 @@ impl fmt::Display for Chart {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let extent = |&(low, high): &(i64, i64)| low.unsigned_abs().max(high.unsigned_abs());
         let scale = self.bars.iter().map(extent).max().unwrap_or(0);
-        let label_width = scale.to_string().len() + 1;
+        let top = self.places.exact(scale).to_string();
+        let label_width = top.len() + 1;
         let bar_width = (MAX_WIDTH / self.bars.len()).min(MAX_BAR_WIDTH);
         let width = bar_width * self.bars.len();
 
@@ -51,7 +58,7 @@ impl fmt::Display for Chart {
             let cell = |bar| if reaches(bar) { "█" } else { " " }.repeat(bar_width);
             let cells: String = self.bars.iter().map(cell).collect();
             let label = match level + 1 {
-                HEIGHT => format!("{sign}{scale}"),
+                HEIGHT => format!("{sign}{top}"),
                 _ => String::new(),
             };
             writeln!(f, "{label:>label_width$} │{}", cells.trim_end())

@@ -4,10 +4,13 @@ use std::fmt::{self, Display};
 
 use anstyle::{AnsiColor, Style};
 
-use super::{player, side};
+use super::words::{player, side};
+use super::{accuracy, figures::Places};
 use crate::api::proto::{self, Grade};
+use crate::solver::Stakes;
 
 const MISTAKE: Style = AnsiColor::Yellow.on_default();
+const ONLY_WIN: Style = AnsiColor::Green.on_default();
 const BLUNDER: Style = AnsiColor::Red.on_default().bold();
 
 /// Column widths. They follow from the array, so rows can be printed as they come.
@@ -15,17 +18,22 @@ pub(in crate::cli) struct MoveTable {
     count: usize,
     value: usize,
     score: usize,
+    places: Places,
     evaluated: bool,
 }
 
 impl MoveTable {
-    pub(in crate::cli) fn new(nums: &[i64], evaluated: bool) -> Self {
+    pub(in crate::cli) fn new(nums: &[i64], places: Places, evaluated: bool) -> Self {
         let magnitudes = nums.iter().map(|number| number.unsigned_abs());
-        let signed_width = |bound: u64| bound.to_string().len() + 1;
         Self {
             count: nums.len().to_string().len().max("index".len()),
-            value: signed_width(magnitudes.clone().max().unwrap_or(0)).max("value".len()),
-            score: signed_width(magnitudes.fold(0, u64::saturating_add)).max("if right".len()),
+            value: places
+                .width(magnitudes.clone().max().unwrap_or(0))
+                .max("value".len()),
+            score: places
+                .width(magnitudes.fold(0, u64::saturating_add))
+                .max("if right".len()),
+            places,
             evaluated,
         }
     }
@@ -45,11 +53,11 @@ impl MoveTable {
                 &player(step.player()),
                 &side(step.side()),
                 &step.index,
-                &step.value,
-                &step.player_one_score,
-                &step.player_two_score,
-                &evaluation.margin_if_left,
-                &evaluation.margin_if_right,
+                &self.places.aligned(step.value),
+                &self.places.aligned(step.player_one_score),
+                &self.places.aligned(step.player_two_score),
+                &self.places.aligned(evaluation.margin_if_left),
+                &self.places.aligned(evaluation.margin_if_right),
             ];
             self.write(f, cells)
         })
@@ -75,11 +83,14 @@ impl MoveTable {
     }
 }
 
-pub(super) fn grade(step: &proto::ReviewedMove) -> impl Display {
-    let lost = step.points_lost;
+pub(super) fn grade(step: &proto::ReviewedMove, places: Places) -> impl Display {
+    let lost = places.exact(step.points_lost);
     fmt::from_fn(move |f| match step.grade() {
         Grade::Blunder => write!(f, "{BLUNDER}?? blunder, loses {lost}{BLUNDER:#}"),
         Grade::Mistake => write!(f, "{MISTAKE}? mistake, loses {lost}{MISTAKE:#}"),
+        Grade::Best if accuracy::stakes(step) == Stakes::Game => {
+            write!(f, "{ONLY_WIN}best! the only winning move{ONLY_WIN:#}")
+        }
         Grade::Best => f.write_str("best"),
         Grade::Unspecified => f.write_str("unknown"),
     })

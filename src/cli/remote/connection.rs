@@ -6,24 +6,35 @@ use anyhow::anyhow;
 use tokio::runtime::{self, Runtime};
 use tonic::service::interceptor::InterceptedService;
 use tonic::transport::Channel;
-use tonic::{Code, Request, Response, Status};
+use tonic::{Code, Request, Response, Status, body::Body};
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 use tonic_types::StatusExt;
+use tower::util::MapResponse;
 
+use super::advice;
 use super::options::{Bearer, Server, TIMEOUT};
 use crate::api::proto::{
     game_analyzer_client::GameAnalyzerClient, game_analyzer_server::SERVICE_NAME,
 };
-use crate::cli::report::{refusal, tell};
+use crate::cli::report::{Fatal, refusal, root_cause, tell};
 
 /// The pauses between attempts, in milliseconds: 15 seconds in all.
 const BACKOFF: [u64; 8] = [50, 200, 750, 1_000, 2_000, 3_000, 4_000, 4_000];
 
-pub(super) type Client = GameAnalyzerClient<InterceptedService<Channel, Bearer>>;
+type Transport = MapResponse<Channel, fn(http::Response<Body>) -> http::Response<Body>>;
+pub(super) type Client = GameAnalyzerClient<InterceptedService<Transport, Bearer>>;
+
+/// Before a server has answered, a broken connection more likely means a wrong port or certificate than a restart.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Contact {
+    None,
+    Answered,
+}
 
 pub(in crate::cli) struct Remote {
-    channel: Channel,
+    channel: Transport,
+    uses_tls: bool,
     bearer: Bearer,
     runtime: Runtime,
 }
@@ -39,11 +50,17 @@ impl Remote {
             .worker_threads(1)
             .enable_all()
             .build()?;
-        let channel = runtime
-            .block_on(endpoint.connect())
-            .map_err(|error| anyhow!("cannot connect to {url}: {}", anyhow!(error).root_cause()))?;
+        let uses_tls = endpoint.uri().scheme_str() == Some("https");
+        let channel = runtime.block_on(endpoint.connect()).map_err(|error| {
+            let cause = root_cause(&error).unwrap_or_else(|| error.to_string());
+            anyhow!(
+                "cannot connect to {url}: {}",
+                advice::for_broken(&cause, uses_tls).unwrap_or(&cause)
+            )
+        })?;
         Ok(Some(Self {
-            channel,
+            channel: MapResponse::new(channel, advice::as_status),
+            uses_tls,
             bearer,
             runtime,
         }))
@@ -57,7 +74,9 @@ impl Remote {
         &self,
         call: impl AsyncFn(Client) -> Result<Response<R>, Status>,
     ) -> anyhow::Result<R> {
-        self.retry(false, async || Ok(call(self.client()).await?.into_inner()))
+        self.retry(Contact::None, async || {
+            Ok(call(self.client()).await?.into_inner())
+        })
     }
 
     pub(in crate::cli) fn health(&self) -> anyhow::Result<ServingStatus> {
@@ -65,16 +84,34 @@ impl Remote {
         let mut request = Request::new(HealthCheckRequest { service });
         request.set_timeout(TIMEOUT);
         let mut client = HealthClient::new(self.channel.clone());
-        let response = self.runtime.block_on(client.check(request));
-        Ok(response.map_err(refusal)?.get_ref().status())
+        Ok(self
+            .once(Contact::None, client.check(request))?
+            .get_ref()
+            .status())
     }
 
-    /// Repeats an attempt while the server says that it is unavailable. A broken
-    /// connection counts as that only once the server has `answered`: before,
-    /// it more likely means a wrong port or certificate.
+    pub(super) fn once<T>(
+        &self,
+        contact: Contact,
+        attempt: impl Future<Output = Result<T, Status>>,
+    ) -> anyhow::Result<T> {
+        self.runtime
+            .block_on(attempt)
+            .map_err(|status| self.explain(status, contact))
+    }
+
+    fn explain(&self, status: Status, contact: Contact) -> anyhow::Error {
+        let cause = root_cause(&status).filter(|_| contact == Contact::None);
+        match cause.and_then(|cause| advice::for_broken(&cause, self.uses_tls)) {
+            Some(advice) => Fatal::Failure(advice.to_owned()).into(),
+            None => refusal(status),
+        }
+    }
+
+    /// Repeats an attempt while the server says that it is unavailable, or has answered and is gone.
     pub(super) fn retry<T>(
         &self,
-        answered: bool,
+        contact: Contact,
         mut attempt: impl AsyncFnMut() -> Result<T, Status>,
     ) -> anyhow::Result<T> {
         let mut pauses = BACKOFF.into_iter().map(Duration::from_millis);
@@ -87,12 +124,12 @@ impl Remote {
             let transient = match (status.code(), details.error_info()) {
                 (Code::Unavailable, Some(_)) => true,
                 (Code::Unavailable | Code::Cancelled | Code::Internal | Code::Unknown, None) => {
-                    answered
+                    contact == Contact::Answered
                 }
                 _ => false,
             };
             let Some(pause) = pauses.next().filter(|_| transient) else {
-                return Err(refusal(status));
+                return Err(self.explain(status, contact));
             };
             let asked = details.retry_info().and_then(|info| info.retry_delay);
             tell("note", &format!("{}; trying again", refusal(status)));

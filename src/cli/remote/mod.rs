@@ -1,7 +1,9 @@
 //! Calls a server.
 
+mod advice;
 mod connection;
 mod options;
 mod resume;
+mod upload;
 
-pub(super) use self::{connection::Remote, options::Server, resume::Moves};
+pub(super) use self::{connection::Remote, options::Server, resume::Resumable};

@@ -1,129 +1,94 @@
 //! Reads a stream to its end, resuming it wherever it breaks.
 
-use std::{iter, vec};
-
-use anyhow::Context;
+use anyhow::Result;
 use tonic::{Response, Status, Streaming};
 
-use super::connection::{Client, Remote};
-use crate::{api::proto, wire::MoveBatch};
+use super::connection::{Client, Contact, Remote};
+use crate::api::proto;
 
-const BATCH_SIZE: i32 = 1_000;
+type Call<R> = Result<Response<Streaming<R>>, Status>;
 
-pub(in crate::cli) type Moves<Move> = Box<dyn Iterator<Item = anyhow::Result<Move>>>;
+/// A request for a stream that can start anywhere.
+pub(in crate::cli) trait Resumable: Clone + 'static {
+    type Response;
 
-type Head<R> = <<R as Resumable>::Response as MoveBatch>::Head;
-type Move<R> = <<R as Resumable>::Response as MoveBatch>::Move;
+    async fn call(self, client: Client) -> Call<Self::Response>;
 
-/// A request for a stream of moves.
-pub(in crate::cli) trait Resumable: 'static {
-    type Response: MoveBatch;
-
-    async fn call(
-        &self,
-        client: Client,
-        after_ply: i32,
-    ) -> Result<Response<Streaming<Self::Response>>, Status>;
-
-    fn ply(step: &Move<Self>) -> i32;
+    /// Makes this ask for what follows `response`, and tells how much that is.
+    fn pass(&mut self, response: &Self::Response) -> i64;
 }
 
 impl Resumable for proto::TraceRequest {
     type Response = proto::TraceResponse;
 
-    async fn call(
-        &self,
-        mut client: Client,
-        after_ply: i32,
-    ) -> Result<Response<Streaming<Self::Response>>, Status> {
-        let mut request = self.clone();
-        (request.batch_size, request.resume_after_ply) = (BATCH_SIZE, after_ply);
-        client.trace(request).await
+    async fn call(self, mut client: Client) -> Call<Self::Response> {
+        client.trace(self).await
     }
 
-    fn ply(step: &Move<Self>) -> i32 {
-        step.ply
+    fn pass(&mut self, response: &Self::Response) -> i64 {
+        self.resume_after_ply = self.nums.len() as i32 - response.remaining_move_count;
+        response.remaining_move_count.into()
     }
 }
 
 impl Resumable for proto::ReviewRequest {
     type Response = proto::ReviewResponse;
 
-    async fn call(
-        &self,
-        mut client: Client,
-        after_ply: i32,
-    ) -> Result<Response<Streaming<Self::Response>>, Status> {
-        let mut request = self.clone();
-        (request.batch_size, request.resume_after_ply) = (BATCH_SIZE, after_ply);
-        client.review(request).await
+    async fn call(self, mut client: Client) -> Call<Self::Response> {
+        client.review(self).await
     }
 
-    fn ply(step: &Move<Self>) -> i32 {
-        step.played_move.unwrap_or_default().ply
+    fn pass(&mut self, response: &Self::Response) -> i64 {
+        self.resume_after_ply = self.played.len() as i32 - response.remaining_move_count;
+        response.remaining_move_count.into()
     }
 }
 
-struct Reader<R: Resumable> {
-    request: R,
-    stream: Option<Streaming<R::Response>>,
-    moves: vec::IntoIter<Move<R>>,
-    last_ply: i32,
-    /// How many moves the server has yet to send, once it has answered.
-    remaining: Option<i32>,
-    remote: Remote,
+impl Resumable for proto::ExportRequest {
+    type Response = proto::ExportResponse;
+
+    async fn call(self, mut client: Client) -> Call<Self::Response> {
+        client.export(self).await
+    }
+
+    fn pass(&mut self, response: &Self::Response) -> i64 {
+        let rows = |game: &proto::Game| match self.content() {
+            proto::Content::Review => game.played.len(),
+            _ => game.nums.len().saturating_sub(game.played.len()),
+        };
+        self.skip_rows =
+            self.games.iter().map(rows).sum::<usize>() as i64 - response.remaining_row_count;
+        response.remaining_row_count
+    }
 }
 
 impl Remote {
     pub(in crate::cli) fn stream<R: Resumable>(
-        self,
-        request: R,
-    ) -> anyhow::Result<(Head<R>, Moves<Move<R>>)> {
-        let mut reader = Reader {
-            request,
-            stream: None,
-            moves: vec::IntoIter::default(),
-            last_ply: 0,
-            remaining: None,
-            remote: self,
-        };
-        let head = reader
-            .fetch()?
-            .context("the server's first response is incomplete")?;
-        Ok((
-            head,
-            Box::new(iter::from_fn(move || reader.next().transpose())),
-        ))
-    }
-}
-
-impl<R: Resumable> Reader<R> {
-    fn next(&mut self) -> anyhow::Result<Option<Move<R>>> {
-        while self.moves.len() == 0 && self.remaining != Some(0) {
-            self.fetch()?;
-        }
-        Ok(self.moves.next())
-    }
-
-    /// Reads one response, from a new stream if the old one fails.
-    fn fetch(&mut self) -> anyhow::Result<Option<Head<R>>> {
-        let response = self.remote.retry(self.remaining.is_some(), async || {
-            let mut stream = match self.stream.take() {
-                Some(stream) => stream,
-                None => (self
-                    .request
-                    .call(self.remote.client(), self.last_ply)
-                    .await?)
-                    .into_inner(),
-            };
-            let response = stream.message().await?;
-            let response = response.ok_or_else(|| Status::unavailable("the stream ended early"))?;
-            self.stream = Some(stream);
-            Ok(response)
-        })?;
-        let (head, moves, remaining) = response.into_parts();
-        self.last_ply = moves.last().map_or(self.last_ply, R::ply);
-        (self.moves, self.remaining) = (moves.into_iter(), Some(remaining));
-        Ok(head)
+        &self,
+        mut request: R,
+    ) -> impl Iterator<Item = Result<R::Response>> {
+        let (mut open, mut contact, mut is_over) = (None, Contact::None, false);
+        std::iter::from_fn(move || {
+            if is_over {
+                return None;
+            }
+            // One response, from a new stream if the old one fails.
+            let response = self.retry(contact, async || {
+                let mut stream = match open.take() {
+                    Some(stream) => stream,
+                    None => request.clone().call(self.client()).await?.into_inner(),
+                };
+                let response = stream.message().await?;
+                let response =
+                    response.ok_or_else(|| Status::unavailable("the stream ended early"))?;
+                open = Some(stream);
+                Ok(response)
+            });
+            contact = Contact::Answered;
+            is_over = !response
+                .as_ref()
+                .is_ok_and(|response| request.pass(response) > 0);
+            Some(response)
+        })
     }
 }

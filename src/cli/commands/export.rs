@@ -1,0 +1,120 @@
+//! `game-analyzer export`.
+
+use std::io::{self, IsTerminal, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, ValueEnum};
+
+use super::options::Played;
+use crate::api::proto;
+use crate::cli::backend::Backend;
+use crate::cli::input::{Scaled, Source};
+use crate::cli::print::{self, Format, Places, TableWriter};
+use crate::cli::{progress::Progress, remote::Server, report::Usage};
+use crate::wire::MAX_GAMES;
+
+/// Games are added to a call up to this, which is well within a server's default limit.
+const NUMBERS_IN_A_CALL: usize = 1_000_000;
+
+#[derive(Args)]
+pub(super) struct Export {
+    #[command(flatten)]
+    played: Played,
+    /// Which moves and columns the table has
+    #[arg(long, default_value = "line")]
+    content: Content,
+    /// Write to this file instead of standard output
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// [default: arrow if --output ends in .arrow or .feather, and otherwise csv]
+    #[arg(long)]
+    format: Option<Format>,
+    #[command(flatten)]
+    source: Source,
+    #[command(flatten)]
+    server: Server,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Content {
+    /// Optimal play, after the played moves
+    Line = proto::Content::Line as isize,
+    /// The same, with both moves' margins
+    EvaluatedLine = proto::Content::EvaluatedLine as isize,
+    /// The played moves, graded
+    Review = proto::Content::Review as isize,
+}
+
+impl Export {
+    pub(super) fn run(self) -> Result<()> {
+        let extension = self.output.as_ref().and_then(|path| path.extension());
+        let is_named_arrow =
+            extension.is_some_and(|extension| extension == "arrow" || extension == "feather");
+        let format = self.format.unwrap_or(if is_named_arrow {
+            Format::Arrow
+        } else {
+            Format::Csv
+        });
+        ensure!(
+            format == Format::Csv || self.output.is_some() || !io::stdout().is_terminal(),
+            Usage("an Arrow file is not for a terminal; give --output".into())
+        );
+
+        let read = self
+            .source
+            .read(self.played.played)?
+            .into_iter()
+            .enumerate();
+        let scaled = read.map(|(index, game)| {
+            game.and_then(Scaled::new)
+                .with_context(|| format!("game {index}"))
+        });
+        let scaled =
+            scaled.map(|scaled| scaled.map(|Scaled { game, places }| (game, Places(places))));
+        let (games, places): (Vec<_>, Vec<_>) = scaled.collect::<Result<_>>()?;
+        let backend = Backend::new(&self.server)?;
+        let _progress = self
+            .output
+            .is_some()
+            .then(|| Progress::spinner("exporting"));
+        print::write_whole(self.output.as_deref(), |out: &mut dyn Write| {
+            let (mut table, mut first_game) = (TableWriter::new(format, &places, out), 0);
+            for games in calls(games) {
+                let count = games.len();
+                let request = proto::ExportRequest {
+                    games,
+                    content: self.content as i32,
+                    skip_rows: 0,
+                };
+                let write = |response: Result<proto::ExportResponse>| {
+                    table.write(&response?.arrow_stream, first_game)
+                };
+                let written = backend
+                    .export(request)
+                    .and_then(|mut responses| responses.try_for_each(write));
+                match first_game {
+                    0 => written?,
+                    _ => written.with_context(|| format!("counting from game {first_game}"))?,
+                }
+                first_game += count;
+            }
+            table.finish()
+        })
+    }
+}
+
+fn calls(games: Vec<proto::Game>) -> Vec<Vec<proto::Game>> {
+    let (mut calls, mut numbers) = (Vec::<Vec<_>>::new(), 0);
+    for game in games {
+        numbers += game.nums.len();
+        match calls.last_mut() {
+            Some(call) if call.len() < MAX_GAMES && numbers <= NUMBERS_IN_A_CALL => call.push(game),
+            _ => {
+                numbers = game.nums.len();
+                calls.push(vec![game]);
+            }
+        }
+    }
+    calls
+}

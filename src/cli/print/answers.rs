@@ -1,0 +1,196 @@
+//! Each command's answer, for people.
+
+use anstyle::Style;
+use anyhow::{Context, Result};
+
+use super::table::{self, MoveTable};
+use super::words::{self, counted, player, side, verdict};
+use super::{accuracy::Accuracy, chart::Chart, output::Output};
+use crate::api::proto::{self, Player, Side};
+
+const BOLD: Style = Style::new().bold();
+
+fn headline(out: &mut Output, prediction: &proto::Prediction) -> Result<()> {
+    let places = out.places;
+    let opening = match prediction.evaluation {
+        Some(_) => "With optimal play,",
+        None => "The game is over:",
+    };
+    out.line(format_args!(
+        "{opening} {BOLD}{}{BOLD:#}.",
+        verdict(prediction, places)
+    ))
+}
+
+pub(in crate::cli) fn prediction(out: &mut Output, prediction: &proto::Prediction) -> Result<()> {
+    headline(out, prediction)?;
+    let Some(evaluation) = prediction.evaluation else {
+        return Ok(());
+    };
+    let places = out.places;
+    out.line(format_args!(
+        "Player {} should take from the {}. Player one's margin: {:+} after left, {:+} after right.",
+        player(prediction.next_player()),
+        side(prediction.best_side()),
+        places.exact(evaluation.margin_if_left),
+        places.exact(evaluation.margin_if_right),
+    ))
+}
+
+pub(in crate::cli) fn trace(
+    out: &mut Output,
+    table: &MoveTable,
+    prediction: &proto::Prediction,
+    moves: impl Iterator<Item = Result<proto::Move>>,
+) -> Result<()> {
+    headline(out, prediction)?;
+    if prediction.evaluation.is_some() {
+        out.line(format_args!("\n{BOLD}{}{BOLD:#}", table.header()))?;
+    }
+    for step in moves {
+        out.line(format_args!("{}", table.row(&step?)))?;
+    }
+    Ok(())
+}
+
+/// `moves` has `count` items. Without a `table`, they serve only the summary.
+pub(in crate::cli) fn review(
+    out: &mut Output,
+    table: Option<&MoveTable>,
+    summary: &proto::ReviewSummary,
+    moves: impl Iterator<Item = Result<proto::ReviewedMove>>,
+    count: usize,
+) -> Result<()> {
+    let (before, after) = (
+        summary.before.unwrap_or_default(),
+        summary.after.unwrap_or_default(),
+    );
+    let (table, places) = (table.filter(|_| count > 0), out.places);
+    let (mut chart, mut accuracies) = (
+        Chart::new(before.margin, count, places),
+        [Accuracy::default(); 2],
+    );
+    if let Some(table) = table {
+        out.line(format_args!("{BOLD}{}  grade{BOLD:#}", table.header()))?;
+    }
+    for step in moves {
+        let step = step?;
+        let played = step.played_move.unwrap_or_default();
+        accuracies[usize::from(played.player() == Player::Two)].add(&step);
+        if let Some(table) = table {
+            out.line(format_args!(
+                "{}  {}",
+                table.row(&played),
+                table::grade(&step, places)
+            ))?;
+            chart.add(&played);
+        }
+    }
+    if table.is_some() {
+        out.line(format_args!(
+            "\nPlayer one's margin, were play optimal from each ply on:\n{chart}"
+        ))?;
+    }
+    out.line(format_args!(
+        "With optimal play from the start, {}.",
+        verdict(&before, places)
+    ))?;
+    let opening = match after.evaluation {
+        Some(_) => "With optimal play from here,",
+        None => "As played,",
+    };
+    out.line(format_args!(
+        "{opening} {BOLD}{}{BOLD:#}.",
+        verdict(&after, places)
+    ))?;
+    for (name, player) in [("one", summary.player_one), ("two", summary.player_two)] {
+        let player = player.unwrap_or_default();
+        out.line(format_args!(
+            "Player {name}: {} best, {}, {}; {} lost.",
+            player.best_count,
+            counted(player.mistake_count, "mistake"),
+            counted(player.blunder_count, "blunder"),
+            counted(places.exact(player.points_lost), "point"),
+        ))?;
+    }
+    let [one, two] = accuracies;
+    out.line(format_args!(
+        "Accuracy over the moves that had stakes: player one {one}, player two {two}."
+    ))
+}
+
+pub(in crate::cli) fn explanation(
+    out: &mut Output,
+    response: &proto::ExplainResponse,
+) -> Result<()> {
+    headline(out, &response.prediction.unwrap_or_default())?;
+    let (rows, places) = (&response.rows, out.places);
+    let leads = rows.iter().flat_map(|row| &row.leads);
+    let Some(widest) = leads
+        .map(|&lead| places.aligned(lead).to_string().len())
+        .max()
+    else {
+        return Ok(());
+    };
+    let width = widest.max(rows.len().to_string().len()) + 2;
+    out.line(format_args!(
+        "\nThe lead of the player to move, with numbers i through j left:\n"
+    ))?;
+    let header: String = (0..rows.len()).map(|j| format!("{j:>width$}")).collect();
+    out.line(format_args!("{BOLD}i\\j{header}{BOLD:#}"))?;
+    for (i, row) in rows.iter().enumerate() {
+        let cells: String = row
+            .leads
+            .iter()
+            .map(|&lead| format!("{:>width$}", places.aligned(lead)))
+            .collect();
+        out.line(format_args!(
+            "{BOLD}{i:>3}{BOLD:#}{}{cells}",
+            " ".repeat(i * width)
+        ))?;
+    }
+    Ok(())
+}
+
+pub(in crate::cli) fn solution(
+    out: &mut Output,
+    mut responses: impl Iterator<Item = Result<proto::SolveResponse>>,
+) -> Result<()> {
+    let mut first = responses.next().context("the server sent no response")??;
+    let solution = first
+        .solution
+        .take()
+        .context("the server's first response is incomplete")?;
+    let result = words::result(
+        solution.winner(),
+        [&solution.player_one_score, &solution.player_two_score],
+    );
+    out.line(format_args!("With optimal play, {BOLD}{result}{BOLD:#}."))?;
+    let width = solution
+        .number_count
+        .to_string()
+        .len()
+        .max("from ply".len());
+    if solution.number_count > 0 {
+        out.line(format_args!(
+            "\n{BOLD}{:>width$}  side   {:>width$}{BOLD:#}",
+            "from ply", "moves"
+        ))?;
+    }
+    let mut ply = 1;
+    for response in std::iter::once(Ok(first)).chain(responses) {
+        let response = response?;
+        let sides = [Side::Left, Side::Right].into_iter().cycle();
+        for (from, len) in sides
+            .skip_while(|&from| from == Side::Left && response.first_side() == Side::Right)
+            .zip(&response.run_lengths)
+        {
+            out.line(format_args!(
+                "{ply:>width$}  {:<5}  {len:>width$}",
+                side(from)
+            ))?;
+            ply += len;
+        }
+    }
+    Ok(())
+}

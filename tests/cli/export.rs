@@ -1,0 +1,125 @@
+//! `export`: CSV and Arrow files.
+
+use std::fs::{self, File};
+
+use arrow_array::RecordBatch;
+use arrow_array::cast::AsArray;
+use arrow_array::types::{Decimal128Type, Int32Type, Int64Type};
+use arrow_ipc::reader::FileReader;
+use arrow_schema::DataType;
+
+use crate::run;
+use crate::support::Server;
+
+async fn arrow_file(flags: &str, input: &str) -> Vec<RecordBatch> {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("moves.arrow");
+    let outcome = run(
+        &format!("export {flags} --output {}", path.display()),
+        input,
+    )
+    .await;
+    assert_eq!((outcome.code, &*outcome.out, &*outcome.err), (0, "", ""));
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+    FileReader::try_new(File::open(path).unwrap(), None)
+        .unwrap()
+        .map(Result::unwrap)
+        .collect()
+}
+
+#[tokio::test]
+async fn csv_has_a_header_and_exact_figures() {
+    let moves = "game,ply,player,side,index,value,player_one_score,player_two_score";
+    let margins = format!("{moves},margin_if_left,margin_if_right");
+    for (line, expected) in [
+        ("export []", format!("{moves}\n")),
+        (
+            "export [4] [0.5,1.25]",
+            format!(
+                "{moves}\n0,1,1,left,0,4,4,0\n1,1,1,right,1,1.25,1.25,0\n1,2,2,left,0,0.5,1.25,0.5\n"
+            ),
+        ),
+        (
+            "export 1 5 --played L --content evaluated-line",
+            format!("{margins}\n0,2,2,left,1,5,1,5,-4,-4\n"),
+        ),
+        (
+            "export 1 5 --played L --content review",
+            format!("{margins},grade,points_lost,stakes\n0,1,1,left,0,1,1,0,-4,4,blunder,4,game\n"),
+        ),
+    ] {
+        assert_eq!(run(line, "").await.out, expected);
+    }
+}
+
+#[tokio::test]
+async fn an_arrow_file_holds_more_games_than_one_call_takes() {
+    let server = Server::start(&[]).await;
+    let input = String::from_iter((0..10_003).map(|game| format!("[{}]\n", game + 1)));
+    for flags in [String::new(), format!("--server {}", server.address)] {
+        let batches = arrow_file(&flags, &input).await;
+        let games = batches
+            .iter()
+            .flat_map(|batch| batch["game"].as_primitive::<Int32Type>().values());
+        let values = batches
+            .iter()
+            .flat_map(|batch| batch["value"].as_primitive::<Int64Type>().values());
+        assert!(games.copied().eq(0..10_003) && values.copied().eq(1..=10_003));
+    }
+    assert_eq!(server.metric(&["started_total", "Export"]).await, 2.0);
+}
+
+#[tokio::test]
+async fn decimals_are_of_arrow_s_decimal_type() {
+    let batches = arrow_file("", "[9e18] [0.5, 1.25]").await;
+    let values = batches[0]["value"].as_primitive::<Decimal128Type>();
+    assert_eq!(
+        batches[0]["value"].data_type(),
+        &DataType::Decimal128(38, 2)
+    );
+    assert_eq!(values.values(), &[9 * 10i128.pow(20), 125, 50]);
+}
+
+#[tokio::test]
+async fn a_failure_leaves_the_file_as_it_was() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("moves.csv");
+    // The second call fails, when many rows are out.
+    let input = "[1, 2]\n".repeat(10_000) + "[5]\n";
+    for before in [None, Some("older")] {
+        before.inspect(|text| fs::write(&path, text).unwrap());
+        let outcome = run(
+            &format!(
+                "export --played LL --content review --output {}",
+                path.display()
+            ),
+            &input,
+        )
+        .await;
+        assert!(
+            outcome.code == 1
+                && outcome
+                    .err
+                    .contains("from game 10000: games[0]: more moves"),
+            "{outcome:?}"
+        );
+        assert_eq!(fs::read_to_string(&path).ok().as_deref(), before);
+        assert_eq!(
+            fs::read_dir(folder.path()).unwrap().count(),
+            before.iter().len()
+        );
+    }
+    for (path, cause) in [
+        ("/dev/full", "No space"),
+        ("/absent/moves.csv", "No such file"),
+    ] {
+        let outcome = run(&format!("export 1 5 2 --output {path}"), "").await;
+        assert!(
+            outcome.code == 1
+                && outcome
+                    .err
+                    .contains(&format!("cannot write {path}: {cause}")),
+            "{outcome:?}"
+        );
+    }
+}

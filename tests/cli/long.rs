@@ -1,0 +1,119 @@
+//! Input that is long or endless, under a limit on memory.
+
+use std::fmt::Write;
+
+use game_analyzer::{Position, predict};
+use tokio::process::Command;
+
+use crate::support::{BINARY, Server, random};
+use crate::{Outcome, finish, run};
+
+/// More than is read whole.
+const LONG: usize = 1_200_000;
+
+/// Runs a pipeline in which `$0` is the binary, with 200 MB of address space and 25 seconds.
+async fn limited(pipeline: &str) -> Outcome {
+    let mut command = Command::new("timeout");
+    command.args([
+        "25",
+        "sh",
+        "-c",
+        &format!("ulimit -v 200000; {pipeline}"),
+        BINARY,
+    ]);
+    command
+        .stdout(std::process::Stdio::piped())
+        .stderr(std::process::Stdio::piped());
+    finish(command.spawn().unwrap()).await
+}
+
+#[tokio::test]
+async fn endless_and_binary_input_is_refused() {
+    for command in ["predict", "solve", "export"] {
+        for (source, cause) in [
+            ("cat /dev/zero", "it is not text"),
+            ("cat \"$0\"", "it is not text"),
+            ("yes", "no number in its first 1 MiB"),
+            (
+                "head -c 64000000 /dev/zero | tr '\\0' 7",
+                "over 1 MiB with no separator",
+            ),
+            ("(seq 300000; cat /dev/zero)", "it is not text"),
+            (
+                "(printf '1 2 '; head -c 5000 /dev/zero | tr '\\0' 7)",
+                "longer than 100 bytes",
+            ),
+        ] {
+            let outcome = limited(&format!("{source} | \"$0\" {command}")).await;
+            assert!(
+                outcome.code == 1 && outcome.err.contains(cause),
+                "{source}, {command}: {outcome:?}"
+            );
+        }
+    }
+    let outcome = limited("yes 1 | \"$0\" predict").await;
+    assert!(
+        outcome.code == 1 && outcome.err.contains("memory ran out after"),
+        "{outcome:?}"
+    );
+}
+
+fn joined(nums: &[i64], separator: &str) -> String {
+    nums.iter().fold(String::new(), |mut text, number| {
+        _ = write!(text, "{number}{separator}");
+        text
+    })
+}
+
+#[tokio::test]
+async fn a_long_list_is_streamed_here_and_to_a_server() {
+    let server = Server::start(&[]).await;
+    let nums = random(LONG);
+    let scores = predict(&Position::new(nums.clone()).unwrap()).scores;
+    let scores = format!(
+        "\"playerOneScore\":\"{}\",\"playerTwoScore\":\"{}\",\"numberCount\":\"{LONG}\"",
+        scores.one, scores.two
+    );
+    let (column, row) = (
+        format!("points\r\n{}", joined(&nums, "\r\n")),
+        format!("{LONG}; {}", joined(&nums, "; ")),
+    );
+    let remote = format!("solve --json --drop-count --server {}", server.address);
+    let (local, remote) = tokio::join!(run("solve --json", column), run(&remote, row));
+    assert!(
+        local.out.contains(&scores) && local.err.contains("heading"),
+        "{local:?}"
+    );
+    assert_eq!((remote.out, &*remote.err), (local.out, ""));
+}
+
+#[tokio::test]
+async fn a_fault_at_the_end_of_a_stream_voids_the_upload() {
+    let server = Server::start(&[]).await;
+    let input = "12345678901234\n-12345678901234\n".repeat(LONG / 4) + "1,500\n";
+    let outcome = run(&format!("solve --server {}", server.address), input).await;
+    assert_eq!((outcome.code, &*outcome.out), (1, ""));
+    assert!(
+        outcome
+            .err
+            .contains("standard input: line 600001: \"1,500\" may be one number"),
+        "{outcome:?}"
+    );
+    server
+        .until(&["handled_total", "Solve", "Canceled"], |calls| {
+            calls == 1.0
+        })
+        .await;
+}
+
+#[tokio::test]
+async fn a_long_judge_s_file_is_never_one_game() {
+    let game = format!("10000 {}\n", "1234567890123456 ".repeat(10_000));
+    let (counted, ended) = (format!("52\n{}", game.repeat(52)), game.repeat(52) + "0\n");
+    let (counted, ended) = tokio::join!(run("solve --json", counted), run("solve --json", ended));
+    assert_eq!(counted.out.matches("\"numberCount\":\"10000\"").count(), 52);
+    assert!(
+        ended.code == 1 && ended.out.is_empty() && ended.err.contains("games after their counts"),
+        "{ended:?}"
+    );
+}
