@@ -6,7 +6,7 @@ import path from "node:path";
 
 import * as grpc from "@grpc/grpc-js";
 import { loadSync } from "@grpc/proto-loader";
-import { Table, tableFromIPC } from "apache-arrow";
+import { type StructRow, type Table, tableFromIPC } from "apache-arrow";
 
 import type { ProtoGrpcType as Api } from "./generated/game_analyzer";
 import { Content } from "./generated/gameanalyzer/v1/Content";
@@ -34,7 +34,8 @@ export async function exportTable(address: string, request: ExportRequest): Prom
 
 export function csv(table: Table): string {
   const header = table.schema.fields.map((field) => field.name);
-  return [header, ...Array.from(table, (row) => row.toArray())].map((cells) => cells.join(",")).join("\n");
+  const rows = Array.from(table, (row: StructRow) => row.toArray() as unknown[]);
+  return [header, ...rows].map((cells) => cells.join(",")).join("\n");
 }
 
 async function main(address = "localhost:50051"): Promise<void> {

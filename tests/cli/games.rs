@@ -58,6 +58,20 @@ async fn one_list_amid_other_text() {
         ("let nums: [i64; 4] = [7i64, 1, 12, 9];", ""),
         ("const nums: bigint[] = [7n, 1n, 12n, 9n];", ""),
         ("var nums = List.of(7L, 1L, 12L, 9L);", ""),
+        (
+            "nums = [7, 1, 12, 9]\nmemo = {}\ndp = [0] * n\nprint(f\"{0}\")",
+            "line 2 is skipped",
+        ),
+        (
+            "data[\"nums\"] = [7, 1, 12, 9]\nmemo = {}",
+            "line 2 is skipped",
+        ),
+        (
+            "nums = [\n 7, // the first 1\n 1, 12, # two more\n 9\n]",
+            "",
+        ),
+        ("[7, 1, 12, 9]  # scores 19 10", "line 1 is skipped"),
+        ("```text\n7 1 12 9\n```\n", ""),
         ("nums <- c(7, 1, 12, 9)", ""),
         ("(np.int64(7), np.int64(1), np.int64(12), np.int64(9))", ""),
         ("array([ 7,  1,\n       12,  9], shape=(4,))", ""),
@@ -96,6 +110,9 @@ async fn several_lists_are_several_games() {
     assert_reads(&[
         ("", "[ 7  1\n 12  9]", &[A], ""),
         ("", "[[7 1]\n [12 9]]", &["7 1", "12 9"], ""),
+        ("", "[1, 2] [3] []", &["1 2", "3", ""], ""),
+        ("", "a = [1, 2]\nb = [3]\n[]", &["1 2", "3", ""], ""),
+        ("--each-line", "Game 1: 5\nGame 2: 3 4", &["5", "3 4"], ""),
         ("", "[[], [5], []]", &["", "5", ""], ""),
         ("", r#"{"games": [{}, {"nums": [5]}]}"#, &["", "5"], ""),
     ])
@@ -219,7 +236,35 @@ async fn a_refusal_names_the_true_cause() {
             "nums = [7, 1, x, 9]  # coins",
             "line 1: \"x\" is not a number",
         ),
-        ("", "[7, 1] 12 9", "numbers outside"),
+        (
+            "",
+            "price\n5.00\n(3.25)\n7.10\n",
+            "line 3: \"(3.25)\" is not a number",
+        ),
+        (
+            "",
+            "5\n3\n7\nSource: Smith (2019, 2020)\n",
+            "as many numbers outside",
+        ),
+        (
+            "",
+            "4\n5 3 7 10\nOutput: [15, 10]\n",
+            "as many numbers outside",
+        ),
+        (
+            "",
+            "nums: 5 3 7 10 # range [1, 100]",
+            "as many numbers outside",
+        ),
+        (
+            "",
+            "item,price\n\"pen [1, 2]\",5\nink,7\npad,3\n",
+            "--column",
+        ),
+        ("--column b", "a;b\nx;1,50\ny;2\n", "decimal comma"),
+        ("", "[[1, 5, 2], null, [3]]", "a game that is missing"),
+        ("", "[[1, 5, 2],\n 7,\n [3]]", "line 2"),
+        ("", "[7, 1, 12] 9 x", "numbers outside"),
         (
             "",
             "[[7, 1],\n [12, 9],\n",
@@ -258,6 +303,12 @@ async fn a_bad_game_is_reported_and_the_others_are_answered() {
             "",
             r#"{"games": [{"nums":[7,1,12,9]}, {"nums":[true]}, {"nums":[6,20,5]}]}"#,
             "\"true\"",
+        ),
+        ("", "[7,1,12,9]\n[3,x,y]\n[6,20,5]\n", "line 2: \"x\""),
+        (
+            "",
+            "{\"nums\":[7,1,12,9]}\n{\"nums\":[1,5\n\n{\"nums\":[6,20,5]}\n",
+            "line 2",
         ),
         ("--each-line", "7 1 12 9\n1 1O\n6 20 5\n", "line 2: \"1O\""),
         (

@@ -22,6 +22,7 @@ async fn a_server_gives_the_same_output_and_the_same_errors() {
         for line in [line.to_owned(), format!("{line} --json")] {
             let remote = run(&format!("{line} --server http://{}", server.address), "").await;
             assert_eq!(remote, run(&line, "").await);
+            assert_ne!(remote.code, 2, "{remote:?}");
         }
     }
 }

@@ -1,17 +1,14 @@
 //! Bracketed lists of numbers, amid any other text.
 
-use std::{ops::Range, sync::LazyLock};
+use std::{borrow::Cow, ops::Range, sync::LazyLock};
 
 use anyhow::{Result, bail};
 use regex::Regex;
 
-use super::content::{Content, Game, Lines, fault, quote};
+use super::content::{Content, Game, Lines, fault};
 use super::list::{List, cells};
 use super::number::{self, Syntax};
-
-const CUT_OFF: &str = "should end in a closing bracket; is the list cut off?";
-/// Stands where a list was. No text has it.
-const HOLE: &str = "\0";
+use super::surroundings::{self, CUT_OFF};
 
 /// Prose is full of parentheses, so they count only where nothing else does.
 #[derive(Clone, Copy)]
@@ -40,46 +37,80 @@ impl Brackets {
         let groups = INNERMOST[pattern]
             .find_iter(text)
             .map(|group| group.range());
-        groups.filter(|group| is_list(text, group)).collect()
+        let mut lists: Vec<_> = groups.filter(|group| is_list(text, group)).collect();
+        // Beside a game, `memo = {}` is code.
+        let is_empty = |list: &Range<usize>| inside(&text[list.clone()]).0.trim().is_empty();
+        if !lists.iter().all(is_empty) {
+            lists.retain(|list| !is_empty(list) || is_among_lists(text, list));
+        }
+        lists
     }
 }
 
-/// What stands between a group's brackets, and whether it is closed.
-fn inside(group: &str) -> (&str, bool) {
+/// What stands between a group's brackets, without comments, and whether it is closed.
+fn inside(group: &str) -> (Cow<'_, str>, bool) {
+    static COMMENT: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new("(?://|# )[^\n]*\n").expect("the pattern is valid"));
     let closing: &[char] = if group.starts_with('(') {
         &[')']
     } else {
         &[']', '}']
     };
     let inside = group[1..].strip_suffix(closing);
-    (inside.unwrap_or(&group[1..]), inside.is_some())
+    let (inside, is_closed) = (inside.unwrap_or(&group[1..]), inside.is_some());
+    match inside.contains('/') || inside.contains('#') {
+        true => (COMMENT.replace_all(inside, "\n"), is_closed),
+        false => (inside.into(), is_closed),
+    }
 }
 
-/// Several cells are a list if they are mostly numbers. Fewer are one only where
-/// a value stands, unlike the size in `int a[4]`. Within a list of lists, anything is.
+/// The characters on a group's line that are next to it, blanks aside.
+fn neighbours(text: &str, group: &Range<usize>) -> [char; 2] {
+    let before = text[..group.start]
+        .trim_end_matches([' ', '\t'])
+        .chars()
+        .next_back();
+    let after = text[group.end..]
+        .trim_start_matches([' ', '\t'])
+        .chars()
+        .next();
+    [before, after].map(|neighbour| neighbour.unwrap_or('\n'))
+}
+
+fn is_nested(before: &str) -> bool {
+    let before = before.trim_end();
+    let follows_sibling = before
+        .strip_suffix(',')
+        .is_some_and(|rest| rest.trim_end().ends_with([']', '}']));
+    before.ends_with('[') || follows_sibling
+}
+
+/// Whether a group stands within a list of lists, or has only lists beside it on its line.
+fn is_among_lists(text: &str, group: &Range<usize>) -> bool {
+    let (before, [left, right]) = (&text[..group.start], neighbours(text, group));
+    let follows_list = "]}".contains(left) && before.ends_with(' ');
+    is_nested(before) || ((left == '\n' || follows_list) && "\n[{".contains(right))
+}
+
+/// Several cells are a list if they are mostly numbers. Fewer are one only where a value stands,
+/// unlike those of `int a[4]` and `[0] * n`. Among other lists, less will do.
 fn is_list(text: &str, group: &Range<usize>) -> bool {
-    let (before, after) = (&text[..group.start], &text[group.end..]);
     let (inside, is_closed) = inside(&text[group.clone()]);
-    let meant: Vec<bool> = cells(inside)
+    let meant: Vec<bool> = cells(&inside)
         .take(64)
         .map(|(_, cell)| number::is_meant(cell))
         .collect();
     let numbers = meant.iter().filter(|&&meant| meant).count();
-    let is_sibling = |before: &str| before.trim_end().ends_with([']', '}']);
-    let is_nested = before.trim_end().ends_with('[')
-        || before.trim_end().strip_suffix(',').is_some_and(is_sibling);
-    let is_value = || {
-        let lead = before.trim_end_matches([' ', '\t']).chars().next_back();
-        let is_initializer = numbers == 1 && text[group.start..].starts_with('{');
-        (is_initializer || lead.is_none_or(|lead| "\n=:,{(!`".contains(lead)))
-            && !after.starts_with(char::is_alphabetic)
-    };
+    let [left, right] = neighbours(text, group);
+    let is_initializer = numbers == 1 && text[group.start..].starts_with('{');
+    let is_value = (is_initializer || "\n=:,{(!`".contains(left)) && "\n,;.)]}`#/".contains(right);
     match meant[..] {
         // A list of tuples.
         _ if inside.trim_start().starts_with('(') => false,
-        _ if is_nested && is_closed => true,
-        [] => is_closed && is_value(),
-        [only] => only && is_value(),
+        _ if is_closed && is_nested(&text[..group.start]) => true,
+        [] | [true, ..] if is_closed && is_among_lists(text, group) => true,
+        [] => is_closed && is_value,
+        [only] => only && is_value,
         [first, ..] => 2 * numbers + usize::from(first) > meant.len(),
     }
 }
@@ -94,77 +125,17 @@ pub(super) fn read(text: &str, lists: &[Range<usize>]) -> Result<Content> {
             let (last, text) = (line..).zip(group.lines()).last().unwrap_or_default();
             bail!(fault(last, text, CUT_OFF));
         }
-        List::new(Syntax::Code, line).read(inside).map(Game::from)
+        List::new(Syntax::Code, line).read(&inside).map(Game::from)
     });
     let games: Vec<_> = games.collect();
     let notes = match games.last() {
         // What follows a broken list is no news.
         Some(Err(_)) => Vec::new(),
-        _ => surroundings(text, lists)?,
+        _ => surroundings::notes(text, lists)?,
     };
     Ok(Content {
         games,
         notes,
         counted: false,
     })
-}
-
-/// Whether a line outside `spans` is nothing but numbers.
-pub(super) fn has_bare_line(text: &str, spans: &[Range<usize>]) -> bool {
-    without(text, spans)
-        .lines()
-        .any(|line| !line.contains(HOLE) && is_bare(line))
-}
-
-/// Notes the lines outside `spans`. Fails where they show that numbers would be lost.
-pub(super) fn surroundings(text: &str, spans: &[Range<usize>]) -> Result<Vec<String>> {
-    let rest = without(text, spans);
-    let mut skipped = Vec::new();
-    for (line, (rest, text)) in (1..).zip(rest.lines().zip(text.lines())) {
-        if matches!(rest.trim().trim_end_matches(','), "..." | "…") {
-            bail!(fault(line, text.trim(), number::LEFT_OUT));
-        } else if rest.contains(HOLE) {
-            if rest != HOLE && is_bare(&rest.replace(['\0', '[', ']', '{', '}'], " ")) {
-                bail!(fault(line, text, "has numbers outside the list's brackets"));
-            }
-        } else if rest.contains(char::is_alphanumeric) && !rest.starts_with("```") {
-            skipped.push((line, text));
-        }
-    }
-    if rest.trim_start().starts_with(['[', '{'])
-        && rest.matches(['[', '{']).count() > rest.matches([']', '}']).count()
-    {
-        let (last, text) = (1..)
-            .zip(text.trim_end().lines())
-            .last()
-            .unwrap_or_default();
-        bail!(fault(last, text, CUT_OFF));
-    }
-    let more = match skipped.len() {
-        0 | 1 => String::new(),
-        count => format!(", and {} more", count - 1),
-    };
-    let note = |&(line, text): &(usize, &str)| {
-        format!("line {line} is skipped, {}{more}", quote(text.trim()))
-    };
-    Ok(skipped.first().map(note).into_iter().collect())
-}
-
-fn is_bare(line: &str) -> bool {
-    let mut cells = cells(line).peekable();
-    cells.peek().is_some() && cells.all(|(_, cell)| number::parse(cell, Syntax::Code).is_ok())
-}
-
-/// `text` with a hole on each line of each span.
-fn without(text: &str, spans: &[Range<usize>]) -> String {
-    let (mut rest, mut end) = (String::new(), 0);
-    for span in spans {
-        rest += &text[end..span.start];
-        rest += HOLE;
-        text[span.clone()]
-            .matches('\n')
-            .for_each(|_| rest.extend(["\n", HOLE]));
-        end = span.end;
-    }
-    rest + &text[end..]
 }

@@ -7,9 +7,9 @@ use regex::Regex;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use super::brackets;
 use super::content::{Array, Content, Game, Lines, fault};
 use super::number::{self, Syntax};
+use super::surroundings;
 use crate::api::proto;
 
 static OBJECT: LazyLock<Regex> =
@@ -29,7 +29,11 @@ pub(super) fn has_request(text: &str) -> bool {
     let object = text.contains('{').then(|| OBJECT.find(text)).flatten();
     object.is_some_and(|object| {
         let is_first = text[..object.start()].trim().is_empty() && object.as_str().ends_with('"');
-        is_first || text.contains("\"nums\"")
+        is_first
+            || text
+                .split("\"nums\"")
+                .skip(1)
+                .any(|after| after.trim_start().starts_with(':'))
     })
 }
 
@@ -47,25 +51,31 @@ pub(super) fn read(text: &str) -> Result<Content> {
         games: Vec::new(),
         ignored: BTreeSet::new(),
     };
-    let (mut spans, mut end) = (Vec::new(), 0);
+    let (mut spans, mut end, mut has_broken) = (Vec::new(), 0, false);
     while let Some(object) = OBJECT.find_at(text, end) {
         let rest = &text[object.start()..];
-        let mut values = serde_json::Deserializer::from_str(rest).into_iter::<IgnoredAny>();
-        let len = match values.next() {
-            Some(Ok(_)) => values.byte_offset(),
-            // Of JSON Lines only this line is lost, and of anything else all that follows.
-            _ => rest
-                .find('\n')
-                .filter(|&at| rest[at..].starts_with("\n{"))
-                .unwrap_or(rest.len()),
+        // Once an object has proved broken, each ends where a line begins the next.
+        let next_line = || rest.find("\n{").unwrap_or(rest.len());
+        let rest = if has_broken {
+            &rest[..next_line()]
+        } else {
+            rest
         };
+        let mut values = serde_json::Deserializer::from_str(rest).into_iter::<IgnoredAny>();
+        let is_whole = matches!(values.next(), Some(Ok(_)));
+        let len = if is_whole {
+            values.byte_offset()
+        } else {
+            rest[..next_line()].trim_end().len()
+        };
+        has_broken |= !is_whole;
         end = object.start() + len;
         spans.push(object.start()..end);
         reader.add(&rest[..len]);
     }
     let mut notes = match reader.games.last() {
         Some(Err(_)) => Vec::new(),
-        _ => brackets::surroundings(text, &spans)?,
+        _ => surroundings::notes(text, &spans)?,
     };
     notes.extend(
         reader

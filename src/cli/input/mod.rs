@@ -14,6 +14,7 @@ mod plain;
 mod scaled;
 mod source;
 mod stream;
+mod surroundings;
 mod table;
 mod text;
 

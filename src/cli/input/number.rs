@@ -45,7 +45,14 @@ fn parse_rare(text: &str, syntax: Syntax) -> Result<Decimal, &'static str> {
     if matches!(text, "..." | "…") {
         return Err(LEFT_OUT);
     }
-    let parts = SPELLING.captures(text).ok_or("is not a number")?;
+    let Some(parts) = SPELLING.captures(text) else {
+        let has_comma = SPELLING.is_match(&text.replacen(',', ".", 1));
+        return Err(if has_comma {
+            "has a decimal comma; write a point"
+        } else {
+            "is not a number"
+        });
+    };
     let [sign, whole, fraction, e, exponent, suffix] =
         [1, 2, 3, 4, 5, 6].map(|index| parts.get(index).map_or("", |part| part.as_str()));
     if whole.len() + fraction.len() == 0 || (syntax == Syntax::Plain && !suffix.is_empty()) {

@@ -53,15 +53,21 @@ pub(super) struct Body<'a> {
 }
 
 impl<'a> Body<'a> {
-    pub(super) fn find(mut text: &'a str, notes: &mut Vec<String>) -> Result<Self> {
+    pub(super) fn find(
+        mut text: &'a str,
+        reading: Reading,
+        notes: &mut Vec<String>,
+    ) -> Result<Self> {
         let (mut line, mut above) = (1, "");
+        let blank_end = text.len() - text.trim_end().len();
         loop {
             let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
-            let (is_last, under_name) = (
-                rest.trim_start().is_empty(),
-                cells(above).take(2).count() == 1,
-            );
-            if !is_heading(first, is_last, under_name) {
+            let (is_last, under_name) =
+                (rest.len() <= blank_end, cells(above).take(2).count() == 1);
+            let opening = cells(unlabelled(first).unwrap_or(first)).next();
+            let is_game = reading == Reading::EachLine
+                && opening.is_some_and(|(_, cell)| number::is_meant(cell));
+            if is_game || !is_heading(first, is_last, under_name) {
                 let label = unlabelled(text);
                 return Ok(Self {
                     text: label.unwrap_or(text),
@@ -92,7 +98,7 @@ impl<'a> Body<'a> {
 
 pub(super) fn read(text: &str, reading: Reading) -> Result<Content> {
     let mut content = Content::default();
-    let body = Body::find(text, &mut content.notes)?;
+    let body = Body::find(text, reading, &mut content.notes)?;
     if reading == Reading::EachLine {
         let lines = (body.line..).zip(body.text.lines());
         let filled = lines.filter(|(_, text)| !text.chars().all(is_separator));

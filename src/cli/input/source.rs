@@ -1,7 +1,7 @@
 //! Where games come from, and which reader takes a text.
 
 use std::io::{self, IsTerminal, Read};
-use std::{fs::File, path::Path, path::PathBuf};
+use std::{fs::File, ops::Range, path::Path, path::PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 
@@ -11,7 +11,7 @@ use super::content::{Array, Content, Fault, Game};
 use super::list::{List, cells};
 use super::plain::{self, Reading};
 use super::stream::{self, Parts};
-use super::{count::FirstNumber, json, number::Syntax, table::Table, text};
+use super::{count::FirstNumber, json, number::Syntax, surroundings, table::Table, text};
 use crate::cli::progress::Progress;
 use crate::cli::report::{Usage, tell};
 
@@ -159,6 +159,7 @@ impl Source {
             !text.trim().is_empty(),
             "it is empty; write [] for a game without numbers"
         );
+        let text = &*text::unfenced(text);
         if let Some(column) = &self.column {
             let table = Table::find(text, Some(column));
             return (table.with_context(|| {
@@ -175,20 +176,36 @@ impl Source {
             self.first_number().reading()
         };
         let mut lists = Brackets::SquareOrCurly.find(text);
+        // Within quotes, they may be only part of a cell.
+        let is_quoted = |list: &Range<usize>| {
+            let line = text[..list.start].rsplit('\n').next().unwrap_or_default();
+            line.matches('"').count() % 2 == 1
+        };
+        if lists.first().is_none_or(is_quoted)
+            && let Some(table) = Table::find(text, None).filter(|_| !self.each_line)
+        {
+            return table.read(None);
+        }
         if lists.is_empty() {
-            if let Some(table) = Table::find(text, None).filter(|_| !self.each_line) {
-                return table.read(None);
-            }
             lists = Brackets::Round.find(text);
         }
         if lists.is_empty() {
             return plain::read(text, reading);
         }
-        // The brackets may be only part of a title, above numbers that are more than an answer.
-        let is_game = |game: &Result<Game>| game.as_ref().is_ok_and(|game| game.nums.len() > 1);
-        let titled = brackets::has_bare_line(text, &lists).then(|| plain::read(text, reading));
-        match titled {
-            Some(Ok(content)) if content.games.first().is_some_and(is_game) => Ok(content),
+        // One loose number is a count or an answer. More may be the game, and the brackets only part of a title.
+        let loose = surroundings::loose_numbers(text, &lists);
+        let listed = || {
+            lists
+                .iter()
+                .flat_map(|list| cells(&text[list.clone()]))
+                .take(loose + 1)
+                .count()
+        };
+        match (loose > 1).then(|| plain::read(text, reading)) {
+            Some(Ok(content)) => Ok(content),
+            Some(Err(error)) if loose >= listed() => {
+                Err(error.context("it has as many numbers outside brackets as within them"))
+            }
             _ => brackets::read(text, &lists),
         }
     }
@@ -225,7 +242,9 @@ fn arguments(text: &str) -> Result<Vec<Game>> {
         .into_iter()
         .map(|kind| kind.find(text));
     if let Some(lists) = lists.find(|lists| !lists.is_empty()) {
-        return brackets::read(text, &lists)?.games.into_iter().collect();
+        let content = brackets::read(text, &lists)?;
+        content.notes.iter().for_each(|note| tell("note", note));
+        return content.games.into_iter().collect();
     }
     let nums: Array = List::new(Syntax::Plain, 1).read(plain::unlabelled(text).unwrap_or(text))?;
     Ok(vec![nums.into()])

@@ -38,7 +38,7 @@ pub(super) fn is_streamable(blocks: &mut Blocks, first_number: FirstNumber) -> R
         return Ok(false);
     }
     let start = text::decode(&blocks.bytes[..piece_len(&blocks.bytes)])?;
-    let Ok(body) = Body::find(&start, &mut Vec::new()) else {
+    let Ok(body) = Body::find(&start, first_number.reading(), &mut Vec::new()) else {
         return Ok(false);
     };
     let mut list = body.list();
@@ -99,7 +99,7 @@ impl Parts {
         let piece = text::decode(&rest[..len])?;
         let mut piece = &*piece;
         if self.first.is_none() {
-            let body = Body::find(piece, &mut self.notes)?;
+            let body = Body::find(piece, self.first_number.reading(), &mut self.notes)?;
             (self.list, piece) = (body.list(), body.text);
         }
         let mut nums = self.list.feed(piece)?;

@@ -32,6 +32,21 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
     Ok(text.into())
 }
 
+/// Blanks the lines of Markdown fences.
+pub(super) fn unfenced(text: &str) -> Cow<'_, str> {
+    if !text.contains("```") {
+        return text.into();
+    }
+    let is_fence = |line: &str| {
+        line.trim()
+            .strip_prefix("```")
+            .is_some_and(|name| name.chars().all(char::is_alphabetic))
+    };
+    text.split_inclusive('\n')
+        .map(|line| if is_fence(line) { "\n" } else { line })
+        .collect()
+}
+
 /// Digits are ASCII, so UTF-16 shows by its zero bytes. Whatever else is not
 /// UTF-8 is taken for Windows' default, which matters only to headings and no-break spaces.
 fn sniff(bytes: &[u8]) -> &'static Encoding {

@@ -32,5 +32,8 @@ pub(in crate::cli) fn write_whole(
         tempfile::tempdir_in(target.parent().with_context(cannot)?).with_context(cannot)?;
     let partial = folder.path().join("partial");
     write(&mut fs::File::create(&partial).with_context(cannot)?)?;
+    if let Ok(older) = target.metadata() {
+        fs::set_permissions(&partial, older.permissions()).with_context(cannot)?;
+    }
     fs::rename(partial, target).with_context(cannot)
 }
