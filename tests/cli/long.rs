@@ -90,7 +90,7 @@ async fn a_long_list_is_streamed_here_and_to_a_server() {
 #[tokio::test]
 async fn a_fault_at_the_end_of_a_stream_voids_the_upload() {
     let server = Server::start(&[]).await;
-    let input = "12345678901234\n-12345678901234\n".repeat(LONG / 4) + "1,500\n";
+    let input = "12345678901234\n-12345678901234\n".repeat(LONG / 4) + "1,500";
     let outcome = run(&format!("solve --server {}", server.address), input).await;
     assert_eq!((outcome.code, &*outcome.out), (1, ""));
     assert!(

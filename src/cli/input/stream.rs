@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 use super::blocks::{BLOCK_BYTES, Blocks};
 use super::content::Array;
 use super::plain::{self, Body};
-use super::{count::FirstNumber, list::List, table::Table, text};
+use super::{count::FirstNumber, list::List, number::Syntax, table::Table, text};
 use crate::cli::report::tell;
 use crate::game::Decimal;
 
@@ -70,7 +70,7 @@ impl Parts {
             name,
             blocks,
             taken: 0,
-            list: List::new(super::number::Syntax::Plain, 1),
+            list: List::new(Syntax::Plain, 1),
             first_number,
             first: None,
             count: 0,
@@ -86,7 +86,7 @@ impl Parts {
         }
         let rest = &self.blocks.bytes[self.taken..];
         let len = match piece_len(rest) {
-            0 if self.blocks.has_ended => rest.len(),
+            len if self.blocks.has_ended && (len == 0 || rest.len() <= PIECE_BYTES) => rest.len(),
             len => len,
         };
         ensure!(
