@@ -2,31 +2,46 @@
 //! server misbehaves. See `docs/operations.md`.
 //!
 //! ```text
-//! cargo bench --bench load -- [overload] [stall] [soak]
+//! cargo bench --bench load -- [overload] [stall] [crowd] [neighbour] [late] [replay] [soak]
 //! ```
 
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
+mod crowd;
+mod late;
+mod neighbour;
+mod noise;
 mod overload;
+mod replay;
 mod soak;
 mod stall;
 
 #[tokio::main]
 async fn main() {
-    let mut parts: Vec<String> = std::env::args()
-        .skip(1)
-        .filter(|arg| arg != "--bench")
-        .collect();
+    let parts = Vec::from_iter(std::env::args().skip(1).filter(|arg| arg != "--bench"));
     if parts.is_empty() {
-        parts = vec!["overload".into(), "stall".into()];
+        // The replay only waits, so it need not add to the time.
+        tokio::join!(replay::run(), async {
+            for part in ["overload", "stall", "crowd", "neighbour", "late"] {
+                run(part).await;
+            }
+        });
     }
     for part in parts {
-        match &*part {
-            "overload" => overload::run().await,
-            "stall" => stall::run().await,
-            "soak" => soak::run().await,
-            _ => panic!("the parts are overload, stall and soak, not {part:?}"),
-        }
+        run(&part).await;
+    }
+}
+
+async fn run(part: &str) {
+    match part {
+        "overload" => overload::run().await,
+        "stall" => stall::run().await,
+        "crowd" => crowd::run().await,
+        "neighbour" => neighbour::run().await,
+        "late" => late::run().await,
+        "replay" => replay::run().await,
+        "soak" => soak::run().await,
+        _ => panic!("there is no part {part:?}; docs/operations.md lists them"),
     }
 }

@@ -69,7 +69,7 @@ pub async fn run() {
             frame(false, &field(1, &[]).repeat(20_000_000)),
         ),
     ];
-    let server = Server::start(&["--memory-budget=1GiB"]).await;
+    let server = Server::start(&["--memory-budget=1GiB", "--max-wait=3s"]).await;
     for round in 0..=attacks.len() {
         let mut calls = JoinSet::new();
         for client in 0..CLIENTS {

@@ -1,4 +1,4 @@
-//! Five minutes of mixed calls and random cancellations, with every answer checked.
+//! Half an hour of mixed calls and random cancellations beside a noisy caller, with every answer checked.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -10,11 +10,13 @@ use game_analyzer::proto::{self, batch_result::Outcome};
 use game_analyzer::{Position, Side};
 use rand::{RngExt, rngs::StdRng};
 use tokio::task::JoinSet;
-use tonic::{Status, codec::CompressionEncoding};
+use tonic::{Code, Status, codec::CompressionEncoding};
 
+use crate::noise;
+use crate::support::raw::{self, Raw};
 use crate::support::{Client, Server, line_of, random, random_moves, raw_part, reason, rng, side};
 
-const MINUTES: u32 = 5;
+const MINUTES: u32 = 30;
 const CLIENTS: u64 = 8;
 const MAX_GROWTH_MIB: f64 = 16.0;
 
@@ -128,6 +130,13 @@ impl Case {
                 }
                 assert!(seen == *expected);
             }
+            7 => {
+                let nums = nums[..nums.len().min(200)].to_vec();
+                let table = game_analyzer::explain(&Position::new(nums.clone()).unwrap()).unwrap();
+                let response = client.explain(proto::ExplainRequest { nums }).await?;
+                let rows = response.into_inner().rows.into_iter();
+                assert!(rows.map(|row| row.leads).eq(table));
+            }
             _ => {
                 let request = proto::ReviewRequest {
                     nums,
@@ -170,18 +179,40 @@ async fn work(plain: Client, cases: Arc<[Case]>, mut rng: StdRng, end: Instant) 
         });
         let call = case.call(
             client,
-            rng.random_range(0..8),
+            rng.random_range(0..9),
             [1, 100, i32::MAX][rng.random_range(0..3)],
         );
         outcomes.push(match tokio::time::timeout(patience, call).await {
             Ok(Ok(())) => "correct".to_owned(),
-            Ok(Err(status)) if reason(&status) == "OVERLOADED" => reason(&status),
+            Ok(Err(status)) if status.code() == Code::Unavailable => reason(&status),
             Ok(Err(status)) => panic!("{status:?}"),
             Err(_) if patience.as_secs() == 0 => "cancelled".to_owned(),
             Err(_) => panic!("a call hung"),
         });
     }
     outcomes
+}
+
+/// Each minute in another way.
+async fn make_noise(client: Raw, minute: u64) {
+    let unread = raw::framed(&proto::TraceRequest {
+        nums: random(100_000),
+        ..Default::default()
+    });
+    match minute % 3 {
+        0 => loop {
+            let _uploads = noise::trickle(&client, 8_000_000).await;
+            tokio::time::sleep(Duration::from_secs(10)).await;
+        },
+        1 => _ = noise::slow_algorithms(&client).join_all().await,
+        _ => loop {
+            let mut responses = Vec::new();
+            for _ in 0..100 {
+                responses.push(client.send(raw::TRACE, &[], unread.clone()).await);
+            }
+            tokio::time::sleep(Duration::from_secs(10)).await;
+        },
+    }
 }
 
 pub async fn run() {
@@ -192,6 +223,7 @@ pub async fn run() {
     let (mut outcomes, mut resting) = (BTreeMap::new(), Vec::new());
     for minute in 0..u64::from(MINUTES) {
         let end = Instant::now() + Duration::from_secs(60);
+        let noisy = tokio::spawn(make_noise(Raw::connect(&server.address).await, minute));
         let mut workers = JoinSet::new();
         for client in 0..CLIENTS {
             workers.spawn(work(
@@ -204,11 +236,16 @@ pub async fn run() {
         for outcome in workers.join_all().await.into_iter().flatten() {
             *outcomes.entry(outcome).or_insert(0) += 1;
         }
+        assert!(!noisy.is_finished());
+        noisy.abort();
         server.idle().await;
+        // Freed memory goes back to the system within a second.
+        tokio::time::sleep(Duration::from_secs(2)).await;
         resting.push(server.memory("VmRSS").round());
     }
     println!(
-        "{outcomes:?}; MiB after each minute: {resting:?}; peak {:.0} MiB",
+        "{outcomes:?}; {} evictions; MiB after each minute: {resting:?}; peak {:.0} MiB",
+        server.metric(&["evictions_total"]).await,
         server.memory("VmHWM")
     );
     assert!(resting.iter().all(|&mib| mib < resting[0] + MAX_GROWTH_MIB));

@@ -88,10 +88,8 @@ impl<E: Encoder> Writer<E> {
             self.encoder
                 .encode(self.reply.next(checkpoint)?, &mut bytes)?;
         }
-        if self.next_lane().is_none() {
-            // Only its length will be charged.
-            bytes.shrink_to_fit();
-        }
+        // Only its length will be charged.
+        bytes.shrink_to_fit();
         Ok(Chunk {
             bytes: bytes.into(),
             moves: moves_left - self.reply.moves_left(),

@@ -1,24 +1,28 @@
 //! The context that a call carries, whatever its protocol.
 
-use std::{fmt, net::SocketAddr, time::Duration};
+use std::{fmt, net::SocketAddr, sync::Arc, time::Duration};
 
 use tokio::time::{Instant, sleep_until};
 use tracing::Span;
 
+use super::memory::Account;
 use crate::api::Error;
 
 pub(crate) struct Call {
     pub(crate) caller: Caller,
+    pub(crate) account: Arc<Account>,
     pub(crate) deadline: Option<Deadline>,
     /// All of the call's work runs within this.
     pub(crate) span: Span,
 }
 
 /// Who calls, as far as the server can tell.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Caller {
     /// The holder of the accepted token that has this place in the list, from 1.
     Token(u32),
+    /// The holder of the client certificate that has this hash.
+    Certificate(u64),
     Connection(SocketAddr),
     Unknown,
 }
@@ -27,6 +31,7 @@ impl fmt::Display for Caller {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Token(place) => write!(f, "token {place}"),
+            Self::Certificate(hash) => write!(f, "certificate {hash:x}"),
             Self::Connection(peer) => peer.fmt(f),
             Self::Unknown => f.write_str("unknown"),
         }

@@ -2,40 +2,53 @@
 
 use std::sync::Arc;
 
-use tokio::sync::OwnedSemaphorePermit;
 use tracing::Span;
 
-use super::budget::{Reservation, SHORT_WAIT};
-use super::lanes::{Lane, Slots};
-use super::yielding;
+use super::call::{Call, Caller};
+use super::slots::{Slot, Slots};
+use super::{lanes::Lane, memory::Reservation, yielding};
 use crate::api::{Checkpoint, Error};
 
 /// Charged to every call for its task, its headers and a small reply.
-pub(super) const CALL_BYTES: usize = 8 << 10;
+const CALL_BYTES: usize = 8 << 10;
 
 /// The memory that a call holds, and its compute slot if it has one.
 pub(super) struct Job {
+    caller: Caller,
     memory: Reservation,
     slots: Arc<Slots>,
-    slot: Option<(Lane, OwnedSemaphorePermit)>,
+    slot: Option<Slot>,
     /// A call that is under way waits for a slot however long that takes.
     under_way: bool,
     span: Span,
 }
 
 impl Job {
-    pub(super) fn new(memory: Reservation, slots: Arc<Slots>, span: Span) -> Self {
-        Self {
+    /// Reserves `bytes`, once there is room for `later` too. Until then, the transport holds `unread`.
+    pub(super) async fn start(
+        call: &Call,
+        slots: &Arc<Slots>,
+        bytes: usize,
+        later: usize,
+        unread: usize,
+    ) -> Result<Self, Error> {
+        let mut memory = Reservation::new(Arc::clone(&call.account));
+        if !memory.try_grow(CALL_BYTES + bytes, later)? {
+            // Waits are boxed, or every small call would carry their state.
+            Box::pin(memory.wait_for(CALL_BYTES + bytes, later, CALL_BYTES + unread)).await?;
+        }
+        Ok(Self {
+            caller: call.caller,
             memory,
-            slots,
+            slots: Arc::clone(slots),
             slot: None,
             under_way: false,
-            span,
-        }
+            span: call.span.clone(),
+        })
     }
 
     pub(super) fn lane(&self) -> Lane {
-        self.slot.as_ref().map_or(Lane::Inline, |&(lane, _)| lane)
+        self.slot.as_ref().map_or(Lane::Inline, |slot| slot.lane)
     }
 
     /// Whether this job is large, and the only one running. A second thread
@@ -45,27 +58,37 @@ impl Job {
     }
 
     /// Reserves more memory. No slot is held while waiting: those who could free memory need it.
-    pub(super) async fn grow(&mut self, more: usize) -> Result<(), Error> {
-        if !self.memory.try_grow(more)? {
+    pub(super) async fn grow(&mut self, more: usize, later: usize) -> Result<(), Error> {
+        if !self.memory.try_grow(more, later)? {
             self.slot = None;
-            self.memory.grow(more).await?;
+            Box::pin(self.memory.wait_for(more, later, 0)).await?;
         }
         Ok(())
     }
 
-    /// Moves to `lane`. A new call gives up after a short wait.
+    /// Reserves `bytes`, or all that one call may have, for the next work to draw on.
+    pub(super) async fn set_aside(&mut self, bytes: usize, later: usize) -> Result<(), Error> {
+        let in_use = self.memory.in_use();
+        self.grow(bytes.min(self.memory.room()), later).await?;
+        self.memory.keep_for_reuse(in_use);
+        Ok(())
+    }
+
+    /// Moves to `lane`, in its caller's turn.
     pub(super) async fn admit(&mut self, lane: Lane) -> Result<(), Error> {
         if lane == self.lane() {
             return Ok(());
         }
         self.slot = None;
-        let slot = self.slots.acquire(lane);
-        let slot = match self.under_way {
-            true => slot.await,
-            false => (tokio::time::timeout(SHORT_WAIT, slot).await)
-                .map_err(|_| Error::Overloaded("compute slot"))?,
-        };
-        self.slot = slot.map(|permit| (lane, permit));
+        if lane != Lane::Inline {
+            let (slot, granted) = self.slots.request(lane, self.caller);
+            match granted {
+                Some(granted) if self.under_way => _ = self.slots.waits.unbounded(granted).await,
+                Some(granted) => _ = Box::pin(self.slots.waits.bounded(granted)).await?,
+                None => {}
+            }
+            self.slot = Some(slot);
+        }
         Ok(())
     }
 

@@ -2,16 +2,19 @@
 //! the compute slots, and admits each message in three steps: upload, count, solve.
 //! Each step reserves its memory first.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use bytes::Bytes;
 
-use super::job::{CALL_BYTES, Job};
-use super::lanes::{Lane, Slots};
-use super::{answer::Answer, budget::Budget, call::Call};
+use super::call::{Call, Caller};
+use super::memory::{Account, Budget};
+use super::{answer::Answer, inflation, job::Job, lanes::Lane, slots::Slots, waits::WaitFigures};
 use crate::api::{Checkpoint, Error};
-use crate::rpc::{Handler, IncrementalRpc, Limits, Method, Plan, ReplyPlan, Work};
+use crate::rpc::{Forecast, Handler, IncrementalRpc, Limits, Method, Plan, ReplyPlan, Work};
 use crate::wire::Encoding;
+
+/// How many times its size a compressed message is expected to inflate to.
+const INFLATION: usize = 4;
 
 /// A call's request, not yet read. A message's size is told before its bytes are taken.
 pub(crate) trait Inbox: Send {
@@ -34,6 +37,26 @@ pub(crate) struct Envelope {
     pub(crate) encoding: Option<Encoding>,
 }
 
+impl Envelope {
+    /// The memory that the message may need beside its own bytes.
+    fn later(&self, forecast: Forecast) -> usize {
+        match self.encoding {
+            Some(_) => INFLATION * self.len + forecast.memory(INFLATION * self.len),
+            None => forecast.memory(self.len),
+        }
+    }
+}
+
+/// How busy the solver is, for the metrics.
+pub(crate) struct Load {
+    pub(crate) memory_budget: usize,
+    pub(crate) memory_used: usize,
+    pub(crate) memory_queued: usize,
+    pub(crate) evictions: u64,
+    pub(crate) memory_waits: WaitFigures,
+    pub(crate) compute_waits: WaitFigures,
+}
+
 pub(crate) struct SharedSolver {
     limits: Limits,
     budget: Arc<Budget>,
@@ -41,67 +64,86 @@ pub(crate) struct SharedSolver {
 }
 
 impl SharedSolver {
-    pub(crate) fn new(limits: Limits, memory_budget: usize) -> Self {
+    pub(crate) fn new(limits: Limits, memory_budget: usize, max_wait: Duration) -> Self {
         Self {
             limits,
-            budget: Arc::new(Budget::new(memory_budget)),
-            slots: Arc::new(Slots::new()),
+            budget: Arc::new(Budget::new(memory_budget, max_wait)),
+            slots: Arc::new(Slots::new(max_wait)),
         }
     }
 
-    pub(crate) fn memory_budget(&self) -> usize {
-        self.budget.limit()
+    pub(crate) fn load(&self) -> Load {
+        Load {
+            memory_budget: self.budget.limit,
+            memory_used: self.budget.used(),
+            memory_queued: self.budget.queued(),
+            evictions: self.budget.evictions(),
+            memory_waits: self.budget.waits.figures(),
+            compute_waits: self.slots.waits.figures(),
+        }
     }
 
-    pub(crate) fn memory_used(&self) -> usize {
-        self.budget.used()
+    pub(crate) fn open_account(&self, caller: Caller) -> Arc<Account> {
+        self.budget.open(caller)
     }
 
-    pub(crate) async fn answer(
+    pub(crate) async fn answer<I: Inbox>(
         &self,
         method: &Method,
         call: &Call,
-        mut inbox: impl Inbox,
+        mut inbox: I,
     ) -> Result<Answer, Error> {
+        let forecast = method.forecast(self.limits);
         let (plan, job) = match method.handler {
             Handler::OneMessage(plan) => {
-                let Envelope { len, encoding } = self.envelope(&mut inbox).await?;
-                let job = self.start(call, len).await?;
+                let envelope = self.envelope(&mut inbox).await?;
+                let (len, later) = (envelope.len, envelope.later(forecast));
+                let job = Job::start(call, &self.slots, len, later, len.min(I::MAX_UNREAD)).await?;
                 let message = inbox.message(len).await?;
                 if inbox.has_more().await? {
                     return Err(Error::malformed("more bytes follow its one message"));
                 }
                 // It may keep the message, which is otherwise freed once it is decoded.
                 drop(inbox);
-                self.count(message, encoding, job, plan).await?
+                self.count(message, envelope.encoding, forecast, job, plan)
+                    .await?
             }
             // Boxed, or every small call would carry its state.
-            Handler::Incremental(begin) => Box::pin(self.take_in(begin(), call, inbox)).await?,
+            Handler::Incremental(begin) => {
+                Box::pin(self.take_in(begin(), forecast, call, inbox)).await?
+            }
         };
         let (reply, job) = run(plan, call, job).await?;
         Ok(Answer::new(reply, job))
     }
 
     /// Takes in a request of many messages. Each reuses the memory of the one
-    /// before it, so that a long upload is not refused halfway for what it had.
+    /// before it, so that a long upload does not queue again for what it had.
     async fn take_in<I: Inbox>(
         &self,
         mut rpc: Box<dyn IncrementalRpc>,
+        forecast: Forecast,
         call: &Call,
         mut inbox: I,
     ) -> Result<(ReplyPlan, Job), Error> {
         // The upload goes on while a message is worked on.
         let held = |rpc: &dyn IncrementalRpc| rpc.memory() + I::MAX_UNREAD;
         let mut next = self.next_envelope(&mut inbox).await?;
-        let first_len = next.as_ref().map_or(0, |first| first.len);
-        let mut job = self.start(call, held(&*rpc) + first_len).await?;
+        let (len, later) =
+            (next.as_ref()).map_or((0, 0), |first| (first.len, first.later(forecast)));
+        let mut job =
+            Job::start(call, &self.slots, held(&*rpc) + len, later, I::MAX_UNREAD).await?;
         job.keep_for_reuse(held(&*rpc));
         while let Some(Envelope { len, encoding }) = next {
-            job.grow(len).await?;
+            job.grow(len, 0).await?;
             let message = inbox.message(len).await?;
             let plan =
                 |bytes, limits, checkpoint: Checkpoint| rpc.plan_part(bytes, limits, checkpoint);
-            let (plan, counted) = self.count(message, encoding, job, plan).await?;
+            let (mut plan, mut counted) =
+                self.count(message, encoding, forecast, job, plan).await?;
+            counted
+                .set_aside(std::mem::take(&mut plan.cost.bytes), 0)
+                .await?;
             (rpc, job) = run(plan, call, counted).await?;
             job.pause();
             job.keep_for_reuse(held(&*rpc));
@@ -125,56 +167,24 @@ impl SharedSolver {
         }
     }
 
-    async fn start(&self, call: &Call, bytes: usize) -> Result<Job, Error> {
-        let memory = self.budget.reserve(CALL_BYTES + bytes).await?;
-        Ok(Job::new(memory, Arc::clone(&self.slots), call.span.clone()))
-    }
-
     /// Lets `plan` count a message, in the lane that its size calls for.
     async fn count<T: 'static>(
         &self,
         mut message: Bytes,
         encoding: Option<Encoding>,
+        forecast: Forecast,
         mut job: Job,
         plan: impl FnOnce(Bytes, Limits, Checkpoint) -> Result<Plan<T>, Error> + Send + 'static,
     ) -> Result<(Plan<T>, Job), Error> {
-        if let Some(encoding) = encoding {
-            (message, job) = self.inflate(message, encoding, job).await?;
-        }
         let limits = self.limits;
+        if let Some(encoding) = encoding {
+            let inflate = inflation::inflate(message, encoding, limits.max_bytes(), forecast, job);
+            (message, job) = Box::pin(inflate).await?;
+        }
         job.admit(Lane::for_bytes(message.len()).max(job.lane()))
             .await?;
         job.run(move |_, checkpoint| plan(message, limits, checkpoint))
             .await
-    }
-
-    /// What a message inflates to is unknown, so it starts in the lane that
-    /// its own size suggests, and moves on if it outgrows that.
-    async fn inflate(
-        &self,
-        message: Bytes,
-        encoding: Encoding,
-        mut job: Job,
-    ) -> Result<(Bytes, Job), Error> {
-        let (max_bytes, first) = (self.limits.max_bytes(), Lane::for_bytes(message.len()));
-        for lane in Lane::ALL.into_iter().filter(|&lane| lane >= first) {
-            let (message, cap) = (message.clone(), lane.max_bytes().min(max_bytes));
-            job.admit(lane).await?;
-            let plain;
-            (plain, job) = job
-                .run(move |memory, checkpoint| {
-                    let held = memory.in_use();
-                    let reserve = |more| memory.grow_now(more);
-                    let plain = encoding.inflate(&message, cap, reserve, checkpoint)?;
-                    memory.keep_for_reuse(held + plain.as_ref().map_or(0, Bytes::len));
-                    Ok(plain)
-                })
-                .await?;
-            if let Some(plain) = plain {
-                return Ok((plain, job));
-            }
-        }
-        Err(Error::InflatesTooFar(max_bytes))
     }
 }
 
@@ -186,7 +196,7 @@ async fn run<T: Send + 'static>(
 ) -> Result<(T, Job), Error> {
     let Plan { cost, run } = plan;
     let lane = Lane::for_steps(cost.steps).max(job.lane());
-    job.grow(cost.bytes).await?;
+    job.grow(cost.bytes, 0).await?;
     job.admit(lane).await?;
     tracing::trace!(parent: &call.span, caller = %call.caller, ?lane, cost.bytes, "admitted");
     let spare_core = job.has_spare_core();

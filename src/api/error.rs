@@ -2,14 +2,14 @@
 
 use std::{collections::HashMap, time::Duration};
 
-use tonic::{Code, Status};
+use tonic::{Code, Status, metadata::MetadataMap};
 use tonic_types::{ErrorDetails, StatusExt};
 
 use super::proto;
 use crate::game;
 
 const DOMAIN: &str = "gameanalyzer";
-const RETRY_DELAY: Duration = Duration::from_secs(1);
+const RETRY_DELAY_MS: u64 = 1_000;
 const MAX_MESSAGE_BYTES: usize = 200;
 
 /// Called every few thousand steps of long work; an error stops the work.
@@ -54,6 +54,8 @@ pub(crate) enum Error {
     ShuttingDown,
     #[error("the caller made no progress for {0:?}")]
     Stalled(Duration),
+    #[error("the caller sent or read too slowly, while another call waited for its memory")]
+    Evicted,
     #[error("the caller's deadline of {0:?} passed")]
     DeadlineExceeded(Duration),
     #[error("the bearer token is {0}")]
@@ -111,7 +113,7 @@ impl Error {
             }
             Self::Overloaded(_) => (Code::Unavailable, "OVERLOADED"),
             Self::ShuttingDown => (Code::Unavailable, "SHUTTING_DOWN"),
-            Self::Stalled(_) => (Code::Unavailable, "STALLED"),
+            Self::Stalled(_) | Self::Evicted => (Code::Unavailable, "STALLED"),
             Self::DeadlineExceeded(_) => (Code::DeadlineExceeded, "DEADLINE_EXCEEDED"),
             Self::InvalidToken(_) => (Code::Unauthenticated, "INVALID_TOKEN"),
             // Reaches only the logs and metrics: nobody is left to tell.
@@ -138,10 +140,13 @@ impl From<Error> for Status {
     fn from(error: Error) -> Self {
         let (code, reason) = error.code_and_reason();
         let mut details = ErrorDetails::with_error_info(reason, DOMAIN, HashMap::new());
+        let mut metadata = MetadataMap::new();
         if let Error::Overloaded(_) = error {
-            details.set_retry_info(Some(RETRY_DELAY));
+            details.set_retry_info(Some(Duration::from_millis(RETRY_DELAY_MS)));
+            // gRPC's built-in retries read only this.
+            metadata.insert("grpc-retry-pushback-ms", RETRY_DELAY_MS.into());
         }
-        Self::with_error_details(code, error.message(), details)
+        Self::with_error_details_and_metadata(code, error.message(), details, metadata)
     }
 }
 

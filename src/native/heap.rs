@@ -1,23 +1,37 @@
-//! Two requests to Linux about large buffers. `unsafe` is needed to call the C library.
+//! Requests to Linux and glibc about memory. `unsafe` is needed to call the C library.
 
 #[cfg(target_os = "linux")]
 const HUGE_PAGE: usize = 2 << 20;
 
-/// Makes freed buffers go back to the system at once. By default glibc keeps
-/// those of up to 32 MiB, in each of eight heaps a core, and the process would
-/// outgrow its budget. Call it before other threads start.
-pub(crate) fn return_large_buffers() {
+/// Makes freed memory go back to the system: large buffers at once, and the rest within moments.
+///
+/// By default glibc keeps buffers of up to 32 MiB, in each of eight heaps a core, and
+/// whatever lies below a small one that is still in use. The process would outgrow its budget.
+/// Call this before other threads start.
+pub(crate) fn return_freed_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    for (parameter, value) in [
-        (libc::M_MMAP_THRESHOLD, 256 << 10),
-        (libc::M_TRIM_THRESHOLD, 1 << 20),
-        (
-            libc::M_ARENA_MAX,
-            std::thread::available_parallelism().map_or(1, usize::from) + 1,
-        ),
-    ] {
-        // SAFETY: `mallopt` takes no pointers, and these parameters accept any value.
-        unsafe { libc::mallopt(parameter, value as libc::c_int) };
+    {
+        use std::{thread, time::Duration, time::Instant};
+
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        for (parameter, value) in [
+            (libc::M_MMAP_THRESHOLD, 256 << 10),
+            (libc::M_TRIM_THRESHOLD, 1 << 20),
+            (libc::M_ARENA_MAX, cores + 1),
+        ] {
+            // SAFETY: `mallopt` takes no pointers, and these parameters accept any value.
+            unsafe { libc::mallopt(parameter, value as libc::c_int) };
+        }
+        thread::spawn(|| {
+            loop {
+                let start = Instant::now();
+                // SAFETY: `malloc_trim` takes no pointers, and any thread may call it.
+                unsafe { libc::malloc_trim(0) };
+                // It locks each heap in turn, so it must take only a small share of the time.
+                let pause = 20 * start.elapsed();
+                thread::sleep(pause.clamp(Duration::from_millis(200), Duration::from_secs(1)));
+            }
+        });
     }
 }
 

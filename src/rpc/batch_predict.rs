@@ -19,6 +19,8 @@ impl Rpc for BatchPredict {
     type Request = proto::BatchPredictRequest;
     type Reply = Single<proto::BatchPredictResponse>;
 
+    const BYTES_PER_NUMBER: usize = predict::Predict::BYTES_PER_NUMBER;
+
     fn cost(request: &Scanned<Self::Request>) -> Result<Cost, Error> {
         let games = request.size.games;
         let (bytes, steps) = (games * GAME_BYTES, games * 1_000);

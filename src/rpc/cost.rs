@@ -34,6 +34,20 @@ impl Cost {
     }
 }
 
+/// The most that a message is expected to need, from its length alone: as if each byte were a number.
+#[derive(Clone, Copy)]
+pub(crate) struct Forecast {
+    pub(super) bytes_per_number: usize,
+    pub(super) max_numbers: usize,
+}
+
+impl Forecast {
+    pub(crate) fn memory(self, len: usize) -> usize {
+        // The last byte is for a stream's buffers.
+        len.min(self.max_numbers) * (self.bytes_per_number + PLAYED + 1)
+    }
+}
+
 impl Add for Cost {
     type Output = Self;
 

@@ -17,6 +17,9 @@ impl Rpc for Explain {
     type Request = proto::ExplainRequest;
     type Reply = Single<proto::ExplainResponse>;
 
+    /// A long array is refused.
+    const BYTES_PER_NUMBER: usize = 0;
+
     /// The table, and the reply encoded and compressed.
     fn cost(request: &Scanned<Self::Request>) -> Result<Cost, Error> {
         let numbers = request.size.numbers;

@@ -23,6 +23,8 @@ impl Rpc for Export {
     type Request = proto::ExportRequest;
     type Reply = Rows;
 
+    const BYTES_PER_NUMBER: usize = review::Review::BYTES_PER_NUMBER;
+
     /// The largest game's working memory, and the steps to check every game.
     fn cost(request: &Scanned<Self::Request>) -> Result<Cost, Error> {
         let (size, columns) = (request.size, columns(request.options.content)?);

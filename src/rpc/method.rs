@@ -2,7 +2,8 @@
 
 use bytes::Bytes;
 
-use super::{cost::Cost, reply::Reply};
+use super::cost::{Cost, Forecast};
+use super::reply::Reply;
 use crate::api::{Checkpoint, Error};
 use crate::solver::Reserve;
 use crate::wire::{Scan, Scanned};
@@ -11,6 +12,9 @@ use crate::wire::{Scan, Scanned};
 pub(super) trait Rpc: 'static {
     type Request: Scan;
     type Reply: Reply;
+
+    /// The most that [`cost`](Self::cost) charges for each number of a long array.
+    const BYTES_PER_NUMBER: usize;
 
     /// What answering takes, or a refusal that needs no decoding. The request
     /// is within the limits, and has no more moves than numbers.
@@ -25,7 +29,13 @@ pub(crate) trait IncrementalRpc: Send {
     where
         Self: Sized;
 
-    /// Counts the next message, and plans to take it in.
+    /// The most that each number of a message adds to [`memory`](Self::memory), as a rule.
+    fn bytes_per_number() -> usize
+    where
+        Self: Sized;
+
+    /// Counts the next message, and plans to take it in. The cost's memory is
+    /// only set aside: the work reserves what it really takes.
     fn plan_part(
         self: Box<Self>,
         bytes: Bytes,
@@ -80,6 +90,7 @@ pub(crate) struct Method {
     /// Which sides stream, as the `grpc_type` label spells it.
     pub(crate) shape: &'static str,
     pub(crate) handler: Handler,
+    bytes_per_number: fn() -> usize,
     #[cfg(any(test, fuzzing))]
     pub(super) request: &'static dyn crate::wire::conformance::Request,
 }
@@ -91,11 +102,19 @@ pub(crate) enum Handler {
 }
 
 impl Method {
+    pub(crate) fn forecast(&self, limits: Limits) -> Forecast {
+        Forecast {
+            bytes_per_number: (self.bytes_per_number)(),
+            max_numbers: limits.max_numbers,
+        }
+    }
+
     pub(super) const fn unary<R: Rpc>(name: &'static str) -> Self {
         Self {
             name,
             shape: "unary",
             handler: Handler::OneMessage(plan::<R>),
+            bytes_per_number: || R::BYTES_PER_NUMBER,
             #[cfg(any(test, fuzzing))]
             request: &std::marker::PhantomData::<R::Request>,
         }
@@ -115,6 +134,7 @@ impl Method {
             name,
             shape: "bidi_stream",
             handler: Handler::Incremental(|| Box::<R>::default()),
+            bytes_per_number: R::bytes_per_number,
             #[cfg(any(test, fuzzing))]
             request: &std::marker::PhantomData::<R::Request>,
         }

@@ -22,6 +22,9 @@ impl Rpc for Predict {
     type Request = proto::PredictRequest;
     type Reply = Single<proto::PredictResponse>;
 
+    /// The array and its valley, or the valleys of two halves and of the whole.
+    const BYTES_PER_NUMBER: usize = 2 * cost::NUMBER;
+
     fn cost(request: &Scanned<Self::Request>) -> Result<Cost, Error> {
         let algorithm = convert::algorithm(request.options.algorithm)?;
         let left = request.size.numbers - request.size.moves;
@@ -46,9 +49,8 @@ impl Rpc for Predict {
     }
 }
 
-/// The array and its valley, or the valleys of two halves and of the whole.
 pub(super) fn fusion_cost(size: Size) -> Cost {
-    Cost::linear(size, 2 * cost::NUMBER, 10)
+    Cost::linear(size, Predict::BYTES_PER_NUMBER, 10)
 }
 
 pub(crate) fn answer(

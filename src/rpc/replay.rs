@@ -47,9 +47,9 @@ impl BatchSize {
     }
 
     /// The memory for a stream's responses on their way out: one being encoded
-    /// and compressed, with room for growth, or a few small ones in a queue.
+    /// and compressed, with room for growth, or a chunk of small ones.
     pub(super) fn buffers(self, moves: usize) -> usize {
-        let response = (self.0 * MAX_MOVE_BYTES).clamp(64 << 10, MAX_BATCH_BYTES);
+        let response = (self.0 * MAX_MOVE_BYTES).clamp(32 << 10, MAX_BATCH_BYTES);
         4 * response.min(moves * MAX_MOVE_BYTES)
     }
 }

@@ -25,6 +25,9 @@ impl Rpc for Review {
     type Request = proto::ReviewRequest;
     type Reply = Batches<proto::ReviewResponse>;
 
+    /// Each number in the array and as a boundary of the chain, and its evaluated move.
+    const BYTES_PER_NUMBER: usize = 2 * cost::NUMBER + EVALUATED_MOVE_BYTES;
+
     fn cost(request: &Scanned<Self::Request>) -> Result<Cost, Error> {
         let (size, batch) = (request.size, BatchSize::new(request.options.batch_size)?);
         let buffers = batch.buffers(size.numbers);
@@ -38,9 +41,8 @@ impl Rpc for Review {
     }
 }
 
-/// Each number in the array and as a boundary of the chain, and its evaluated move.
 pub(super) fn evaluation_cost(size: Size) -> Cost {
-    Cost::linear(size, 2 * cost::NUMBER + EVALUATED_MOVE_BYTES, 100)
+    Cost::linear(size, Review::BYTES_PER_NUMBER, 100)
 }
 
 pub(crate) fn answer(

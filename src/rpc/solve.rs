@@ -34,6 +34,11 @@ impl Scan for proto::SolveRequest {
 impl IncrementalRpc for Solve {
     type Request = proto::SolveRequest;
 
+    fn bytes_per_number() -> usize {
+        // A block of 64 bits with its length, and an eighth to grow.
+        18
+    }
+
     fn plan_part(
         mut self: Box<Self>,
         bytes: Bytes,
@@ -56,7 +61,8 @@ impl IncrementalRpc for Solve {
         let steps = 10 * size.all_numbers()
             + 100 * size.decimals
             + passes * BLOCK_STEPS * self.0.block_count();
-        Ok(Plan::new(Cost { bytes: 0, steps }, move |work| {
+        let bytes = self.0.most_growth(size.all_numbers());
+        Ok(Plan::new(Cost { bytes, steps }, move |work| {
             self.add(&part, work)?;
             Ok(self as _)
         }))

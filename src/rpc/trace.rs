@@ -25,6 +25,8 @@ impl Rpc for Trace {
     type Request = proto::TraceRequest;
     type Reply = Batches<proto::TraceResponse>;
 
+    const BYTES_PER_NUMBER: usize = review::Review::BYTES_PER_NUMBER;
+
     fn cost(request: &Scanned<Self::Request>) -> Result<Cost, Error> {
         let (size, batch) = (request.size, BatchSize::new(request.options.batch_size)?);
         let solving = match request.options.evaluate {

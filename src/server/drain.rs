@@ -1,23 +1,34 @@
 //! Stops the server within its grace period.
+//!
+//! ```text
+//! signal         a quarter at the latest                    the end
+//!   | NOT_SERVING, but calls | GOAWAY; running calls go on | the rest are cut |
+//!   | are still accepted     |                             |                  |
+//! ```
 
 use std::time::Duration;
 
 use tokio::task::JoinHandle;
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tonic_health::ServingStatus;
 
-use super::routes::Standard;
+use super::routes::{HEALTH_CHECK, Standard};
+use super::{connections::Registry, telemetry::Metrics};
 use crate::service::Analyzer;
 
-/// Calls are still accepted while others run, so that a balancer can see the
-/// health change. The last moments of the grace period are for saying goodbye.
-///
-/// `server` starts to close its connections when the standard services are shut
+/// How long a balancer that polls health is given to see it change, even if no call runs.
+const NOTICE: Duration = Duration::from_secs(2);
+/// How long an idle peer is given to answer GOAWAY and to close.
+const FAREWELL: Duration = Duration::from_secs(1);
+
+/// `server` stops listening and sends GOAWAY when the standard services are shut
 /// down. Their calls are not waited for: a health Watch never ends by itself.
 pub(super) async fn drain(
     mut server: JoinHandle<Result<(), tonic::transport::Error>>,
     analyzer: &Analyzer,
     standard: &Standard,
+    metrics: &Metrics,
+    connections: &Registry,
     grace: Duration,
 ) -> anyhow::Result<()> {
     let end = Instant::now() + grace;
@@ -26,10 +37,25 @@ pub(super) async fn drain(
     standard.report(ServingStatus::NotServing).await;
     tracing::info!(calls = running.len(), "draining");
     running.close();
-    let drained = async {
+    let noticed = async {
+        if metrics.has_started(HEALTH_CHECK) {
+            sleep(NOTICE).await;
+        }
         running.wait().await;
-        standard.supervisor.shutdown.cancel();
-        (&mut server).await
+    };
+    _ = timeout(grace / 4, noticed).await;
+    standard.supervisor.shutdown.cancel();
+
+    let drained = async {
+        loop {
+            running.wait().await;
+            tokio::select! {
+                result = &mut server => return result,
+                () = sleep(FAREWELL) => if running.is_empty() {
+                    connections.hang_up_quiet();
+                },
+            }
+        }
     };
     if let Ok(result) = timeout_at(end - 2 * goodbye, drained).await {
         return Ok(result??);
@@ -39,7 +65,6 @@ pub(super) async fn drain(
         "the grace period is over; cutting calls and connections"
     );
     analyzer.supervisor().shutdown.cancel();
-    standard.supervisor.shutdown.cancel();
     _ = timeout_at(end - goodbye, server).await;
     Ok(())
 }

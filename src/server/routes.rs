@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tonic::service::Routes;
+use tonic::{codec::CompressionEncoding, service::Routes};
 use tonic_health::ServingStatus;
 use tonic_health::pb::health_server::HealthServer;
 use tonic_health::server::{HealthReporter, HealthService};
@@ -10,6 +10,8 @@ use tonic_health::server::{HealthReporter, HealthService};
 use crate::api::{self, proto::game_analyzer_server::SERVICE_NAME};
 use crate::service::{Analyzer, Supervised, Supervisor};
 
+pub(super) const HEALTH_CHECK: &str = "/grpc.health.v1.Health/Check";
+pub(super) const HEALTH_WATCH: &str = "/grpc.health.v1.Health/Watch";
 /// Health and reflection requests are a few names long.
 const MAX_REQUEST_BYTES: usize = 4 << 10;
 
@@ -21,7 +23,7 @@ pub(super) struct Standard {
 impl Standard {
     pub(super) async fn new(stall_timeout: Duration) -> Self {
         let standard = Self {
-            supervisor: Supervisor::new(stall_timeout),
+            supervisor: Supervisor::new(Some(stall_timeout)),
             health: HealthReporter::new(),
         };
         standard.report(ServingStatus::Serving).await;
@@ -42,17 +44,20 @@ impl Standard {
                 // With these, grpcurl can show an error's reason.
                 .register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET)
         };
-        let (limit, supervisor) = (MAX_REQUEST_BYTES, || self.supervisor.clone());
+        // tonic's generated servers share these methods, but no trait.
+        macro_rules! supervised {
+            ($server:expr) => {{
+                let server = ($server.max_decoding_message_size(MAX_REQUEST_BYTES))
+                    .accept_compressed(CompressionEncoding::Gzip)
+                    .accept_compressed(CompressionEncoding::Zstd);
+                Supervised(server, self.supervisor.clone())
+            }};
+        }
         let health = HealthService::from_health_reporter(self.health.clone());
-        let health = HealthServer::new(health).max_decoding_message_size(limit);
-        let v1 = reflection().build_v1()?.max_decoding_message_size(limit);
-        let v1alpha = reflection()
-            .build_v1alpha()?
-            .max_decoding_message_size(limit);
         Ok(Routes::new(analyzer)
-            .add_service(Supervised(health, supervisor()))
-            .add_service(Supervised(v1, supervisor()))
-            .add_service(Supervised(v1alpha, supervisor()))
+            .add_service(supervised!(HealthServer::new(health)))
+            .add_service(supervised!(reflection().build_v1()?))
+            .add_service(supervised!(reflection().build_v1alpha()?))
             .prepare())
     }
 }

@@ -9,12 +9,11 @@ use std::{convert::Infallible, fmt, sync::Arc};
 
 use futures_util::future::BoxFuture;
 use http::{Request, Response};
-use tonic::transport::{Server, server::TcpConnectInfo};
-use tonic::{body::Body, server::NamedService};
+use tonic::{body::Body, server::NamedService, transport::Server};
 
 use super::builder::{Builder, InvalidLimit};
-use super::{grpc, supervisor::Supervisor, transport};
-use crate::admission::{Call, Caller, SharedSolver};
+use super::{connection, grpc, supervisor::Supervisor, transport};
+use crate::admission::{Call, Load, SharedSolver};
 use crate::api::proto::game_analyzer_server::SERVICE_NAME;
 use crate::rpc::{METHODS, Method};
 
@@ -36,7 +35,7 @@ impl Builder {
     pub fn build(self) -> Result<Analyzer, InvalidLimit> {
         self.check()?;
         Ok(Analyzer(Arc::new(Shared {
-            solver: SharedSolver::new(self.limits, self.memory_budget).into(),
+            solver: SharedSolver::new(self.limits, self.memory_budget, self.max_wait).into(),
             supervisor: Supervisor::new(self.stall_timeout),
         })))
     }
@@ -60,11 +59,11 @@ impl Analyzer {
 
     /// The bytes of the memory budget that calls hold now.
     pub fn memory_used(&self) -> usize {
-        self.0.solver.memory_used()
+        self.load().memory_used
     }
 
-    pub(crate) fn memory_budget(&self) -> usize {
-        self.0.solver.memory_budget()
+    pub(crate) fn load(&self) -> Load {
+        self.0.solver.load()
     }
 
     pub(crate) fn supervisor(&self) -> &Supervisor {
@@ -92,11 +91,16 @@ impl tower::Service<Request<Body>> for Analyzer {
     }
 
     fn call(&mut self, request: Request<Body>) -> Self::Future {
-        let Some(method) = route(request.uri().path()) else {
-            return Box::pin(std::future::ready(Ok(grpc::unknown_method())));
+        let (refusal, method) = (grpc::wrong_protocol(&request), route(request.uri().path()));
+        let (None, Some(method)) = (&refusal, method) else {
+            grpc::discard(request.into_body());
+            let refusal = refusal.unwrap_or_else(grpc::unknown_method);
+            return Box::pin(std::future::ready(Ok(refusal)));
         };
+        let caller = connection::caller(request.extensions());
         let call = Call {
-            caller: caller(&request),
+            caller,
+            account: self.0.solver.open_account(caller),
             deadline: grpc::deadline(&request),
             span: tracing::debug_span!("call", method = method.name),
         };
@@ -117,15 +121,4 @@ fn route(path: &str) -> Option<&'static Method> {
         .strip_prefix(SERVICE_NAME)?
         .strip_prefix('/')?;
     METHODS.iter().find(|method| method.name == name)
-}
-
-/// Whom an auth layer has named, or else the connection.
-fn caller(request: &Request<Body>) -> Caller {
-    let extensions = request.extensions();
-    let peer = || extensions.get::<TcpConnectInfo>()?.remote_addr();
-    let known = extensions
-        .get()
-        .copied()
-        .or_else(|| peer().map(Caller::Connection));
-    known.unwrap_or(Caller::Unknown)
 }

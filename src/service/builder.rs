@@ -7,7 +7,8 @@ use crate::rpc::Limits;
 /// Counts travel as `int32`.
 pub(crate) const MAX_NUMBERS: RangeInclusive<u64> = 1..=i32::MAX as u64;
 pub(crate) const MEMORY_BUDGET: RangeInclusive<u64> = 1 << 20..=1 << 50;
-pub(crate) const MAX_STALL_TIMEOUT: Duration = Duration::from_hours(365 * 24);
+pub(crate) const DEFAULT_MEMORY_BUDGET: usize = 2 << 30;
+pub(crate) const MAX_DURATION: Duration = Duration::from_hours(365 * 24);
 
 /// Sets the limits of an [`Analyzer`](super::Analyzer). The defaults are those of `game-analyzer serve`.
 #[derive(Clone, Debug)]
@@ -15,7 +16,8 @@ pub(crate) const MAX_STALL_TIMEOUT: Duration = Duration::from_hours(365 * 24);
 pub struct Builder {
     pub(super) limits: Limits,
     pub(super) memory_budget: usize,
-    pub(super) stall_timeout: Duration,
+    pub(super) max_wait: Duration,
+    pub(super) stall_timeout: Option<Duration>,
 }
 
 /// A limit is out of its range.
@@ -28,8 +30,9 @@ impl Builder {
         limits: Limits {
             max_numbers: 10_000_000,
         },
-        memory_budget: 2 << 30,
-        stall_timeout: Duration::from_secs(60),
+        memory_budget: DEFAULT_MEMORY_BUDGET,
+        max_wait: Duration::from_secs(30),
+        stall_timeout: None,
     };
 
     /// The most numbers in one request message, from 1 to `i32::MAX`. The default is 10 million.
@@ -44,10 +47,18 @@ impl Builder {
         self
     }
 
-    /// How long an upload or a reader may make no progress: more than zero,
-    /// and at most 365 days. The default is 60 seconds.
+    /// How long a call may queue for memory or for a compute slot, at most 365 days.
+    /// The default is 30 seconds.
+    pub fn max_wait(mut self, wait: Duration) -> Self {
+        self.max_wait = wait;
+        self
+    }
+
+    /// How long an upload or a reader may make no progress: more than zero, and at most 365 days.
+    ///
+    /// By default an upload may pause for 60 seconds, and a reader until another call needs its memory.
     pub fn stall_timeout(mut self, timeout: Duration) -> Self {
-        self.stall_timeout = timeout;
+        self.stall_timeout = Some(timeout);
         self
     }
 
@@ -56,7 +67,9 @@ impl Builder {
             "max_numbers must be from 1 to 2147483647"
         } else if !MEMORY_BUDGET.contains(&(self.memory_budget as u64)) {
             "memory_budget must be from 1 MiB to 1024 TiB"
-        } else if self.stall_timeout.is_zero() || self.stall_timeout > MAX_STALL_TIMEOUT {
+        } else if self.max_wait > MAX_DURATION {
+            "max_wait must be at most 365 days"
+        } else if (self.stall_timeout).is_some_and(|time| time.is_zero() || time > MAX_DURATION) {
             "stall_timeout must be more than zero, and at most 365 days"
         } else {
             return Ok(());

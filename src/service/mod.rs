@@ -14,11 +14,12 @@
 //! # }
 //! ```
 //!
-//! The memory budget, deadlines, error reasons and the stall timeout are part
-//! of the service. TLS, tokens, health, reflection and metrics are your server's.
+//! The memory budget, the queues, deadlines, error reasons and stall protection are
+//! part of the service. TLS, tokens, health, reflection and metrics are your server's.
 
 mod analyzer;
 mod builder;
+mod connection;
 mod grpc;
 mod stall_guard;
 mod supervisor;
@@ -27,8 +28,9 @@ mod transport;
 pub use analyzer::Analyzer;
 pub use builder::{Builder, InvalidLimit};
 pub(crate) use {
-    builder::{MAX_NUMBERS, MAX_STALL_TIMEOUT, MEMORY_BUDGET},
-    grpc::Supervised,
+    builder::{DEFAULT_MEMORY_BUDGET, MAX_DURATION, MAX_NUMBERS, MEMORY_BUDGET},
+    connection::Connection,
+    grpc::{Supervised, discard, wrong_protocol},
     supervisor::{Observer, Supervisor},
     transport::ping_timeout,
 };

@@ -4,34 +4,40 @@
 //! neither time out nor free itself. Here a task owns the reply, and hyper gets
 //! only a small queue of pieces.
 
-use std::{pin::pin, time::Duration};
+use std::{pin::pin, sync::Arc, time::Duration};
 
 use bytes::{Buf, Bytes};
 use futures_util::{FutureExt, stream, stream::BoxStream};
 use http_body::Frame;
 use http_body_util::StreamBody;
 use tokio::sync::{mpsc, oneshot};
-use tokio::time::timeout;
 use tokio_stream::{StreamExt, wrappers::ReceiverStream};
 use tonic::{Status, body::Body};
 
-use super::supervisor::Watch;
+use super::{connection::Connection, supervisor::Watch};
+use crate::admission::{Account, Direction, Patience};
 use crate::api::Error;
 
-/// Each piece that the reader takes counts as progress.
 const PIECE_BYTES: usize = 64 << 10;
+/// A piece up to this size is the whole of a small reply, or the last of a large one.
+const UNCHARGED_BYTES: usize = 4 << 10;
 /// How long a cut call may take to finish the message that it is sending.
 const LINGER: Duration = Duration::from_secs(1);
 
 pub(super) type Chunks = BoxStream<'static, Result<Bytes, Status>>;
 
 /// Sends `chunks`, each of which must end between two messages, and then the
-/// protocol's `ending` for the call's status.
-pub(super) fn body(chunks: Chunks, ending: fn(&Status) -> Frame<Bytes>, watch: Watch) -> Body {
+/// protocol's `ending` for the call's status. The queued pieces are charged to `account`.
+pub(super) fn body(
+    chunks: Chunks,
+    ending: fn(&Status) -> Frame<Bytes>,
+    mut watch: Watch,
+    account: Option<Arc<Account>>,
+) -> Body {
     let (pieces, queue) = mpsc::channel(1);
     let (end, last_frame) = oneshot::channel();
     let mut task = Box::pin(async move {
-        let mut outlet = Outlet::new(&pieces, watch.stall_timeout);
+        let mut outlet = Outlet::new(&pieces, watch.reader_timeout, account.as_ref());
         let result = {
             let copy = pin!(outlet.copy(chunks));
             tokio::select! {
@@ -44,10 +50,16 @@ pub(super) fn body(chunks: Chunks, ending: fn(&Status) -> Frame<Bytes>, watch: W
         if let Some(observer) = &watch.observer {
             observer.ended(&status);
         }
+        let connection = watch.connection.take();
         drop(watch);
         // A status cannot be told in the middle of a message. Without one, the stream is reset.
-        if outlet.finish_message().await {
-            _ = end.send(ending(&status));
+        match outlet.finish_message().await {
+            true => _ = end.send(ending(&status)),
+            false => drop(end),
+        }
+        drop(pieces);
+        if let (Some(account), Some(connection)) = (account, connection) {
+            watch_queued_end(account, &connection).await;
         }
     });
     // Most replies are one ready piece, and need no task.
@@ -58,19 +70,34 @@ pub(super) fn body(chunks: Chunks, ending: fn(&Status) -> Frame<Bytes>, watch: W
     Body::new(StreamBody::new(data.chain(stream::once(last_frame))))
 }
 
+/// What hyper has been given cannot be taken back, except by closing the connection.
+async fn watch_queued_end(account: Arc<Account>, connection: &Connection) {
+    let mut patience = Patience::new(Direction::Reply, None, Some(Arc::clone(&account)));
+    if patience.wait(account.delivered()).await.is_err() {
+        tracing::warn!(peer = %connection.peer, "closing a connection for the memory of its unread replies");
+        connection.hang_up.abort();
+    }
+}
+
 struct Outlet<'a> {
     pieces: &'a mpsc::Sender<Bytes>,
-    stall_timeout: Duration,
+    patience: Patience,
+    account: Option<&'a Arc<Account>>,
     unsent: Bytes,
     /// Whether `unsent` is the rest of a chunk that is partly out.
     begun: bool,
 }
 
 impl<'a> Outlet<'a> {
-    fn new(pieces: &'a mpsc::Sender<Bytes>, stall_timeout: Duration) -> Self {
+    fn new(
+        pieces: &'a mpsc::Sender<Bytes>,
+        timeout: Option<Duration>,
+        account: Option<&'a Arc<Account>>,
+    ) -> Self {
         Self {
             pieces,
-            stall_timeout,
+            patience: Patience::new(Direction::Reply, timeout, account.cloned()),
+            account,
             unsent: Bytes::new(),
             begun: false,
         }
@@ -86,9 +113,13 @@ impl<'a> Outlet<'a> {
 
     async fn flush(&mut self) -> Result<(), Error> {
         while !self.unsent.is_empty() {
-            let room = timeout(self.stall_timeout, self.pieces.reserve()).await;
-            let room = room.map_err(|_| Error::Stalled(self.stall_timeout))?;
-            room.map_err(|_| Error::Cancelled)?.send(self.next_piece());
+            let room = self.patience.wait(self.pieces.reserve()).await?;
+            let (room, piece) = (room.or(Err(Error::Cancelled))?, self.next_piece());
+            self.patience.moved(piece.len());
+            room.send(match self.account {
+                Some(account) if piece.len() > UNCHARGED_BYTES => account.queue(piece),
+                _ => piece,
+            });
             self.begun = !self.unsent.is_empty();
         }
         Ok(())
@@ -106,6 +137,7 @@ impl<'a> Outlet<'a> {
 
     /// Tells whether what was sent ends between two messages.
     async fn finish_message(mut self) -> bool {
-        !self.begun || matches!(timeout(LINGER, self.flush()).await, Ok(Ok(())))
+        self.patience = Patience::new(Direction::Reply, None, None);
+        !self.begun || tokio::time::timeout(LINGER, self.flush()).await == Ok(Ok(()))
     }
 }

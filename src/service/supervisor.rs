@@ -9,7 +9,10 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::{TaskTracker, task_tracker::TaskTrackerToken};
 use tonic::Status;
 
+use super::connection::Connection;
 use crate::{admission::Deadline, api::Error};
+
+const DEFAULT_STALL_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// Hears how a streamed reply goes. A layer puts one among a request's extensions.
 ///
@@ -23,7 +26,9 @@ pub(crate) trait Observer: Send + Sync {
 
 #[derive(Clone)]
 pub(crate) struct Supervisor {
+    /// For uploads and silent connections.
     pub(crate) stall_timeout: Duration,
+    reader_timeout: Option<Duration>,
     /// Cuts every call with SHUTTING_DOWN.
     pub(crate) shutdown: CancellationToken,
     /// The calls that have not ended.
@@ -31,9 +36,10 @@ pub(crate) struct Supervisor {
 }
 
 impl Supervisor {
-    pub(crate) fn new(stall_timeout: Duration) -> Self {
+    pub(crate) fn new(stall_timeout: Option<Duration>) -> Self {
         Self {
-            stall_timeout,
+            stall_timeout: stall_timeout.unwrap_or(DEFAULT_STALL_TIMEOUT),
+            reader_timeout: stall_timeout,
             shutdown: CancellationToken::new(),
             running: TaskTracker::new(),
         }
@@ -42,7 +48,9 @@ impl Supervisor {
     pub(super) fn watch(&self, deadline: Option<Deadline>, extensions: &Extensions) -> Watch {
         Watch {
             stall_timeout: self.stall_timeout,
+            reader_timeout: self.reader_timeout,
             observer: extensions.get().cloned(),
+            connection: extensions.get().cloned(),
             deadline,
             shutdown: self.shutdown.clone(),
             _running: self.running.token(),
@@ -53,7 +61,9 @@ impl Supervisor {
 /// The supervision of one call, which counts as running until this is dropped.
 pub(super) struct Watch {
     pub(super) stall_timeout: Duration,
+    pub(super) reader_timeout: Option<Duration>,
     pub(super) observer: Option<Arc<dyn Observer>>,
+    pub(super) connection: Option<Arc<Connection>>,
     deadline: Option<Deadline>,
     shutdown: CancellationToken,
     _running: TaskTrackerToken,

@@ -6,6 +6,9 @@ use super::spans::{Span, SpanSieve, Value};
 use super::{Checkpoint, fusion::stack};
 use crate::game::{Decimal, Error, Player, Total};
 
+/// A full valley grows by an eighth. Doubling would take twice the memory that is needed.
+const SPARE_ROOM: usize = 8;
+
 /// Is asked for each further allocation's bytes, and stops the work by an error.
 pub(crate) type Reserve<'a, E> = &'a mut dyn FnMut(usize) -> Result<(), E>;
 
@@ -171,6 +174,14 @@ impl Solver {
         self.valley.heap_size()
     }
 
+    /// The most that [`Reserve`] is asked for while `count` numbers are added, unless they widen the valley.
+    pub(crate) fn most_growth(&self, count: usize) -> usize {
+        match &self.valley {
+            Blocks::Narrow(blocks) => most_growth(blocks, count),
+            Blocks::Wide(blocks) => most_growth(blocks, count),
+        }
+    }
+
     fn check(&self) -> Result<(), Error> {
         match self.total.magnitude {
             ..Decimal::BOUND => Ok(()),
@@ -214,6 +225,14 @@ impl Solver {
     }
 }
 
+fn most_growth<N>(blocks: &Vec<Span<N>>, count: usize) -> usize {
+    let len = blocks.len() + count;
+    if len <= blocks.capacity() {
+        return 0;
+    }
+    (len + len / SPARE_ROOM - blocks.capacity()) * size_of::<Span<N>>()
+}
+
 fn rescale_and_grow<N: Value, E>(
     blocks: &mut Vec<Span<N>>,
     factor: N,
@@ -227,8 +246,7 @@ fn rescale_and_grow<N: Value, E>(
     }
     let (len, capacity) = (blocks.len(), blocks.capacity());
     if len + more > capacity {
-        // Doubling would take twice the memory that is needed.
-        let room = more + len / 8;
+        let room = more + len / SPARE_ROOM;
         reserve((len + room - capacity) * size_of::<Span<N>>())?;
         blocks.reserve_exact(room);
     }

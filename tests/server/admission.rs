@@ -1,11 +1,13 @@
 //! The memory budget and the compute slots.
 
 use game_analyzer::proto::PredictRequest;
+use prost::Message;
 use tokio::task::JoinSet;
 use tonic::Code;
 use tonic_types::StatusExt;
 
 use crate::support::raw::{self, Raw};
+use crate::support::uploads::{STEADY, Uploads};
 use crate::support::{BUDGET_USED, Server, assert_error, random, reason, soon};
 use crate::{framed, long_trace, predict};
 
@@ -21,13 +23,11 @@ pub fn slow_request() -> PredictRequest {
 
 #[tokio::test]
 async fn a_full_budget_refuses_large_calls_but_not_small_ones() {
-    let server = Server::start(&["--memory-budget=16MiB"]).await;
+    let server = Server::start(&["--memory-budget=16MiB", "--max-wait=2s"]).await;
     let client = Raw::connect(&server.address).await;
     // The prefix alone takes the budget: all that large calls may have.
-    let (_response, mut upload) = client.open(raw::PREDICT, &[]).await;
-    upload
-        .send_data(raw::prefix(false, 15 * MIB - (8 << 10)).into(), false)
-        .unwrap();
+    let mut upload = Uploads::default();
+    upload.add(&client, &[], 15 * MIB - (8 << 10), STEADY).await;
     server
         .until(&[BUDGET_USED], |used| used == (15 * MIB) as f64)
         .await;
@@ -59,7 +59,7 @@ async fn a_full_budget_refuses_large_calls_but_not_small_ones() {
     server
         .until(&["started_total", "\"Predict\""], |calls| calls == 43.0)
         .await;
-    upload.send_reset(h2::Reason::CANCEL);
+    drop(upload);
     soon(raw::discard(admitted)).await.unwrap();
     server.idle().await;
 }
@@ -102,10 +102,15 @@ async fn an_open_stream_holds_its_memory_until_it_is_dropped() {
 
 #[tokio::test]
 async fn calls_that_hold_parts_of_the_budget_do_not_deadlock() {
-    // All the uploads fit, but only one can be solved at a time, and only once others are gone.
-    let server = Server::start(&["--memory-budget=20MiB"]).await;
+    // All the uploads fit. Nothing foretells that their tables will need nearly all of the budget.
+    let server = Server::start(&["--memory-budget=20MiB", "--max-numbers=2000"]).await;
     let client = Raw::connect(&server.address).await;
-    let body = framed(&predict(&vec![0; MIB]));
+    let table = PredictRequest {
+        algorithm: 4,
+        ..predict(&[0; 2_000])
+    };
+    let padding = raw::field(9, &[0; 1_000_000]);
+    let body = raw::frame(false, &[table.encode_to_vec(), padding].concat());
     let (mut calls, mut uploads) = (JoinSet::new(), Vec::new());
     for _ in 0..8 {
         let (response, mut upload) = client.open(raw::PREDICT, &[]).await;
@@ -113,9 +118,7 @@ async fn calls_that_hold_parts_of_the_budget_do_not_deadlock() {
         calls.spawn(raw::discard(response));
         uploads.push(upload);
     }
-    server
-        .until(&[BUDGET_USED], |used| used > (8 * MIB) as f64)
-        .await;
+    server.until(&[BUDGET_USED], |used| used > 8e6).await;
     for upload in &mut uploads {
         upload.send_data(Default::default(), true).unwrap();
     }
@@ -132,7 +135,7 @@ async fn calls_that_hold_parts_of_the_budget_do_not_deadlock() {
 
 #[tokio::test]
 async fn compute_is_bounded_and_smaller_calls_pass_it_by() {
-    let server = Server::start(&[]).await;
+    let server = Server::start(&["--max-wait=2s"]).await;
     let client = Raw::connect(&server.address).await;
     let cores = std::thread::available_parallelism().unwrap().get();
     let mut slow = JoinSet::new();

@@ -8,9 +8,9 @@ use tokio::process::Command;
 
 use crate::support::raw::{self, Raw};
 use crate::support::{BINARY, Server, soon};
-use crate::{framed, predict, trace};
+use crate::{framed, long_trace, predict, trace};
 
-const PREFACE: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\x04\0\0\0\0\0";
+pub const PREFACE: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\x04\0\0\0\0\0";
 /// The header of a PING frame that is no acknowledgement.
 const PING: &[u8] = b"\0\0\x08\x06\0\0\0\0\0";
 
@@ -132,4 +132,30 @@ async fn cancelling_many_calls_at_once_keeps_the_connection() {
             "the server hung up"
         );
     }
+}
+
+#[tokio::test]
+async fn a_connection_past_the_limit_is_closed_at_once() {
+    let server = Server::start(&["--max-connections=2"]).await;
+    let (first, _second) = (server.client().await, server.client().await);
+    let mut third = TcpStream::connect(&server.address).await.unwrap();
+    assert_eq!(soon(third.read(&mut [0])).await.unwrap(), 0);
+    server.logged("too many connections").await;
+    drop(first);
+    server
+        .until(&["connections_open"], |open| open == 1.0)
+        .await;
+    server.client().await.predict(predict(&[1])).await.unwrap();
+}
+
+#[tokio::test]
+async fn an_old_connection_takes_no_new_call_but_finishes_its_streams() {
+    let server = Server::start(&["--max-connection-age=300ms"]).await;
+    let client = Raw::connect(&server.address).await;
+    let stream = client.send(raw::TRACE, &[], framed(&long_trace(100))).await;
+    assert!(client.goaway().await.is_go_away());
+    soon(raw::discard(stream)).await.unwrap();
+    server
+        .until(&["connections_open"], |open| open == 0.0)
+        .await;
 }

@@ -79,11 +79,16 @@ async fn every_reply_ends_in_a_status() {
         .call(&format!("{}x", raw::PREDICT), &[], framed(&predict(&[])))
         .await;
     assert_error(unknown, Code::Unimplemented, "");
+    assert_eq!(raw.http_status("GET", raw::PREDICT, None).await, 405);
 }
 
 #[tokio::test]
 async fn the_budget_is_shared_and_enforced() {
-    let mounted = Mounted::plain(Analyzer::builder().memory_budget(4 * MIB));
+    let mounted = Mounted::plain(
+        Analyzer::builder()
+            .memory_budget(4 * MIB)
+            .max_wait(Duration::ZERO),
+    );
     let result = mounted.client().await.predict(predict(&vec![0; MIB])).await;
     assert_error(result, Code::ResourceExhausted, "REQUEST_TOO_LARGE");
 
@@ -177,6 +182,7 @@ fn a_limit_out_of_range_is_named() {
             Analyzer::builder().memory_budget(usize::MAX),
             "memory_budget",
         ),
+        (Analyzer::builder().max_wait(Duration::MAX), "max_wait"),
         (
             Analyzer::builder().stall_timeout(Duration::ZERO),
             "stall_timeout",

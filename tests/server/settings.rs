@@ -16,6 +16,8 @@ async fn a_bad_setting_is_named_before_the_port_in_use_is() {
         (vec!["--max-numbers=0".into()], 2, "--max-numbers"),
         (vec!["--memory-budget=12".into()], 2, "from 1MiB"),
         (vec!["--stall-timeout=0s".into()], 2, "more than zero"),
+        (vec!["--max-connections=0".into()], 2, "--max-connections"),
+        (vec!["--max-wait=2years".into()], 2, "at most 365 days"),
         (vec!["--shutdown-grace=soon".into()], 2, "--shutdown-grace"),
         (vec![cert.clone()], 2, "--tls-key"),
         (

@@ -2,15 +2,16 @@
 
 use std::time::{Duration, Instant};
 
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 use tonic::Code;
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 
-use crate::admission::slow_request;
 use crate::support::raw::{self, Raw};
 use crate::support::{Server, assert_error, drain, soon};
-use crate::{framed, long_trace};
+use crate::{admission::slow_request, connections::PREFACE};
+use crate::{framed, long_trace, predict, trace};
 
 #[tokio::test]
 async fn health_turns_and_running_calls_finish() {
@@ -87,5 +88,51 @@ async fn a_second_signal_exits_at_once() {
     server.signal("TERM").await;
     server.logged("draining").await;
     server.signal("INT").await;
+    assert!(server.exit().await.success());
+}
+
+#[tokio::test]
+async fn goaway_waits_for_no_quiet_moment_and_running_calls_go_on() {
+    let mut server = Server::start(&["--shutdown-grace=9s"]).await;
+    let client = Raw::connect(&server.address).await;
+    let (response, mut upload) = client.open(raw::PREDICT, &[]).await;
+    server.until(&["started_total"], |calls| calls == 1.0).await;
+    server.signal("TERM").await;
+    let start = Instant::now();
+    assert!(client.goaway().await.is_go_away());
+    assert!(start.elapsed() < Duration::from_secs(3));
+    upload.send_data(framed(&predict(&[1])), true).unwrap();
+    soon(raw::discard(response)).await.unwrap();
+    drop((client, upload));
+    assert!(server.exit().await.success());
+    assert!(!server.log().contains("cutting"));
+}
+
+#[tokio::test]
+async fn silent_sockets_do_not_hold_up_the_exit() {
+    let mut server = Server::start(&["--shutdown-grace=10m"]).await;
+    let mut sockets = Vec::new();
+    for greeting in [&b""[..], PREFACE] {
+        let mut socket = TcpStream::connect(&server.address).await.unwrap();
+        socket.write_all(greeting).await.unwrap();
+        sockets.push(socket);
+    }
+    server.client().await.predict(predict(&[1])).await.unwrap();
+    server.signal("TERM").await;
+    assert!(server.exit().await.success());
+}
+
+#[tokio::test]
+async fn a_reply_that_is_still_being_read_does_hold_it_up() {
+    let mut server = Server::start(&["--shutdown-grace=10m"]).await;
+    let client = Raw::with_window(&server.address, 32 << 10).await;
+    // One piece, of which a part does not fit the window.
+    let body = framed(&trace(&[1_000_000; 1_500], i32::MAX));
+    let response = client.send(raw::TRACE, &[], body).await;
+    let mut silent = TcpStream::connect(&server.address).await.unwrap();
+    server.until(&["handled_total"], |calls| calls == 1.0).await;
+    server.signal("TERM").await;
+    _ = soon(silent.read_to_end(&mut Vec::new())).await;
+    assert!(soon(raw::discard(response)).await.unwrap() > 32 << 10);
     assert!(server.exit().await.success());
 }

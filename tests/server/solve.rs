@@ -9,6 +9,7 @@ use tonic::{Code, Status};
 
 use crate::support::exact::{self, Number};
 use crate::support::raw::{self, Raw};
+use crate::support::uploads::{STEADY, Uploads};
 use crate::support::{
     BUDGET_USED, Client, Server, assert_error, drain, line_of, random, raw_part, rng, soon,
 };
@@ -285,7 +286,7 @@ async fn only_a_growing_valley_outgrows_the_budget() {
 
 #[tokio::test]
 async fn an_upload_under_way_keeps_its_memory_when_the_budget_fills() {
-    let server = Server::start(&["--memory-budget=16MiB"]).await;
+    let server = Server::start(&["--memory-budget=16MiB", "--max-numbers=100000"]).await;
     let client = Raw::connect(&server.address).await;
     let part = framed(&raw_part(&random(100_000)));
     let (response, mut upload) = client.open(raw::SOLVE, &[]).await;
@@ -294,17 +295,15 @@ async fn an_upload_under_way_keeps_its_memory_when_the_budget_fills() {
     server
         .until(&[BUDGET_USED], |used| used > 1_420_000.0)
         .await;
-    let free = 15 * MIB - server.metric(&[BUDGET_USED]).await as usize;
-    let (_response, mut other) = client.open(raw::PREDICT, &[]).await;
-    other
-        .send_data(raw::prefix(false, free - (64 << 10)).into(), false)
-        .unwrap();
-    server
-        .until(&[BUDGET_USED], |used| used > (14 * MIB) as f64)
-        .await;
+    let mut others = Uploads::default();
+    for _ in 0..16 {
+        others.add(&client, &[], MIB, STEADY).await;
+    }
+    server.until(&["calls_waiting"], |calls| calls > 0.0).await;
 
     upload.send_data(part.repeat(3).into(), true).unwrap();
     soon(raw::discard(response)).await.unwrap();
+    assert_eq!(server.metric(&["evictions_total"]).await, 0.0);
 }
 
 #[tokio::test]

@@ -1,9 +1,10 @@
-//! Health and reflection.
+//! What gRPC's own documents ask for: health, reflection and HTTP statuses.
 
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 
-use crate::support::{Server, collect};
+use crate::support::raw::{self, Raw};
+use crate::support::{Server, certs::Secrets, collect};
 
 const SERVICE: &str = "gameanalyzer.v1.GameAnalyzer";
 
@@ -67,3 +68,51 @@ macro_rules! reflection_test {
 }
 reflection_test!(reflection_v1, v1);
 reflection_test!(reflection_v1alpha, v1alpha);
+
+#[tokio::test]
+async fn health_and_reflection_take_compressed_requests_up_to_their_limit() {
+    let server = Server::start(&[]).await;
+    let client = Raw::connect(&server.address).await;
+    let compress = |encoding, plain: &[u8]| match encoding {
+        "gzip" => raw::frame(true, &raw::gzip(plain)),
+        _ => raw::frame(true, &zstd::encode_all(plain, 1).unwrap()),
+    };
+    let list_services = raw::field(7, b"");
+    for encoding in ["gzip", "zstd"] {
+        for path in [
+            raw::HEALTH,
+            "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo",
+            "/grpc.reflection.v1alpha.ServerReflection/ServerReflectionInfo",
+        ] {
+            let headers = [("grpc-encoding", encoding)];
+            let reply = client.call(path, &headers, compress(encoding, &list_services));
+            assert!(reply.await.unwrap().len() > 5, "{path}");
+        }
+        let bomb = compress(encoding, &raw::field(9, &[0; 100_000]));
+        let refusal = client
+            .call(raw::HEALTH, &[("grpc-encoding", encoding)], bomb)
+            .await;
+        assert_eq!(refusal.unwrap_err().code(), tonic::Code::ResourceExhausted);
+    }
+}
+
+#[tokio::test]
+async fn what_is_not_grpc_gets_an_http_error() {
+    let secrets = Secrets::new();
+    let server = Server::start(&[&secrets.flag("token-file", "tokens")]).await;
+    let client = Raw::connect(&server.address).await;
+    for path in [raw::PREDICT, raw::HEALTH] {
+        for (method, content_type, expected) in [
+            ("GET", Some("application/grpc"), 405),
+            ("PUT", Some("application/grpc"), 405),
+            ("POST", None, 415),
+            ("POST", Some("text/plain"), 415),
+            ("POST", Some("application/grpcx"), 415),
+            ("POST", Some("application/grpc+proto"), 200),
+            ("POST", Some("Application/GRPC ; charset=utf-8"), 200),
+        ] {
+            let status = client.http_status(method, path, content_type).await;
+            assert_eq!(status, expected, "{method} {path} {content_type:?}");
+        }
+    }
+}

@@ -5,6 +5,7 @@
 pub mod certs;
 pub mod exact;
 pub mod raw;
+pub mod uploads;
 
 use std::process::{ExitStatus, Stdio};
 use std::time::Duration;

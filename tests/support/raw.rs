@@ -91,6 +91,34 @@ impl Raw {
         response
     }
 
+    /// That of a request with an empty message.
+    pub async fn http_status(&self, method: &str, path: &str, content_type: Option<&str>) -> u16 {
+        let uri = format!("http://localhost{path}");
+        let mut request = http::Request::builder().method(method).uri(uri);
+        if let Some(value) = content_type {
+            request = request.header("content-type", value);
+        }
+        let mut sender = self.0.clone().ready().await.unwrap();
+        let (response, mut upload) =
+            (sender.send_request(request.body(()).unwrap(), false)).unwrap();
+        _ = upload.send_data(frame(false, &[]), true);
+        response.await.unwrap().status().as_u16()
+    }
+
+    /// Waits until the connection takes no new call, and tells why.
+    pub async fn goaway(&self) -> h2::Error {
+        let mut looks = tokio::time::interval(std::time::Duration::from_millis(5));
+        super::soon(async {
+            loop {
+                looks.tick().await;
+                if let Err(error) = self.0.clone().ready().await {
+                    return error;
+                }
+            }
+        })
+        .await
+    }
+
     /// The reply's body.
     pub async fn call(
         &self,

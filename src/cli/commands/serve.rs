@@ -1,7 +1,7 @@
 //! `game-analyzer serve`: settings, logs and signals.
 
 use std::io::{self, IsTerminal};
-use std::{net::SocketAddr, path::PathBuf, time::Duration};
+use std::{net::SocketAddr, num::NonZero, path::PathBuf, time::Duration};
 
 use anyhow::Context;
 use bytesize::ByteSize;
@@ -14,7 +14,7 @@ use tracing_subscriber::{filter::Targets, prelude::*};
 
 use crate::cli::pem;
 use crate::native::heap;
-use crate::server::{self, Config, auth::Tokens};
+use crate::server::{self, Config, auth::Tokens, resources};
 use crate::service::{self, Analyzer};
 
 #[derive(clap::Args)]
@@ -36,15 +36,24 @@ pub(super) struct Serve {
     )]
     #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(service::MAX_NUMBERS))]
     max_numbers: usize,
-    /// The memory for all requests in flight
-    #[arg(long, env = "GAME_ANALYZER_MEMORY_BUDGET", value_name = "SIZE", default_value = "2GiB", value_parser = budget)]
-    memory_budget: usize,
+    /// The memory for all requests in flight [default: 2GiB, or what fits the process's memory limit]
+    #[arg(long, env = "GAME_ANALYZER_MEMORY_BUDGET", value_name = "SIZE", value_parser = budget)]
+    memory_budget: Option<usize>,
+    /// How long a call may queue for memory or for a compute slot
+    #[arg(long, env = "GAME_ANALYZER_MAX_WAIT", value_name = "TIME", default_value = "30s", value_parser = duration)]
+    max_wait: Duration,
+    /// The most open connections [default: one for each 512KiB of the budget, and at least 256]
+    #[arg(long, env = "GAME_ANALYZER_MAX_CONNECTIONS", value_name = "N")]
+    max_connections: Option<NonZero<usize>>,
+    /// Ask clients to connect anew after this long, so that they find new replicas
+    #[arg(long, env = "GAME_ANALYZER_MAX_CONNECTION_AGE", value_name = "TIME", value_parser = positive_duration)]
+    max_connection_age: Option<Duration>,
     /// How long running calls may go on after SIGTERM or SIGINT
     #[arg(long, env = "GAME_ANALYZER_SHUTDOWN_GRACE", value_name = "TIME", default_value = "10s", value_parser = duration)]
     shutdown_grace: Duration,
-    /// How long an upload or a reader may make no progress
-    #[arg(long, env = "GAME_ANALYZER_STALL_TIMEOUT", value_name = "TIME", default_value = "60s", value_parser = positive_duration)]
-    stall_timeout: Duration,
+    /// How long an upload or a reader may make no progress [default: 60s for an upload, and for a reader until its memory is needed]
+    #[arg(long, env = "GAME_ANALYZER_STALL_TIMEOUT", value_name = "TIME", value_parser = positive_duration)]
+    stall_timeout: Option<Duration>,
     /// Serve Prometheus metrics at /metrics on this IP:PORT
     #[arg(long, env = "GAME_ANALYZER_METRICS_LISTEN", value_name = "ADDR")]
     metrics_listen: Option<SocketAddr>,
@@ -101,9 +110,10 @@ enum LogFormat {
 
 impl Serve {
     pub(super) fn run(self) -> anyhow::Result<()> {
-        heap::return_large_buffers();
+        heap::return_freed_memory();
         let _flush_at_exit = self.start_logging();
         let config = self.config()?;
+        resources::raise_file_limit();
         let runtime = tokio::runtime::Runtime::new()?;
         let result = runtime.block_on(serve_until_signalled(config));
         // Work that is still winding down must not delay the exit.
@@ -143,17 +153,25 @@ impl Serve {
             let authority = Certificate::from_pem(pem::read(path)?);
             tls = tls.map(|tls| tls.client_ca_root(authority));
         }
-        let analyzer = Analyzer::builder()
+        let tokens = self.token_file.as_deref().map(Tokens::load).transpose()?;
+        let budget = resources::memory_budget(self.memory_budget);
+        let mut analyzer = Analyzer::builder()
             .max_numbers(self.max_numbers)
-            .memory_budget(self.memory_budget)
-            .stall_timeout(self.stall_timeout);
+            .memory_budget(budget)
+            .max_wait(self.max_wait);
+        if let Some(timeout) = self.stall_timeout {
+            analyzer = analyzer.stall_timeout(timeout);
+        }
         Ok(Config {
             analyzer: analyzer.build()?,
             listen: self.listen,
             metrics_listen: self.metrics_listen,
+            max_connections: (self.max_connections)
+                .map_or(resources::default_max_connections(budget), NonZero::get),
+            max_connection_age: self.max_connection_age,
             shutdown_grace: self.shutdown_grace,
             tls,
-            tokens: self.token_file.as_deref().map(Tokens::load).transpose()?,
+            tokens,
         })
     }
 }
@@ -204,7 +222,7 @@ fn budget(text: &str) -> Result<usize, String> {
 
 fn duration(text: &str) -> Result<Duration, String> {
     let duration = humantime::parse_duration(text).map_err(|error| error.to_string())?;
-    if duration > service::MAX_STALL_TIMEOUT {
+    if duration > service::MAX_DURATION {
         return Err("it must be at most 365 days".to_owned());
     }
     Ok(duration)

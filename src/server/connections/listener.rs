@@ -2,38 +2,48 @@
 
 use std::convert::Infallible;
 use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr};
-use std::{io, time::Duration};
+use std::time::{Duration, Instant};
+use std::{io, sync::Arc};
 
 use anyhow::Context;
 use futures_util::stream::BoxStream;
-use tokio::net::TcpListener;
+use tokio::net::{TcpListener, TcpSocket};
 use tokio_stream::wrappers::TcpListenerStream;
 use tokio_stream::{StreamExt, StreamMap};
 
-use super::socket::Socket;
+use super::{registry::Registry, socket::Socket};
 
 const DEFAULT_PORT: u16 = 50051;
+/// When a replica leaves, all of its clients connect at once. The system may cap this.
+const BACKLOG: u32 = 4096;
 const ACCEPT_BACKOFF: Duration = Duration::from_millis(250);
 
 pub(in crate::server) type Incoming = BoxStream<'static, Result<Socket, Infallible>>;
 
-pub(in crate::server) async fn bind(address: SocketAddr) -> anyhow::Result<TcpListener> {
-    let listener = TcpListener::bind(address).await;
-    listener.with_context(|| format!("cannot listen on {address}"))
+pub(in crate::server) fn bind(address: SocketAddr) -> anyhow::Result<TcpListener> {
+    let listen = || {
+        let socket = match address {
+            SocketAddr::V4(_) => TcpSocket::new_v4()?,
+            SocketAddr::V6(_) => TcpSocket::new_v6()?,
+        };
+        // On Windows this would let another process take the port.
+        socket.set_reuseaddr(cfg!(unix))?;
+        socket.bind(address)?;
+        socket.listen(BACKLOG)
+    };
+    listen().with_context(|| format!("cannot listen on {address}"))
 }
 
 /// With no address given, binds IPv4 loopback, and IPv6 loopback where it exists.
-pub(in crate::server) async fn bind_all(
-    addresses: &[SocketAddr],
-) -> anyhow::Result<Vec<TcpListener>> {
+pub(in crate::server) fn bind_all(addresses: &[SocketAddr]) -> anyhow::Result<Vec<TcpListener>> {
     let mut listeners = Vec::new();
     for &address in addresses {
-        listeners.push(bind(address).await?);
+        listeners.push(bind(address)?);
     }
     if addresses.is_empty() {
-        listeners.push(bind((Ipv4Addr::LOCALHOST, DEFAULT_PORT).into()).await?);
-        if bind((Ipv6Addr::LOCALHOST, 0).into()).await.is_ok() {
-            listeners.push(bind((Ipv6Addr::LOCALHOST, DEFAULT_PORT).into()).await?);
+        listeners.push(bind((Ipv4Addr::LOCALHOST, DEFAULT_PORT).into())?);
+        if bind((Ipv6Addr::LOCALHOST, 0).into()).is_ok() {
+            listeners.push(bind((Ipv6Addr::LOCALHOST, DEFAULT_PORT).into())?);
         }
     }
     Ok(listeners)
@@ -52,13 +62,19 @@ pub(in crate::server) fn announce(listeners: &[TcpListener], secured: bool) -> i
     Ok(())
 }
 
-/// The connections of all `listeners`. Each is closed once it has been silent for `max_silence`.
-pub(in crate::server) fn accept(listeners: Vec<TcpListener>, max_silence: Duration) -> Incoming {
+/// The connections of all `listeners`. Each is closed once it has been silent
+/// for `max_silence`, or at once if `registry` is full.
+pub(in crate::server) fn accept(
+    listeners: Vec<TcpListener>,
+    registry: Arc<Registry>,
+    max_silence: Duration,
+) -> Incoming {
     let streams = listeners.into_iter().map(TcpListenerStream::new);
+    let mut next_warning = Instant::now();
     let sockets = StreamMap::from_iter(streams.enumerate())
-        .then(move |(_, accepted)| async move {
+        .then(async |(_, accepted)| {
             match accepted {
-                Ok(stream) => return Socket::new(stream, max_silence).ok().map(Ok),
+                Ok(stream) => return Some(stream),
                 // The peer gave up first, which says nothing about the next one.
                 Err(error) if error.kind() == io::ErrorKind::ConnectionAborted => {}
                 // Usually no file descriptor is left. Retrying at once would only spin.
@@ -69,6 +85,16 @@ pub(in crate::server) fn accept(listeners: Vec<TcpListener>, max_silence: Durati
             }
             None
         })
-        .filter_map(|socket| socket);
+        .filter_map(move |stream| {
+            let socket = Socket::new(stream?, &registry, max_silence).ok()?;
+            if socket.is_none() && Instant::now() >= next_warning {
+                tracing::warn!(
+                    limit = registry.limit,
+                    "too many connections; closing new ones"
+                );
+                next_warning = Instant::now() + Duration::from_secs(1);
+            }
+            socket.map(Ok)
+        });
     Box::pin(sockets)
 }

@@ -1,42 +1,68 @@
-//! A connection that closes gently, and closes when its peer stays silent.
+//! A connection that closes gently, and closes when its peer stays silent or it is hung up.
 //!
 //! HTTP/2 keepalive starts only after the handshake, so without this a peer
 //! that never completes one would hold its socket for ever.
 
+use std::future::{Pending, pending};
 use std::io::{self, IoSlice};
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
+use futures_util::future::{Abortable, FutureExt, abortable};
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
 use tokio::time::{Instant, Sleep, sleep};
-use tonic::transport::server::{Connected, TcpConnectInfo};
+use tonic::transport::server::Connected;
+
+use super::registry::{Entry, Registry};
+use crate::service::Connection;
+
+/// Up to this much reaches the peer without its help. Of more, a part may be on its way for long.
+const QUIET_BYTES: usize = 16 << 10;
 
 pub(in crate::server) struct Socket {
     stream: TcpStream,
+    connection: Arc<Connection>,
+    entry: Entry,
     max_silence: Duration,
     expiry: Pin<Box<Sleep>>,
+    hung_up: Abortable<Pending<()>>,
+    /// Stops counting past [`QUIET_BYTES`].
+    written: usize,
 }
 
 impl Socket {
-    pub(in crate::server) fn new(stream: TcpStream, max_silence: Duration) -> io::Result<Self> {
+    /// `None` if the registry is full.
+    pub(super) fn new(
+        stream: TcpStream,
+        registry: &Arc<Registry>,
+        max_silence: Duration,
+    ) -> io::Result<Option<Self>> {
         // tonic leaves this to whoever accepts. Nagle's algorithm costs a call 40 ms.
         stream.set_nodelay(true)?;
-        let expiry = Box::pin(sleep(max_silence));
-        Ok(Self {
+        let (peer, (hung_up, hang_up)) = (stream.peer_addr()?, abortable(pending()));
+        Ok(registry.enter(hang_up.clone()).map(|entry| Self {
             stream,
+            connection: Arc::new(Connection { peer, hang_up }),
+            entry,
             max_silence,
-            expiry,
-        })
+            expiry: Box::pin(sleep(max_silence)),
+            hung_up,
+            written: 0,
+        }))
     }
 
-    fn unless_expired<T>(
+    fn is_over(&mut self, cx: &mut Context<'_>) -> bool {
+        self.expiry.poll_unpin(cx).is_ready() || self.hung_up.poll_unpin(cx).is_ready()
+    }
+
+    fn unless_over<T>(
         &mut self,
         poll: Poll<io::Result<T>>,
         cx: &mut Context<'_>,
     ) -> Poll<io::Result<T>> {
-        if poll.is_pending() && self.expiry.as_mut().poll(cx).is_ready() {
+        if poll.is_pending() && self.is_over(cx) {
             return Poll::Ready(Err(io::ErrorKind::TimedOut.into()));
         }
         poll
@@ -54,7 +80,7 @@ impl AsyncRead for Socket {
             let expiry = Instant::now() + self.max_silence;
             self.expiry.as_mut().reset(expiry);
         }
-        self.unless_expired(poll, cx)
+        self.unless_over(poll, cx)
     }
 }
 
@@ -73,7 +99,15 @@ impl AsyncWrite for Socket {
         bufs: &[IoSlice<'_>],
     ) -> Poll<io::Result<usize>> {
         let poll = Pin::new(&mut self.stream).poll_write_vectored(cx, bufs);
-        self.unless_expired(poll, cx)
+        if let Poll::Ready(Ok(len)) = poll
+            && self.written <= QUIET_BYTES
+        {
+            self.written += len;
+            if self.written > QUIET_BYTES {
+                self.entry.is_no_longer_quiet();
+            }
+        }
+        self.unless_over(poll, cx)
     }
 
     fn is_write_vectored(&self) -> bool {
@@ -89,7 +123,7 @@ impl AsyncWrite for Socket {
     fn poll_shutdown(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
         ready!(Pin::new(&mut self.stream).poll_shutdown(cx))?;
         let mut discarded = [0; 1024];
-        while self.expiry.as_mut().poll(cx).is_pending() {
+        while !self.is_over(cx) {
             let mut buf = ReadBuf::new(&mut discarded);
             ready!(Pin::new(&mut self.stream).poll_read(cx, &mut buf))?;
             if buf.filled().is_empty() {
@@ -101,9 +135,9 @@ impl AsyncWrite for Socket {
 }
 
 impl Connected for Socket {
-    type ConnectInfo = TcpConnectInfo;
+    type ConnectInfo = Arc<Connection>;
 
-    fn connect_info(&self) -> TcpConnectInfo {
-        self.stream.connect_info()
+    fn connect_info(&self) -> Arc<Connection> {
+        Arc::clone(&self.connection)
     }
 }

@@ -4,12 +4,12 @@ use std::sync::Arc;
 
 use prometheus::core::Collector;
 use prometheus::{
-    Histogram, HistogramVec, IntCounter, IntCounterVec, PullingGauge, Registry, TextEncoder,
-    histogram_opts, opts,
+    Histogram, HistogramVec, IntCounter, IntCounterVec, Registry, TextEncoder, histogram_opts, opts,
 };
 
 use super::labels::{self, Labels};
-use crate::service::Analyzer;
+use super::load;
+use crate::{server::connections, service::Analyzer};
 
 const SECONDS: [f64; 12] = [
     0.0001, 0.0005, 0.001, 0.005, 0.025, 0.1, 0.25, 1.0, 2.5, 10.0, 60.0, 600.0,
@@ -17,6 +17,8 @@ const SECONDS: [f64; 12] = [
 
 pub(in crate::server) struct Metrics {
     registry: Registry,
+    analyzer: Analyzer,
+    connections: Arc<connections::Registry>,
     known: Vec<Arc<MethodMetrics>>,
     unknown: Arc<MethodMetrics>,
     pub(super) handled: IntCounterVec,
@@ -31,7 +33,10 @@ pub(super) struct MethodMetrics {
 }
 
 impl Metrics {
-    pub(in crate::server) fn new(analyzer: Analyzer) -> prometheus::Result<Self> {
+    pub(in crate::server) fn new(
+        analyzer: Analyzer,
+        connections: Arc<connections::Registry>,
+    ) -> prometheus::Result<Self> {
         let labels = ["grpc_type", "grpc_service", "grpc_method", "grpc_code"];
         let started = opts!("grpc_server_started_total", "Calls started.");
         let started = IntCounterVec::new(started, &labels[..3])?;
@@ -47,22 +52,11 @@ impl Metrics {
             "game_analyzer_moves_streamed_total",
             "Moves sent by Trace, Review and Export.",
         )?;
-        let limit = analyzer.memory_budget() as f64;
-        let collectors: [Box<dyn Collector>; 6] = [
+        let collectors: [Box<dyn Collector>; 4] = [
             Box::new(started.clone()),
             Box::new(handled.clone()),
             Box::new(seconds.clone()),
             Box::new(moves_streamed.clone()),
-            Box::new(PullingGauge::new(
-                "game_analyzer_memory_budget_bytes",
-                "The whole memory budget.",
-                Box::new(move || limit),
-            )?),
-            Box::new(PullingGauge::new(
-                "game_analyzer_memory_budget_used_bytes",
-                "The part of the memory budget that calls hold.",
-                Box::new(move || analyzer.memory_used() as f64),
-            )?),
         ];
         let registry = Registry::new();
         for collector in collectors {
@@ -78,6 +72,8 @@ impl Metrics {
         };
         Ok(Self {
             registry,
+            analyzer,
+            connections,
             known: labels::known().map(method).collect(),
             unknown: method(labels::UNKNOWN),
             handled,
@@ -93,7 +89,13 @@ impl Metrics {
         known.unwrap_or(&self.unknown)
     }
 
+    pub(in crate::server) fn has_started(&self, path: &str) -> bool {
+        self.method(path).started.get() > 0
+    }
+
     pub(super) fn text(&self) -> prometheus::Result<String> {
-        TextEncoder::new().encode_to_string(&self.registry.gather())
+        let mut families = load::families(&self.analyzer.load(), self.connections.count())?;
+        families.extend(self.registry.gather());
+        TextEncoder::new().encode_to_string(&families)
     }
 }

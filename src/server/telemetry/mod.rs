@@ -2,6 +2,7 @@
 
 mod endpoint;
 mod labels;
+mod load;
 mod metrics;
 mod record;
 

@@ -1,8 +1,8 @@
-//! What a request's headers ask for: a deadline, and compression.
+//! What a request's headers ask for: gRPC, a deadline, and compression.
 
 use std::time::Duration;
 
-use http::{HeaderMap, Request};
+use http::{HeaderMap, Request, header::CONTENT_TYPE};
 use tokio::time::Instant;
 use tonic::body::Body;
 
@@ -14,6 +14,13 @@ pub(super) const SUPPORTED_ENCODINGS: &str = "gzip,zstd,identity";
 
 /// tonic has a timer of its own that answers CANCELLED. Ours must fire first.
 const HEAD_START: Duration = Duration::from_millis(2);
+
+/// The type may go on with a `+` and a format, or with a `;` and parameters.
+pub(super) fn is_grpc(headers: &HeaderMap) -> bool {
+    let value = headers.get(CONTENT_TYPE).map(|value| value.as_bytes());
+    let name = value.and_then(|value| value.split(|byte| b"+;".contains(byte)).next());
+    name.is_some_and(|name| name.trim_ascii().eq_ignore_ascii_case(b"application/grpc"))
+}
 
 /// Fixes the deadline on arrival, as tonic does. Layers and routing may take longer than the head start.
 pub(in crate::service) fn stamp_deadline(mut request: Request<Body>) -> Request<Body> {

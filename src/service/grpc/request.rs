@@ -3,10 +3,11 @@
 use std::time::Duration;
 
 use bytes::{Buf, Bytes};
+use http_body::Body as _;
 use http_body_util::BodyExt;
 use tonic::body::Body;
 
-use crate::admission::{self, Envelope, Inbox};
+use crate::admission::{self, Envelope, Inbox, Patience};
 use crate::{api::Error, native::heap, wire::Encoding};
 
 /// A flag for compression, and a big-endian length.
@@ -18,6 +19,20 @@ pub(in crate::service) const STREAM_WINDOW: u32 = 512 << 10;
 /// otherwise go for milliseconds without looking at other sockets.
 const TURN_BYTES: usize = 128 << 10;
 
+/// How long the rest of a refused upload is read and thrown away.
+const LINGER: Duration = Duration::from_millis(500);
+
+/// Dropping an unfinished upload resets its stream right behind the refusal.
+/// HAProxy 2.6 then passes on only the reset.
+pub(crate) fn discard(mut body: Body) {
+    if !body.is_end_stream()
+        && let Ok(runtime) = tokio::runtime::Handle::try_current()
+    {
+        let read = async move { while let Some(Ok(_)) = body.frame().await {} };
+        runtime.spawn(tokio::time::timeout(LINGER, read));
+    }
+}
+
 pub(super) struct Reader {
     body: Body,
     unread: Bytes,
@@ -25,7 +40,7 @@ pub(super) struct Reader {
     latest: Option<Bytes>,
     /// That of the messages that are marked as compressed.
     encoding: Option<Encoding>,
-    stall_timeout: Duration,
+    patience: Patience,
 }
 
 impl Inbox for Reader {
@@ -48,6 +63,7 @@ impl Inbox for Reader {
     }
 
     async fn message(&mut self, len: usize) -> Result<Bytes, Error> {
+        self.patience.begin_message();
         let buffer = self
             .latest
             .take()
@@ -61,6 +77,7 @@ impl Inbox for Reader {
         let wait = async {
             while self.unread.is_empty() {
                 let Some(frame) = self.body.frame().await else {
+                    self.body = Body::empty();
                     return Ok(false);
                 };
                 self.unread = frame
@@ -70,19 +87,24 @@ impl Inbox for Reader {
             }
             Ok(true)
         };
-        let waited = tokio::time::timeout(self.stall_timeout, wait).await;
-        waited.unwrap_or(Err(Error::Stalled(self.stall_timeout)))
+        self.patience.wait(wait).await?
+    }
+}
+
+impl Drop for Reader {
+    fn drop(&mut self) {
+        discard(std::mem::take(&mut self.body));
     }
 }
 
 impl Reader {
-    pub(super) fn new(body: Body, encoding: Option<Encoding>, stall_timeout: Duration) -> Self {
+    pub(super) fn new(body: Body, encoding: Option<Encoding>, patience: Patience) -> Self {
         Self {
             body,
             unread: Bytes::new(),
             latest: None,
             encoding,
-            stall_timeout,
+            patience,
         }
     }
 
@@ -98,6 +120,7 @@ impl Reader {
             let count = self.unread.len().min(len - taken.len());
             taken.extend_from_slice(&self.unread[..count]);
             self.unread.advance(count);
+            self.patience.moved(count);
             if taken.len() / TURN_BYTES > (taken.len() - count) / TURN_BYTES {
                 admission::give_way();
                 tokio::task::yield_now().await;

@@ -53,7 +53,7 @@ where
                 Ok(Ok(response)) => response.map(|body| {
                     let chunks =
                         BodyStream::new(body).filter_map(|frame| frame.and_then(data).transpose());
-                    stall_guard::body(Box::pin(chunks), response::trailers, watch)
+                    stall_guard::body(Box::pin(chunks), response::trailers, watch, None)
                 }),
             })
         })

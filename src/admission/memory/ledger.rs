@@ -1,0 +1,171 @@
+//! The calls that wait for the main pool, and the order in which they get it.
+//!
+//! Those that already hold a part of it go first, as soon as they fit, since
+//! they free that part by finishing. The others go strictly by their callers'
+//! turns, so that smaller calls cannot starve a large one.
+
+use tokio::sync::oneshot;
+
+use super::eviction::{Fault, Offer, Offers};
+use super::pools::{Id, Need, Pools};
+use crate::admission::turns::Turns;
+
+/// The unread uploads of waiting calls may take this much beside the budget, or a sixteenth of it if that is more.
+const WAITING_ROOM_BYTES: usize = 32 << 20;
+
+pub(super) struct Ledger {
+    pub(super) pools: Pools,
+    offers: Offers,
+    growing: Vec<Waiter>,
+    starting: Turns<Waiter>,
+    unread: usize,
+    max_unread: usize,
+}
+
+struct Waiter {
+    id: Id,
+    need: Need,
+    unread: usize,
+    /// Dropping it refuses the call.
+    grant: oneshot::Sender<()>,
+}
+
+impl Ledger {
+    pub(super) fn new(limit: usize) -> Self {
+        Self {
+            pools: Pools::new(limit),
+            offers: Offers::default(),
+            growing: Vec::new(),
+            starting: Turns::new(),
+            unread: 0,
+            max_unread: WAITING_ROOM_BYTES.max(limit / 16),
+        }
+    }
+
+    /// Meets a need at once, unless it is another's turn.
+    pub(super) fn take_in_turn(&mut self, id: Id, need: Need) -> bool {
+        let nobody_waits = self.growing.is_empty() && self.starting.first().is_none();
+        match nobody_waits || self.pools.holding(id).held.main > 0 {
+            true => self.take(id, need),
+            false => self.pools.take_small(id, need.total),
+        }
+    }
+
+    pub(super) fn take(&mut self, id: Id, need: Need) -> bool {
+        self.pools.take_small(id, need.total) || self.pools.take_main(id, need)
+    }
+
+    /// Queues a need. The transport holds `unread` bytes for the call meanwhile.
+    pub(super) fn wait(&mut self, id: Id, need: Need, unread: usize) -> oneshot::Receiver<()> {
+        let (grant, granted) = oneshot::channel();
+        let waiter = Waiter {
+            id,
+            need,
+            unread,
+            grant,
+        };
+        let holding = self.pools.holding(id);
+        if holding.held.main > 0 {
+            self.growing.push(waiter);
+        } else {
+            self.starting.push(holding.caller, waiter);
+            self.unread += unread;
+        }
+        while self.unread > self.max_unread
+            && let Some(refused) = self.starting.pop_heaviest(|waiter| waiter.unread)
+        {
+            self.unread -= refused.unread;
+        }
+        self.settle();
+        granted
+    }
+
+    pub(super) fn stop_waiting(&mut self, id: Id) {
+        self.growing.retain(|waiter| waiter.id != id);
+        let caller = self.pools.holding(id).caller;
+        if let Some(waiter) = self.starting.remove(caller, |waiter| waiter.id == id) {
+            self.unread -= waiter.unread;
+        }
+        self.settle();
+    }
+
+    pub(super) fn shrink(&mut self, id: Id, bytes: usize) {
+        let is_in_main = self.pools.holding(id).held.main > 0;
+        self.pools.shrink(id, bytes);
+        if is_in_main {
+            if bytes == 0 {
+                self.offers.forget_leaver(id);
+            }
+            self.settle();
+        }
+    }
+
+    pub(super) fn set_queued(&mut self, id: Id, bytes: usize) {
+        let in_main = self.pools.queued_in_main();
+        self.pools.set_queued(id, bytes);
+        if self.pools.queued_in_main() != in_main {
+            self.settle();
+        }
+    }
+
+    pub(super) fn offer(&mut self, offer: Offer, fault: Fault) -> oneshot::Receiver<()> {
+        let evicted = self.offers.add(offer, fault);
+        self.settle();
+        evicted
+    }
+
+    /// The call goes on after all, even if its offer has just been taken.
+    pub(super) fn retract(&mut self, offer: Offer) {
+        if !self.offers.remove(offer) {
+            self.offers.forget_leaver(offer.id);
+            self.settle();
+        }
+    }
+
+    pub(super) fn close(&mut self, id: Id) {
+        self.offers.forget_leaver(id);
+        self.pools.close(id);
+    }
+
+    /// Meets the needs that it can, and evicts for the next.
+    fn settle(&mut self) {
+        while self.grant_next().is_some() || self.break_deadlock() {}
+        let shortfall = |waiter: &&Waiter| self.pools.shortfall(waiter.id, waiter.need);
+        let closest = self.growing.iter().min_by_key(shortfall);
+        if let Some(next) = closest.or(self.starting.first()) {
+            self.offers.evict(&self.pools, next.id, shortfall(&next));
+        }
+    }
+
+    fn grant_next(&mut self) -> Option<()> {
+        let waiter = if self.growing.is_empty() {
+            let &Waiter { id, need, .. } = self.starting.first()?;
+            let first = self.take(id, need).then(|| self.starting.pop())??;
+            self.unread -= first.unread;
+            first
+        } else {
+            let takes = |waiter: &Waiter| self.pools.take_main(waiter.id, waiter.need);
+            let place = self.growing.iter().position(takes)?;
+            self.growing.remove(place)
+        };
+        _ = waiter.grant.send(());
+        Some(())
+    }
+
+    /// Calls whose needs were not foreseen can each wait for what the others hold.
+    /// They then do without room for later, and if that is not enough, the newest is refused.
+    fn break_deadlock(&mut self) -> bool {
+        let held = |waiter: &Waiter| self.pools.holding(waiter.id).held.main;
+        let held = self.growing.iter().map(held).sum();
+        let is_stuck =
+            |waiter: &Waiter| self.pools.shortfall_beside(held, waiter.id, waiter.need) > 0;
+        if !self.growing.iter().all(is_stuck) {
+            return false;
+        }
+        match self.growing.iter_mut().find(|waiter| waiter.need.later > 0) {
+            Some(waiter) => waiter.need.later = 0,
+            None => return self.growing.pop().is_some(),
+        }
+        true
+    }
+}

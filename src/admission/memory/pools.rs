@@ -1,0 +1,155 @@
+//! Who holds which memory, and whether a need fits.
+//!
+//! Small calls have a sixteenth of the budget as a pool of their own, with no queue.
+//! The rest is the main pool. A call holds its memory wholly in one of the two.
+
+use std::collections::HashMap;
+
+use slab::Slab;
+
+use crate::admission::call::Caller;
+
+/// A call is small if it holds no more than this, or no more than a thousandth of the budget.
+const SMALL_CALL_BYTES: usize = 512 << 10;
+
+/// Names a call's account.
+pub(super) type Id = usize;
+
+#[derive(Clone, Copy)]
+pub(super) struct Need {
+    /// All that the call is to hold.
+    pub(super) total: usize,
+    /// What it may ask for next. That must be free as well, but is not taken.
+    /// So the call that was let in last can always finish, and then the one before it.
+    pub(super) later: usize,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Held {
+    pub(super) small: usize,
+    pub(super) main: usize,
+}
+
+pub(super) struct Holding {
+    pub(super) caller: Caller,
+    pub(super) held: Held,
+    /// The pieces of its reply that lie in the transport. They may outlive the call.
+    pub(super) queued: usize,
+}
+
+pub(super) struct Pools {
+    limit: usize,
+    holdings: Slab<Holding>,
+    by_caller: HashMap<Caller, Held>,
+    held: Held,
+    queued: usize,
+}
+
+pub(super) fn main_size(limit: usize) -> usize {
+    limit - limit / 16
+}
+
+impl Pools {
+    pub(super) fn new(limit: usize) -> Self {
+        Self {
+            limit,
+            holdings: Slab::new(),
+            by_caller: HashMap::new(),
+            held: Held::default(),
+            queued: 0,
+        }
+    }
+
+    pub(super) fn open(&mut self, caller: Caller) -> Id {
+        self.holdings.insert(Holding {
+            caller,
+            held: Held::default(),
+            queued: 0,
+        })
+    }
+
+    pub(super) fn close(&mut self, id: Id) {
+        self.holdings.remove(id);
+    }
+
+    pub(super) fn holding(&self, id: Id) -> &Holding {
+        &self.holdings[id]
+    }
+
+    /// By all calls of the caller that made this one.
+    pub(super) fn held_by_caller_of(&self, id: Id) -> Held {
+        let held = self.by_caller.get(&self.holdings[id].caller);
+        held.copied().unwrap_or_default()
+    }
+
+    pub(super) fn used(&self) -> usize {
+        self.held.small + self.held.main
+    }
+
+    pub(super) fn queued(&self) -> usize {
+        self.queued
+    }
+
+    /// Queued pieces may take a sixteenth beside the budget. Any more comes out of the main pool.
+    pub(super) fn queued_in_main(&self) -> usize {
+        self.queued.saturating_sub(self.limit / 16)
+    }
+
+    pub(super) fn set_queued(&mut self, id: Id, bytes: usize) {
+        self.queued = self.queued + bytes - self.holdings[id].queued;
+        self.holdings[id].queued = bytes;
+    }
+
+    /// A caller may hold no more of the small pool than it leaves free,
+    /// so that whatever others do, a newcomer finds room.
+    pub(super) fn take_small(&mut self, id: Id, total: usize) -> bool {
+        let Held { small, main } = self.holdings[id].held;
+        let fits = main == 0
+            && total <= SMALL_CALL_BYTES.max(self.limit / 1024)
+            && self.held_by_caller_of(id).small + self.held.small + 2 * (total - small)
+                <= self.limit / 16;
+        if fits {
+            self.hold(id, Held { small: total, main });
+        }
+        fits
+    }
+
+    pub(super) fn take_main(&mut self, id: Id, need: Need) -> bool {
+        let fits = self.shortfall(id, need) == 0;
+        if fits {
+            let main = need.total;
+            self.hold(id, Held { small: 0, main });
+        }
+        fits
+    }
+
+    /// How much of the main pool others must give up for `need`.
+    pub(super) fn shortfall(&self, id: Id, need: Need) -> usize {
+        self.shortfall_beside(self.held.main + self.queued_in_main(), id, need)
+    }
+
+    /// The same, if only `held` were held, the call's own part included.
+    pub(super) fn shortfall_beside(&self, held: usize, id: Id, need: Need) -> usize {
+        let by_others = held - self.holdings[id].held.main;
+        (by_others + need.total + need.later).saturating_sub(main_size(self.limit))
+    }
+
+    pub(super) fn shrink(&mut self, id: Id, bytes: usize) {
+        let held = self.holdings[id].held;
+        let (small, main) = (held.small.min(bytes), held.main.min(bytes));
+        self.hold(id, Held { small, main });
+    }
+
+    fn hold(&mut self, id: Id, new: Held) {
+        let holding = &mut self.holdings[id];
+        let old = std::mem::replace(&mut holding.held, new);
+        let by_caller = self.by_caller.entry(holding.caller).or_default();
+        for sum in [&mut self.held, &mut *by_caller] {
+            sum.small = sum.small + new.small - old.small;
+            sum.main = sum.main + new.main - old.main;
+        }
+        if *by_caller == Held::default() {
+            self.by_caller.remove(&holding.caller);
+        }
+    }
+}

@@ -1,0 +1,55 @@
+//! A queue in which callers take turns, and each caller's own calls keep their order.
+
+use std::collections::VecDeque;
+
+use super::call::Caller;
+
+pub(super) struct Turns<T>(VecDeque<(Caller, VecDeque<T>)>);
+
+impl<T> Turns<T> {
+    pub(super) fn new() -> Self {
+        Self(VecDeque::new())
+    }
+
+    pub(super) fn push(&mut self, caller: Caller, call: T) {
+        match self.0.iter_mut().find(|(known, _)| *known == caller) {
+            Some((_, calls)) => calls.push_back(call),
+            None => self.0.push_back((caller, [call].into())),
+        }
+    }
+
+    pub(super) fn first(&self) -> Option<&T> {
+        self.0.front()?.1.front()
+    }
+
+    /// Takes the first call, and sends its caller to the back.
+    pub(super) fn pop(&mut self) -> Option<T> {
+        let (caller, mut calls) = self.0.pop_front()?;
+        let first = calls.pop_front();
+        if !calls.is_empty() {
+            self.0.push_back((caller, calls));
+        }
+        first
+    }
+
+    pub(super) fn remove(&mut self, caller: Caller, is_it: impl Fn(&T) -> bool) -> Option<T> {
+        let line = self.0.iter().position(|(known, _)| *known == caller)?;
+        let place = self.0[line].1.iter().position(is_it)?;
+        self.remove_at(line, place)
+    }
+
+    /// Takes the newest call of the caller whose calls weigh most.
+    pub(super) fn pop_heaviest(&mut self, weight: impl Fn(&T) -> usize) -> Option<T> {
+        let total = |&line: &usize| self.0[line].1.iter().map(&weight).sum::<usize>();
+        let line = (0..self.0.len()).max_by_key(total)?;
+        self.remove_at(line, self.0[line].1.len() - 1)
+    }
+
+    fn remove_at(&mut self, line: usize, place: usize) -> Option<T> {
+        let call = self.0[line].1.remove(place);
+        if self.0[line].1.is_empty() {
+            self.0.remove(line);
+        }
+        call
+    }
+}

@@ -1,0 +1,97 @@
+//! Slow clients keep their memory until another call needs it.
+
+use tonic::Code;
+
+use crate::support::raw::{self, Raw};
+use crate::support::uploads::{STEADY, Uploads};
+use crate::support::{BUDGET_USED, Server, assert_error, drain, soon};
+use crate::{framed, long_trace, predict, trace};
+
+const MIB: usize = 1 << 20;
+const EVICTIONS: &[&str] = &["evictions_total"];
+const QUEUED: &[&str] = &["queued_reply_bytes"];
+
+#[tokio::test]
+async fn trickling_uploads_delay_no_small_call_and_yield_to_a_large_one() {
+    let server = Server::start(&["--memory-budget=16MiB", "--max-numbers=200000"]).await;
+    let (hog, mut uploads) = (Raw::connect(&server.address).await, Uploads::default());
+    for (count, len) in [(8, 3 * MIB), (50, 100_000), (60, 1_000)] {
+        for _ in 0..count {
+            uploads.add(&hog, &[], len, 1).await;
+        }
+    }
+    server
+        .until(&["started_total"], |calls| calls == 118.0)
+        .await;
+    let mut client = server.client().await;
+    let waits = server.metric(&["waits_total"]).await;
+    client.predict(predict(&[1, 5, 233, 7])).await.unwrap();
+    assert_eq!(server.metric(&["waits_total"]).await, waits);
+
+    let large = predict(&vec![i64::from(u32::MAX); 200_000]);
+    soon(client.predict(large)).await.unwrap();
+    let evicted = uploads.0.join_next().await.unwrap().unwrap();
+    assert_error(evicted, Code::Unavailable, "STALLED");
+    assert!(server.metric(EVICTIONS).await >= 1.0);
+}
+
+#[tokio::test]
+async fn a_caller_with_many_slow_uploads_loses_one_to_a_caller_with_none() {
+    let server = Server::start(&["--memory-budget=64MiB", "--max-numbers=1000000"]).await;
+    let (hog, mut uploads) = (Raw::connect(&server.address).await, Uploads::default());
+    for _ in 0..4 {
+        uploads.add(&hog, &[], 9 * MIB, STEADY).await;
+    }
+    server
+        .until(&[BUDGET_USED], |used| used > (36 * MIB) as f64)
+        .await;
+    let large = predict(&vec![i64::from(u32::MAX); 1_000_000]);
+    soon(server.client().await.predict(large)).await.unwrap();
+    assert_eq!(server.metric(EVICTIONS).await, 1.0);
+}
+
+#[tokio::test]
+async fn only_the_longest_stalled_reader_is_cut_and_only_for_a_waiting_call() {
+    let server = Server::start(&["--memory-budget=16MiB", "--max-numbers=500000"]).await;
+    let mut streams = Vec::new();
+    for _ in 0..2 {
+        let queued = server.metric(QUEUED).await;
+        let stream = server.client().await.trace(long_trace(100)).await;
+        streams.push(stream.unwrap().into_inner());
+        // Its windows are full.
+        server.until(QUEUED, |now| now > queued + 90_000.0).await;
+    }
+    // The readers hold 1.9 MB each, and this needs 12.5 of the 15.7.
+    let large = predict(&vec![1_000; 500_000]);
+    let mut large = prost::Message::encode_to_vec(&large);
+    large.extend(raw::field(9, &[0; 500_000]));
+    let client = Raw::connect(&server.address).await;
+    soon(client.call(raw::PREDICT, &[], raw::frame(false, &large)))
+        .await
+        .unwrap();
+    assert_eq!(server.metric(EVICTIONS).await, 1.0);
+    drain(streams.pop().unwrap()).await.1.unwrap();
+    let (responses, end) = drain(streams.pop().unwrap()).await;
+    assert_error(end, Code::Unavailable, "STALLED");
+    assert!(responses.last().unwrap().remaining_move_count > 0);
+    server.until(QUEUED, |queued| queued == 0.0).await;
+}
+
+#[tokio::test]
+async fn the_unread_ends_of_replies_count_and_cost_their_connection_if_needed() {
+    let server = Server::start(&["--memory-budget=8MiB"]).await;
+    let hog = Raw::with_window(&server.address, 1).await;
+    // Each reply is one piece, so the call ends as soon as that is queued.
+    let body = framed(&trace(&[1_000_000; 1_500], i32::MAX));
+    let mut unread = Vec::new();
+    for _ in 0..120 {
+        unread.push(hog.send(raw::TRACE, &[], body.clone()).await.await.unwrap());
+    }
+    server.idle().await;
+    assert!(server.metric(QUEUED).await > (4 * MIB) as f64);
+
+    let large = predict(&vec![0; 300_000]);
+    soon(server.client().await.predict(large)).await.unwrap();
+    server.logged("unread replies").await;
+    server.until(QUEUED, |queued| queued == 0.0).await;
+}
