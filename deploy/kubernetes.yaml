@@ -30,6 +30,9 @@ spec:
               value: 2GiB
             - name: GAME_ANALYZER_SHUTDOWN_GRACE
               value: 30s
+            # Clients look the Service up again only when a connection closes.
+            - name: GAME_ANALYZER_MAX_CONNECTION_AGE
+              value: 2m
             - name: GAME_ANALYZER_LOG_FORMAT
               value: json
           ports:

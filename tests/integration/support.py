@@ -13,6 +13,7 @@ from urllib.request import ProxyHandler, build_opener
 
 import grpc
 
+from documented import ROOT
 from gameanalyzer.v1 import game_analyzer_pb2 as pb
 from gameanalyzer.v1.game_analyzer_pb2_grpc import GameAnalyzerStub
 
@@ -65,9 +66,9 @@ class Process(subprocess.Popen):
 
 
 class Server:
-    def __init__(self, spawn, address="127.0.0.1:0"):
+    def __init__(self, spawn, address="127.0.0.1:0", flags=GRACE):
         self.process = spawn(
-            [BINARY, "serve", "--listen", address, "--metrics-listen", "127.0.0.1:0", *GRACE]
+            [BINARY, "serve", "--listen", address, "--metrics-listen", "127.0.0.1:0", *flags]
         )
         self.metrics_url = self.process.err.expect(r"metrics at (http://\S+/metrics)")[1]
         self.address = self.process.err.expect(r"listening on ([\d.]+:\d+)")[1]
@@ -91,6 +92,23 @@ class Server:
             moves = [move for response in stream for move in response.moves]
         assert [move.ply for move in moves] == list(range(1, len(nums) + 1))
         return moves
+
+
+def start_haproxy(spawn, *addresses):
+    with listener() as sock:
+        env = os.environ | {"LISTEN": f"fd@{sock.fileno()}"}
+        env |= {f"REPLICA_{n}": address for n, address in enumerate(addresses, 1)}
+        args = ["haproxy", "-db", "-f", ROOT / "deploy/haproxy.cfg"]
+        process = spawn(args, env=env, pass_fds=[sock.fileno()])
+        process.address = address_of(sock)
+    return process
+
+
+def until(holds):
+    deadline = time.monotonic() + TIMEOUT
+    while not holds():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
 
 
 def numbers(count, bound=10**9):

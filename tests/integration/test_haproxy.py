@@ -1,13 +1,12 @@
-import os
 import signal
 
 import grpc
 import pytest
 
-from documented import CLIENTS, ROOT, command, folder
+from documented import CLIENTS, command, folder
 from gameanalyzer.v1 import game_analyzer_pb2 as pb
 from gameanalyzer.v1.game_analyzer_pb2_grpc import GameAnalyzerStub
-from support import TIMEOUT, Server, Valve, address_of, listener, numbers
+from support import TIMEOUT, Server, Valve, numbers, start_haproxy
 
 NUMS = numbers(1_000_000)
 
@@ -15,19 +14,6 @@ NUMS = numbers(1_000_000)
 @pytest.fixture
 def replicas(spawn):
     return [Server(spawn), Server(spawn)]
-
-
-def start_haproxy(spawn, first, second):
-    with listener() as sock:
-        env = os.environ | {
-            "LISTEN": f"fd@{sock.fileno()}",
-            "REPLICA_1": first,
-            "REPLICA_2": second,
-        }
-        args = ["haproxy", "-db", "-f", ROOT / "deploy/haproxy.cfg"]
-        process = spawn(args, env=env, pass_fds=[sock.fileno()])
-        process.address = address_of(sock)
-    return process
 
 
 @pytest.fixture
@@ -113,6 +99,20 @@ def test_a_draining_replica_goes_on_streaming_and_gets_no_new_call(haproxy, stub
     assert (draining.started("Trace"), other.started("Trace")) == (1, 2)
     assert sum(1 for _ in stream) == len(NUMS) - 1
     assert draining.process.finish() == 0
+
+
+@pytest.mark.parametrize("code", ["RESOURCE_EXHAUSTED", "UNAUTHENTICATED"])
+def test_an_early_refusal_keeps_its_reason(spawn, tmp_path, code):
+    (tmp_path / "tokens").write_text("secret")
+    flags = ["--token-file", tmp_path / "tokens"] if code == "UNAUTHENTICATED" else []
+    server = Server(spawn, flags=["--max-numbers", "1000", *flags])
+    haproxy = start_haproxy(spawn, server.address, server.address)
+    requests = [pb.PredictRequest(nums=NUMS[:size]) for size in [250_000, 500_000, 1_000_000]]
+    with grpc.insecure_channel(haproxy.address) as channel:
+        for request in requests * 5:
+            with pytest.raises(grpc.RpcError) as refused:
+                GameAnalyzerStub(channel).Predict(request, timeout=10)
+            assert refused.value.code().name == code
 
 
 @pytest.mark.parametrize("language", CLIENTS)

@@ -64,6 +64,8 @@ def test_the_kubernetes_manifest_is_valid_and_fits_the_server():
     usage = run(BINARY, "serve", "--help").stdout
     assert [name for name in env if f"{name}=" not in usage] == []
 
+    assert "GAME_ANALYZER_MAX_CONNECTION_AGE" in env
+
     budget = 1024 * int(env["GAME_ANALYZER_MEMORY_BUDGET"].removesuffix("GiB"))
     assert container["resources"]["limits"]["memory"] == f"{budget * 5 // 4}Mi"
 
