@@ -2,12 +2,13 @@
 //! server misbehaves. See `docs/operations.md`.
 //!
 //! ```text
-//! cargo bench --bench load -- [overload] [stall] [crowd] [neighbour] [late] [replay] [soak]
+//! cargo bench --bench load -- [PART...]
 //! ```
 
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
+mod connections;
 mod crowd;
 mod late;
 mod neighbour;
@@ -23,7 +24,14 @@ async fn main() {
     if parts.is_empty() {
         // The replay only waits, so it need not add to the time.
         tokio::join!(replay::run(), async {
-            for part in ["overload", "stall", "crowd", "neighbour", "late"] {
+            for part in [
+                "overload",
+                "stall",
+                "crowd",
+                "neighbour",
+                "late",
+                "connections",
+            ] {
                 run(part).await;
             }
         });
@@ -40,6 +48,7 @@ async fn run(part: &str) {
         "crowd" => crowd::run().await,
         "neighbour" => neighbour::run().await,
         "late" => late::run().await,
+        "connections" => connections::run().await,
         "replay" => replay::run().await,
         "soak" => soak::run().await,
         _ => panic!("there is no part {part:?}; docs/operations.md lists them"),

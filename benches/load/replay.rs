@@ -1,13 +1,15 @@
 //! A replay that is shown to a person, for longer than the default stall timeout of uploads.
+//!
+//! At a move every 50 ms, a gRPC library that reports reading by the megabyte reports none.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use game_analyzer::proto::TraceRequest;
 
-use crate::support::{Server, drain, random};
+use crate::support::{Server, collect, random};
 
 const MOVES: usize = 200_000;
-const WATCHED: Duration = Duration::from_secs(70);
+const WATCHED: Duration = Duration::from_secs(65);
 
 pub async fn run() {
     let server = Server::start(&[]).await;
@@ -16,17 +18,7 @@ pub async fn run() {
         ..Default::default()
     };
     let stream = server.client().await.trace(request).await;
-    let (mut stream, mut seen) = (stream.unwrap().into_inner(), 0);
-    let (start, mut pace) = (
-        Instant::now(),
-        tokio::time::interval(Duration::from_millis(50)),
-    );
-    while start.elapsed() < WATCHED {
-        pace.tick().await;
-        seen += stream.message().await.unwrap().unwrap().moves.len();
-    }
-    let (rest, end) = drain(stream).await;
-    end.unwrap();
-    assert_eq!(seen + rest.len(), MOVES);
-    println!("A reader took {seen} moves in {WATCHED:?}, and then the rest");
+    tokio::time::sleep(WATCHED).await;
+    assert_eq!(collect(stream).await.len(), MOVES);
+    println!("A reader that reported nothing for {WATCHED:?} got its whole trace");
 }

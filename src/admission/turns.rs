@@ -22,14 +22,14 @@ impl<T> Turns<T> {
         self.0.front()?.1.front()
     }
 
-    /// Takes the first call, and sends its caller to the back.
     pub(super) fn pop(&mut self) -> Option<T> {
-        let (caller, mut calls) = self.0.pop_front()?;
-        let first = calls.pop_front();
-        if !calls.is_empty() {
-            self.0.push_back((caller, calls));
-        }
-        first
+        self.pop_first_that(|_| true)
+    }
+
+    /// Looks only at each caller's first call.
+    pub(super) fn pop_first_that(&mut self, mut is_it: impl FnMut(&T) -> bool) -> Option<T> {
+        let line = self.0.iter().position(|(_, calls)| is_it(&calls[0]))?;
+        self.remove_at(line, 0)
     }
 
     pub(super) fn remove(&mut self, caller: Caller, is_it: impl Fn(&T) -> bool) -> Option<T> {
@@ -45,10 +45,13 @@ impl<T> Turns<T> {
         self.remove_at(line, self.0[line].1.len() - 1)
     }
 
+    /// The very first call has had its caller's turn, however it leaves.
     fn remove_at(&mut self, line: usize, place: usize) -> Option<T> {
         let call = self.0[line].1.remove(place);
         if self.0[line].1.is_empty() {
             self.0.remove(line);
+        } else if (line, place) == (0, 0) {
+            self.0.rotate_left(1);
         }
         call
     }

@@ -18,8 +18,8 @@ use crate::service::Analyzer;
 
 /// How long a balancer that polls health is given to see it change, even if no call runs.
 const NOTICE: Duration = Duration::from_secs(2);
-/// How long an idle peer is given to answer GOAWAY and to close.
-const FAREWELL: Duration = Duration::from_secs(1);
+/// An idle peer is given twice this to answer GOAWAY and to close.
+const FAREWELL: Duration = Duration::from_millis(500);
 
 /// `server` stops listening and sends GOAWAY when the standard services are shut
 /// down. Their calls are not waited for: a health Watch never ends by itself.
@@ -47,14 +47,16 @@ pub(super) async fn drain(
     standard.supervisor.shutdown.cancel();
 
     let drained = async {
+        let mut was_idle = false;
         loop {
-            running.wait().await;
-            tokio::select! {
-                result = &mut server => return result,
-                () = sleep(FAREWELL) => if running.is_empty() {
-                    connections.hang_up_quiet();
-                },
+            if let Ok(result) = timeout(FAREWELL, &mut server).await {
+                return result;
             }
+            // A call that has only just ended may not have sent its reply yet.
+            if was_idle && running.is_empty() {
+                connections.hang_up_quiet(grace / 2);
+            }
+            was_idle = running.is_empty();
         }
     };
     if let Ok(result) = timeout_at(end - 2 * goodbye, drained).await {

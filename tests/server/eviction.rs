@@ -52,7 +52,7 @@ async fn a_caller_with_many_slow_uploads_loses_one_to_a_caller_with_none() {
 
 #[tokio::test]
 async fn only_the_longest_stalled_reader_is_cut_and_only_for_a_waiting_call() {
-    let server = Server::start(&["--memory-budget=16MiB", "--max-numbers=500000"]).await;
+    let server = Server::start(&["--memory-budget=16MiB"]).await;
     let mut streams = Vec::new();
     for _ in 0..2 {
         let queued = server.metric(QUEUED).await;
@@ -61,14 +61,9 @@ async fn only_the_longest_stalled_reader_is_cut_and_only_for_a_waiting_call() {
         // Its windows are full.
         server.until(QUEUED, |now| now > queued + 90_000.0).await;
     }
-    // The readers hold 1.9 MB each, and this needs 12.5 of the 15.7.
-    let large = predict(&vec![1_000; 500_000]);
-    let mut large = prost::Message::encode_to_vec(&large);
-    large.extend(raw::field(9, &[0; 500_000]));
-    let client = Raw::connect(&server.address).await;
-    soon(client.call(raw::PREDICT, &[], raw::frame(false, &large)))
-        .await
-        .unwrap();
+    // The readers hold 1.7 MB each, and this needs 12.8 of the 15.7.
+    let large = predict(&vec![0; 750_000]);
+    soon(server.client().await.predict(large)).await.unwrap();
     assert_eq!(server.metric(EVICTIONS).await, 1.0);
     drain(streams.pop().unwrap()).await.1.unwrap();
     let (responses, end) = drain(streams.pop().unwrap()).await;

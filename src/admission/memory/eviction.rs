@@ -44,12 +44,29 @@ impl Offers {
         self.open.remove(&offer).is_some()
     }
 
-    pub(super) fn forget_leaver(&mut self, id: Id) {
-        self.leaving.retain(|&leaver| leaver != id);
+    /// Tells whether it was one.
+    pub(super) fn forget_leaver(&mut self, id: Id) -> bool {
+        let place = self.leaving.iter().position(|&leaver| leaver == id);
+        place.map(|place| self.leaving.swap_remove(place)).is_some()
     }
 
-    /// Frees `wanted` bytes of the main pool for `waiter`, or evicts nobody.
+    /// Works towards `wanted` bytes of the main pool for `waiter`.
     pub(super) fn evict(&mut self, pools: &Pools, waiter: Id, wanted: usize) {
+        let victims = self.enough_for(pools, waiter, wanted);
+        for offer in victims.unwrap_or_else(|| self.in_the_way(pools)) {
+            // One of these can change what the next is worth, so they go one at a time.
+            let is_costly = offer.has_ended || self.open[&offer].0 == Fault::Slow;
+            if (!is_costly || self.leaving.is_empty())
+                && let Some((_, evict)) = self.open.remove(&offer)
+            {
+                self.leaving.push(offer.id);
+                _ = evict.send(());
+            }
+        }
+    }
+
+    /// The first offers that free `wanted` bytes, less those that turn out not to be needed.
+    fn enough_for(&self, pools: &Pools, waiter: Id, wanted: usize) -> Option<Vec<Offer>> {
         let mut queued_in_main = pools.queued_in_main();
         let mut gain = |id| {
             let holding = pools.holding(id);
@@ -62,8 +79,7 @@ impl Offers {
         };
         let holds_more = |id| {
             let beside = pools.held_by_caller_of(id).main - pools.holding(id).held.main;
-            let is_other = pools.holding(id).caller != pools.holding(waiter).caller;
-            is_other && beside > pools.held_by_caller_of(waiter).main
+            beside > pools.held_by_caller_of(waiter).main
         };
 
         let mut freed: usize = self.leaving.iter().map(|&id| gain(id)).sum();
@@ -71,21 +87,33 @@ impl Offers {
             .filter(|(offer, (fault, _))| *fault == Fault::Stalled || holds_more(offer.id));
         let mut chosen = Vec::new();
         while freed < wanted {
-            let Some((&offer, _)) = candidates.next() else {
-                return;
-            };
+            let (&offer, _) = candidates.next()?;
             let bytes = gain(offer.id);
             freed += bytes;
             chosen.push((offer, bytes));
         }
+        let mut needed = Vec::new();
         for (offer, bytes) in chosen.into_iter().rev() {
-            if freed - bytes >= wanted {
-                // The others suffice.
-                freed -= bytes;
-            } else if let Some((_, evict)) = self.open.remove(&offer) {
-                self.leaving.push(offer.id);
-                _ = evict.send(());
+            match freed - bytes >= wanted {
+                true => freed -= bytes,
+                false => needed.push(offer),
             }
         }
+        needed.reverse();
+        Some(needed)
+    }
+
+    /// Stalled calls that take more from a waiting one than they hold: by queued
+    /// pieces, which can go only once the call has, or by the room kept for their growth.
+    fn in_the_way(&self, pools: &Pools) -> Vec<Offer> {
+        let is_in_the_way = |offer: &Offer| {
+            let holding = pools.holding(offer.id);
+            holding.may_grow || (!offer.has_ended && holding.queued.min(pools.queued_in_main()) > 0)
+        };
+        let stalled = (self.open.iter()).filter(|(_, (fault, _))| *fault == Fault::Stalled);
+        stalled
+            .map(|(&offer, _)| offer)
+            .filter(is_in_the_way)
+            .collect()
     }
 }

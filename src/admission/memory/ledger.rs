@@ -90,13 +90,13 @@ impl Ledger {
     }
 
     pub(super) fn shrink(&mut self, id: Id, bytes: usize) {
-        let is_in_main = self.pools.holding(id).held.main > 0;
+        let was_in_main = self.pools.holding(id).held.main > 0;
         self.pools.shrink(id, bytes);
-        if is_in_main {
-            if bytes == 0 {
-                self.offers.forget_leaver(id);
-            }
+        let has_left = bytes == 0 && self.offers.forget_leaver(id);
+        if was_in_main || has_left {
             self.settle();
+        } else {
+            self.grant_small();
         }
     }
 
@@ -123,13 +123,16 @@ impl Ledger {
     }
 
     pub(super) fn close(&mut self, id: Id) {
-        self.offers.forget_leaver(id);
         self.pools.close(id);
+        if self.offers.forget_leaver(id) {
+            self.settle();
+        }
     }
 
     /// Meets the needs that it can, and evicts for the next.
     fn settle(&mut self) {
-        while self.grant_next().is_some() || self.break_deadlock() {}
+        self.grant_small();
+        while self.grant_next() || self.break_deadlock() {}
         let shortfall = |waiter: &&Waiter| self.pools.shortfall(waiter.id, waiter.need);
         let closest = self.growing.iter().min_by_key(shortfall);
         if let Some(next) = closest.or(self.starting.first()) {
@@ -137,34 +140,44 @@ impl Ledger {
         }
     }
 
-    fn grant_next(&mut self) -> Option<()> {
-        let waiter = if self.growing.is_empty() {
-            let &Waiter { id, need, .. } = self.starting.first()?;
-            let first = self.take(id, need).then(|| self.starting.pop())??;
-            self.unread -= first.unread;
-            first
-        } else {
-            let takes = |waiter: &Waiter| self.pools.take_main(waiter.id, waiter.need);
-            let place = self.growing.iter().position(takes)?;
-            self.growing.remove(place)
-        };
-        _ = waiter.grant.send(());
-        Some(())
+    /// Small calls wait here only for want of room in their own pool.
+    fn grant_small(&mut self) {
+        while let Some(waiter) =
+            (self.starting).pop_first_that(|it| self.pools.take_small(it.id, it.need.total))
+        {
+            self.unread -= waiter.unread;
+            _ = waiter.grant.send(());
+        }
     }
 
-    /// Calls whose needs were not foreseen can each wait for what the others hold.
-    /// They then do without room for later, and if that is not enough, the newest is refused.
+    fn grant_next(&mut self) -> bool {
+        let fits = |waiter: &Waiter| self.pools.shortfall(waiter.id, waiter.need) == 0;
+        let next = match self.growing.iter().position(fits) {
+            Some(place) => Some(self.growing.remove(place)),
+            None if self.growing.is_empty() && self.starting.first().is_some_and(fits) => {
+                (self.starting.pop()).inspect(|first| self.unread -= first.unread)
+            }
+            None => None,
+        };
+        let Some(waiter) = next else { return false };
+        self.take(waiter.id, waiter.need);
+        _ = waiter.grant.send(());
+        true
+    }
+
+    /// Calls whose needs were not foreseen can each wait for what the others hold. They then
+    /// do without room for later, and if that is not enough, the one that loses least is refused.
     fn break_deadlock(&mut self) -> bool {
-        let held = |waiter: &Waiter| self.pools.holding(waiter.id).held.main;
-        let held = self.growing.iter().map(held).sum();
-        let is_stuck =
-            |waiter: &Waiter| self.pools.shortfall_beside(held, waiter.id, waiter.need) > 0;
-        if !self.growing.iter().all(is_stuck) {
+        let held_by = |waiter: &Waiter| self.pools.holding(waiter.id).held.main;
+        let held = self.growing.iter().map(held_by).sum();
+        let is_stuck = |it: &Waiter| self.pools.shortfall_beside(held, it.id, it.need) > 0;
+        let least = (0..self.growing.len()).min_by_key(|&place| held_by(&self.growing[place]));
+        let Some(least) = least.filter(|_| self.growing.iter().all(is_stuck)) else {
             return false;
-        }
+        };
         match self.growing.iter_mut().find(|waiter| waiter.need.later > 0) {
             Some(waiter) => waiter.need.later = 0,
-            None => return self.growing.pop().is_some(),
+            None => drop(self.growing.remove(least)),
         }
         true
     }

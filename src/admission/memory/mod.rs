@@ -13,6 +13,8 @@ mod eviction;
 mod ledger;
 mod pools;
 mod reservation;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use account::Account;
 pub(super) use {account::Budget, eviction::Fault, reservation::Reservation};

@@ -10,7 +10,9 @@ use slab::Slab;
 use crate::admission::call::Caller;
 
 /// A call is small if it holds no more than this, or no more than a thousandth of the budget.
-const SMALL_CALL_BYTES: usize = 512 << 10;
+const SMALL_CALL_BYTES: usize = 1 << 20;
+/// A call that holds no more than this has a reply too short to wait for its reader.
+const TINY_CALL_BYTES: usize = 32 << 10;
 
 /// Names a call's account.
 pub(super) type Id = usize;
@@ -19,8 +21,8 @@ pub(super) type Id = usize;
 pub(super) struct Need {
     /// All that the call is to hold.
     pub(super) total: usize,
-    /// What it may ask for next. That must be free as well, but is not taken.
-    /// So the call that was let in last can always finish, and then the one before it.
+    /// What it may ask for next. While another call may ask for more too, that must be free as well,
+    /// though it is not taken. So the call that was let in last can finish, and then the one before it.
     pub(super) later: usize,
 }
 
@@ -35,6 +37,8 @@ pub(super) struct Holding {
     pub(super) held: Held,
     /// The pieces of its reply that lie in the transport. They may outlive the call.
     pub(super) queued: usize,
+    /// Whether it is in the main pool, and has said that it may ask for more.
+    pub(super) may_grow: bool,
 }
 
 pub(super) struct Pools {
@@ -43,6 +47,7 @@ pub(super) struct Pools {
     by_caller: HashMap<Caller, Held>,
     held: Held,
     queued: usize,
+    may_grow: usize,
 }
 
 pub(super) fn main_size(limit: usize) -> usize {
@@ -57,6 +62,7 @@ impl Pools {
             by_caller: HashMap::new(),
             held: Held::default(),
             queued: 0,
+            may_grow: 0,
         }
     }
 
@@ -65,6 +71,7 @@ impl Pools {
             caller,
             held: Held::default(),
             queued: 0,
+            may_grow: false,
         })
     }
 
@@ -100,14 +107,21 @@ impl Pools {
         self.holdings[id].queued = bytes;
     }
 
-    /// A caller may hold no more of the small pool than it leaves free,
-    /// so that whatever others do, a newcomer finds room.
+    /// A caller may hold no more of the small pool than it leaves free, so that a newcomer finds room.
+    ///
+    /// Only tiny calls get its last quarter, since stalled readers stay. Only they get any of it
+    /// while queued pieces overdraw the main pool, since other calls would add to those.
     pub(super) fn take_small(&mut self, id: Id, total: usize) -> bool {
         let Held { small, main } = self.holdings[id].held;
-        let fits = main == 0
-            && total <= SMALL_CALL_BYTES.max(self.limit / 1024)
-            && self.held_by_caller_of(id).small + self.held.small + 2 * (total - small)
-                <= self.limit / 16;
+        if main > 0 || total > SMALL_CALL_BYTES.max(self.limit / 1024) {
+            return false;
+        }
+        let size = match total {
+            ..=TINY_CALL_BYTES => self.limit / 16,
+            _ if self.in_main() > main_size(self.limit) => 0,
+            _ => self.limit / 16 / 4 * 3,
+        };
+        let fits = self.held_by_caller_of(id).small + self.held.small + 2 * (total - small) <= size;
         if fits {
             self.hold(id, Held { small: total, main });
         }
@@ -119,25 +133,40 @@ impl Pools {
         if fits {
             let main = need.total;
             self.hold(id, Held { small: 0, main });
+            self.set_may_grow(id, need.later > 0);
         }
         fits
     }
 
     /// How much of the main pool others must give up for `need`.
     pub(super) fn shortfall(&self, id: Id, need: Need) -> usize {
-        self.shortfall_beside(self.held.main + self.queued_in_main(), id, need)
+        self.shortfall_beside(self.in_main(), id, need)
     }
 
     /// The same, if only `held` were held, the call's own part included.
     pub(super) fn shortfall_beside(&self, held: usize, id: Id, need: Need) -> usize {
-        let by_others = held - self.holdings[id].held.main;
-        (by_others + need.total + need.later).saturating_sub(main_size(self.limit))
+        let holding = &self.holdings[id];
+        let others_may_grow = self.may_grow > usize::from(holding.may_grow);
+        let wanted = need.total + if others_may_grow { need.later } else { 0 };
+        (held - holding.held.main + wanted).saturating_sub(main_size(self.limit))
     }
 
     pub(super) fn shrink(&mut self, id: Id, bytes: usize) {
         let held = self.holdings[id].held;
         let (small, main) = (held.small.min(bytes), held.main.min(bytes));
         self.hold(id, Held { small, main });
+        if main == 0 {
+            self.set_may_grow(id, false);
+        }
+    }
+
+    fn in_main(&self) -> usize {
+        self.held.main + self.queued_in_main()
+    }
+
+    fn set_may_grow(&mut self, id: Id, may_grow: bool) {
+        let before = std::mem::replace(&mut self.holdings[id].may_grow, may_grow);
+        self.may_grow = self.may_grow + usize::from(may_grow) - usize::from(before);
     }
 
     fn hold(&mut self, id: Id, new: Held) {

@@ -1,14 +1,20 @@
 //! The connections that are open, up to a limit.
 
 use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::{Duration, Instant};
 
 use futures_util::future::AbortHandle;
 use slab::Slab;
 
 pub(in crate::server) struct Registry {
     pub(super) limit: usize,
-    /// Of each, how to close it, for as long as that could lose no reply.
-    open: Mutex<Slab<Option<AbortHandle>>>,
+    open: Mutex<Slab<Open>>,
+}
+
+struct Open {
+    hang_up: AbortHandle,
+    /// When it was last sent so much that a part may be on its way for long.
+    busy_at: Option<Instant>,
 }
 
 /// A connection's entry, removed when dropped.
@@ -27,11 +33,13 @@ impl Registry {
         self.open().len()
     }
 
-    /// Closes those on which no reply can still be on its way. No call must be running.
-    pub(in crate::server) fn hang_up_quiet(&self) {
-        let open = self.open();
-        let quiet = open.iter().flat_map(|(_, hang_up)| hang_up);
-        quiet.for_each(AbortHandle::abort);
+    /// Closes those that have not been busy for so long.
+    pub(in crate::server) fn hang_up_quiet(&self, quiet: Duration) {
+        for (_, open) in self.open().iter() {
+            if open.busy_at.is_none_or(|at| at.elapsed() > quiet) {
+                open.hang_up.abort();
+            }
+        }
     }
 
     /// `None` at the limit.
@@ -39,18 +47,21 @@ impl Registry {
         let mut open = self.open();
         (open.len() < self.limit).then(|| Entry {
             registry: Arc::clone(self),
-            key: open.insert(Some(hang_up)),
+            key: open.insert(Open {
+                hang_up,
+                busy_at: None,
+            }),
         })
     }
 
-    fn open(&self) -> MutexGuard<'_, Slab<Option<AbortHandle>>> {
+    fn open(&self) -> MutexGuard<'_, Slab<Open>> {
         self.open.lock().expect("nothing fails under this lock")
     }
 }
 
 impl Entry {
-    pub(super) fn is_no_longer_quiet(&self) {
-        self.registry.open()[self.key] = None;
+    pub(super) fn mark_busy(&self) {
+        self.registry.open()[self.key].busy_at = Some(Instant::now());
     }
 }
 

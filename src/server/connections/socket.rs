@@ -28,7 +28,7 @@ pub(in crate::server) struct Socket {
     max_silence: Duration,
     expiry: Pin<Box<Sleep>>,
     hung_up: Abortable<Pending<()>>,
-    /// Stops counting past [`QUIET_BYTES`].
+    /// Since it was last marked busy.
     written: usize,
 }
 
@@ -99,12 +99,11 @@ impl AsyncWrite for Socket {
         bufs: &[IoSlice<'_>],
     ) -> Poll<io::Result<usize>> {
         let poll = Pin::new(&mut self.stream).poll_write_vectored(cx, bufs);
-        if let Poll::Ready(Ok(len)) = poll
-            && self.written <= QUIET_BYTES
-        {
+        if let Poll::Ready(Ok(len)) = poll {
             self.written += len;
             if self.written > QUIET_BYTES {
-                self.entry.is_no_longer_quiet();
+                self.written = 0;
+                self.entry.mark_busy();
             }
         }
         self.unless_over(poll, cx)

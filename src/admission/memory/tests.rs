@@ -1,0 +1,182 @@
+//! The ledger's decisions, step by step.
+
+use rand::{RngExt, SeedableRng, rngs::StdRng};
+use tokio::sync::oneshot::{Receiver, error::TryRecvError};
+use tokio::time::Instant;
+
+use super::eviction::{Fault, Offer};
+use super::ledger::Ledger;
+use super::pools::{Held, Id, Need};
+use crate::admission::Caller;
+
+const MIB: usize = 1 << 20;
+const WAITS: Result<(), TryRecvError> = Err(TryRecvError::Empty);
+const REFUSED: Result<(), TryRecvError> = Err(TryRecvError::Closed);
+
+/// With a main pool of 60 MiB and a small one of 4.
+struct Bench(Ledger);
+
+impl Bench {
+    fn new() -> Self {
+        Self(Ledger::new(64 * MIB))
+    }
+
+    fn ask(&mut self, caller: u32, total: usize, later: usize) -> (Id, Receiver<()>) {
+        let id = self.0.pools.open(Caller::Token(caller));
+        (id, self.0.wait(id, Need { total, later }, 0))
+    }
+
+    fn hold(&mut self, caller: u32, total: usize, later: usize) -> Id {
+        let (id, mut granted) = self.ask(caller, total, later);
+        assert_eq!(granted.try_recv(), Ok(()));
+        id
+    }
+
+    fn grow(&mut self, id: Id, total: usize) -> Receiver<()> {
+        self.0.wait(id, Need { total, later: 0 }, 0)
+    }
+
+    fn offer(&mut self, id: Id, fault: Fault) -> Receiver<()> {
+        let offer = Offer {
+            has_ended: self.0.pools.holding(id).held == Held::default(),
+            stalled_since: Instant::now(),
+            id,
+        };
+        self.0.offer(offer, fault)
+    }
+
+    /// A call that has ended, with this much of its reply unread.
+    fn unread(&mut self, caller: u32, bytes: usize) -> Id {
+        let id = self.0.pools.open(Caller::Token(caller));
+        self.0.set_queued(id, bytes);
+        id
+    }
+}
+
+#[test]
+fn calls_that_keep_within_their_forecasts_all_finish() {
+    let mut rng = StdRng::seed_from_u64(1);
+    for _ in 0..200 {
+        let (mut bench, mut calls) = (Bench::new(), Vec::new());
+        for _ in 0..20 {
+            let (upload, work) = (rng.random_range(2..20), rng.random_range(1..40));
+            let later = rng.random_range(work..=60 - upload);
+            let (id, granted) = bench.ask(rng.random_range(0..4), upload * MIB, later * MIB);
+            calls.push((id, granted, Some((upload + work) * MIB)));
+        }
+        while !calls.is_empty() {
+            assert!(bench.0.pools.used() <= 60 * MIB);
+            let start = rng.random_range(0..calls.len());
+            let mut places = (start..calls.len()).chain(0..start);
+            let place = places.find(|&place| calls[place].1.try_recv().is_ok());
+            match calls.remove(place.expect("some call can go on")) {
+                (id, _, Some(total)) => calls.push((id, bench.grow(id, total), None)),
+                (id, _, None) => bench.0.shrink(id, 0),
+            }
+        }
+    }
+}
+
+#[test]
+fn a_forecast_alone_holds_up_no_lone_upload() {
+    let mut bench = Bench::new();
+    bench.hold(1, 30 * MIB, 0);
+    let first = bench.hold(2, 5 * MIB, 55 * MIB);
+    let (_, mut second) = bench.ask(3, 5 * MIB, 55 * MIB);
+    assert_eq!(second.try_recv(), WAITS);
+    assert_eq!(bench.offer(first, Fault::Stalled).try_recv(), Ok(()));
+    bench.0.shrink(first, 0);
+    assert_eq!(second.try_recv(), Ok(()));
+}
+
+#[test]
+fn a_deadlock_costs_the_call_that_holds_least() {
+    let mut bench = Bench::new();
+    let (less, more) = (bench.hold(1, 20 * MIB, 0), bench.hold(2, 35 * MIB, 0));
+    let mut refused = bench.grow(less, 30 * MIB);
+    let mut served = bench.grow(more, 45 * MIB);
+    assert_eq!(refused.try_recv(), REFUSED);
+    bench.0.shrink(less, 0);
+    assert_eq!(served.try_recv(), Ok(()));
+}
+
+#[test]
+fn a_call_that_gives_up_has_had_its_callers_turn() {
+    let mut bench = Bench::new();
+    bench.hold(1, 30 * MIB, 0);
+    let (first, _) = bench.ask(2, 50 * MIB, 0);
+    bench.ask(2, 50 * MIB, 0);
+    let (_, mut other) = bench.ask(3, 10 * MIB, 0);
+    assert_eq!(other.try_recv(), WAITS);
+    bench.0.stop_waiting(first);
+    assert_eq!(other.try_recv(), Ok(()));
+}
+
+#[test]
+fn a_small_call_waits_only_for_the_small_pool() {
+    let mut bench = Bench::new();
+    bench.hold(1, 30 * MIB, 0);
+    bench.ask(2, 50 * MIB, 0);
+    let first = bench.hold(3, MIB, 0);
+    let (_, mut second) = bench.ask(3, MIB, 0);
+    assert_eq!(second.try_recv(), WAITS);
+    bench.0.shrink(first, 0);
+    assert_eq!(second.try_recv(), Ok(()));
+}
+
+#[test]
+fn many_callers_of_small_calls_leave_room_for_tiny_ones() {
+    let mut bench = Bench::new();
+    bench.hold(0, 60 * MIB, 0);
+    for caller in 1..200 {
+        bench.ask(caller, 33 << 10, 0);
+    }
+    for caller in 200..250 {
+        bench.hold(caller, 10 << 10, 0);
+    }
+}
+
+#[test]
+fn unread_replies_stop_small_calls_too_and_go_one_at_a_time() {
+    let mut bench = Bench::new();
+    let unread = [(); 7].map(|()| bench.unread(1, 10 * MIB));
+    let mut offers = unread.map(|id| bench.offer(id, Fault::Stalled));
+    bench.hold(2, 10 << 10, 0);
+    assert!(offers.iter_mut().all(|offer| offer.try_recv() == WAITS));
+
+    let (_, mut small) = bench.ask(2, 100 << 10, 0);
+    bench.ask(3, 30 * MIB, 0);
+    assert_eq!(small.try_recv(), WAITS);
+    bench.0.set_queued(unread[0], 0);
+    assert_eq!(small.try_recv(), Ok(()));
+    assert_eq!(
+        [offers[0].try_recv(), offers[1].try_recv()],
+        [Ok(()), WAITS]
+    );
+    bench.0.close(unread[0]);
+    assert_eq!(
+        [offers[1].try_recv(), offers[2].try_recv()],
+        [Ok(()), WAITS]
+    );
+}
+
+#[test]
+fn a_small_stalled_reader_is_cut_if_its_queued_pieces_are_in_the_way() {
+    let mut bench = Bench::new();
+    let reader = bench.hold(1, MIB, 0);
+    bench.0.set_queued(reader, 20 * MIB);
+    let mut offer = bench.offer(reader, Fault::Stalled);
+    bench.ask(2, 50 * MIB, 0);
+    assert_eq!(offer.try_recv(), Ok(()));
+}
+
+#[test]
+fn a_caller_keeps_its_last_slow_upload() {
+    let mut bench = Bench::new();
+    let uploads = [(); 2].map(|()| bench.hold(1, 25 * MIB, 0));
+    let mut offers = uploads.map(|id| bench.offer(id, Fault::Slow));
+    bench.ask(2, 50 * MIB, 0);
+    assert_eq!(offers[0].try_recv(), Ok(()));
+    bench.0.shrink(uploads[0], 0);
+    assert_eq!(offers[1].try_recv(), WAITS);
+}
