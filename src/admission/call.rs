@@ -17,7 +17,7 @@ pub(crate) struct Call {
 }
 
 /// Who calls, as far as the server can tell.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Caller {
     /// The holder of the accepted token that has this place in the list, from 1.
     Token(u32),

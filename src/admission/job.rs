@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use tracing::Span;
 
-use super::call::{Call, Caller};
+use super::call::Call;
 use super::slots::{Slot, Slots};
 use super::{lanes::Lane, memory::Reservation, yielding};
 use crate::api::{Checkpoint, Error};
@@ -13,11 +13,11 @@ use crate::api::{Checkpoint, Error};
 const CALL_BYTES: usize = 8 << 10;
 
 /// The memory that a call holds, and its compute slot if it has one.
+/// It moves with the work at every step, so its size shows in the time of small calls.
 pub(super) struct Job {
-    caller: Caller,
     memory: Reservation,
     slots: Arc<Slots>,
-    slot: Option<Slot>,
+    slot: Option<Box<Slot>>,
     /// A call that is under way waits for a slot however long that takes.
     under_way: bool,
     span: Span,
@@ -38,7 +38,6 @@ impl Job {
             Box::pin(memory.wait_for(CALL_BYTES + bytes, later, CALL_BYTES + unread)).await?;
         }
         Ok(Self {
-            caller: call.caller,
             memory,
             slots: Arc::clone(slots),
             slot: None,
@@ -81,13 +80,13 @@ impl Job {
         }
         self.slot = None;
         if lane != Lane::Inline {
-            let (slot, granted) = self.slots.request(lane, self.caller);
+            let (slot, granted) = self.slots.request(lane, self.memory.caller());
             match granted {
                 Some(granted) if self.under_way => _ = self.slots.waits.unbounded(granted).await,
                 Some(granted) => _ = Box::pin(self.slots.waits.bounded(granted)).await?,
                 None => {}
             }
-            self.slot = Some(slot);
+            self.slot = Some(Box::new(slot));
         }
         Ok(())
     }

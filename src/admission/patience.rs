@@ -1,6 +1,6 @@
 //! How long a call waits for its client to send or to read.
 
-use std::{future::pending, pin::Pin, pin::pin, sync::Arc, time::Duration};
+use std::{future::pending, pin::Pin, sync::Arc, time::Duration};
 
 use futures_util::future::{OptionFuture, poll_immediate};
 use tokio::time::{Instant, sleep, sleep_until, timeout_at};
@@ -62,8 +62,10 @@ impl Patience {
     }
 
     /// Waits for `client`, unless the timeout passes or another call needs the memory.
-    pub(crate) async fn wait<T>(&mut self, client: impl Future<Output = T>) -> Result<T, Error> {
-        let mut client = pin!(client);
+    pub(crate) async fn wait<T>(
+        &mut self,
+        mut client: Pin<&mut impl Future<Output = T>>,
+    ) -> Result<T, Error> {
         match poll_immediate(&mut client).await {
             Some(done) => Ok(done),
             // Boxed, or every small call would carry its timers.

@@ -17,7 +17,8 @@ pub(crate) fn return_freed_memory() {
         for (parameter, value) in [
             (libc::M_MMAP_THRESHOLD, 256 << 10),
             (libc::M_TRIM_THRESHOLD, 1 << 20),
-            (libc::M_ARENA_MAX, cores + 1),
+            // A heap for each async thread, beside those of the main, the log's and the trimming thread.
+            (libc::M_ARENA_MAX, cores + 3),
         ] {
             // SAFETY: `mallopt` takes no pointers, and these parameters accept any value.
             unsafe { libc::mallopt(parameter, value as libc::c_int) };

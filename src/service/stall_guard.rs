@@ -53,13 +53,16 @@ pub(super) fn body(
         let connection = watch.connection.take();
         drop(watch);
         // A status cannot be told in the middle of a message. Without one, the stream is reset.
-        match outlet.finish_message().await {
+        // The rare steps are boxed, or every small call would carry their state.
+        match !outlet.begun || Box::pin(outlet.finish_message()).await {
             true => _ = end.send(ending(&status)),
             false => drop(end),
         }
+        let charged = outlet.account.filter(|_| outlet.has_charged).cloned();
+        drop(outlet);
         drop(pieces);
-        if let (Some(account), Some(connection)) = (account, connection) {
-            watch_queued_end(account, &connection).await;
+        if let (Some(account), Some(connection)) = (charged, connection) {
+            Box::pin(watch_queued_end(account, &connection)).await;
         }
     });
     // Most replies are one ready piece, and need no task.
@@ -73,7 +76,7 @@ pub(super) fn body(
 /// What hyper has been given cannot be taken back, except by closing the connection.
 async fn watch_queued_end(account: Arc<Account>, connection: &Connection) {
     let mut patience = Patience::new(Direction::Reply, None, Some(Arc::clone(&account)));
-    if patience.wait(account.delivered()).await.is_err() {
+    if patience.wait(pin!(account.delivered())).await.is_err() {
         tracing::warn!(peer = %connection.peer, "closing a connection for the memory of its unread replies");
         connection.hang_up.abort();
     }
@@ -83,6 +86,7 @@ struct Outlet<'a> {
     pieces: &'a mpsc::Sender<Bytes>,
     patience: Patience,
     account: Option<&'a Arc<Account>>,
+    has_charged: bool,
     unsent: Bytes,
     /// Whether `unsent` is the rest of a chunk that is partly out.
     begun: bool,
@@ -98,6 +102,7 @@ impl<'a> Outlet<'a> {
             pieces,
             patience: Patience::new(Direction::Reply, timeout, account.cloned()),
             account,
+            has_charged: false,
             unsent: Bytes::new(),
             begun: false,
         }
@@ -113,8 +118,9 @@ impl<'a> Outlet<'a> {
 
     async fn flush(&mut self) -> Result<(), Error> {
         while !self.unsent.is_empty() {
-            let room = self.patience.wait(self.pieces.reserve()).await?;
+            let room = self.patience.wait(pin!(self.pieces.reserve())).await?;
             let (room, piece) = (room.or(Err(Error::Cancelled))?, self.next_piece());
+            self.has_charged |= piece.len() > UNCHARGED_BYTES;
             self.patience.moved(piece.len());
             room.send(match self.account {
                 Some(account) if piece.len() > UNCHARGED_BYTES => account.queue(piece),
@@ -135,9 +141,9 @@ impl<'a> Outlet<'a> {
         piece
     }
 
-    /// Tells whether what was sent ends between two messages.
-    async fn finish_message(mut self) -> bool {
+    /// Tells whether the rest of the chunk got out.
+    async fn finish_message(&mut self) -> bool {
         self.patience = Patience::new(Direction::Reply, None, None);
-        !self.begun || tokio::time::timeout(LINGER, self.flush()).await == Ok(Ok(()))
+        tokio::time::timeout(LINGER, self.flush()).await == Ok(Ok(()))
     }
 }

@@ -3,7 +3,7 @@
 //! Small calls have a sixteenth of the budget as a pool of their own, with no queue.
 //! The rest is the main pool. A call holds its memory wholly in one of the two.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use slab::Slab;
 
@@ -44,7 +44,7 @@ pub(super) struct Holding {
 pub(super) struct Pools {
     limit: usize,
     holdings: Slab<Holding>,
-    by_caller: HashMap<Caller, Held>,
+    by_caller: BTreeMap<Caller, Held>,
     held: Held,
     queued: usize,
     may_grow: usize,
@@ -59,7 +59,7 @@ impl Pools {
         Self {
             limit,
             holdings: Slab::new(),
-            by_caller: HashMap::new(),
+            by_caller: BTreeMap::new(),
             held: Held::default(),
             queued: 0,
             may_grow: 0,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::account::Account;
 use super::pools::{self, Need};
-use crate::api::Error;
+use crate::{admission::Caller, api::Error};
 
 /// Returned when dropped.
 ///
@@ -23,6 +23,10 @@ impl Reservation {
             bytes: 0,
             in_use: 0,
         }
+    }
+
+    pub(crate) fn caller(&self) -> Caller {
+        self.account.ledger().pools.holding(self.account.id).caller
     }
 
     pub(crate) fn in_use(&self) -> usize {

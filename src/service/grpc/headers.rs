@@ -17,9 +17,12 @@ const HEAD_START: Duration = Duration::from_millis(2);
 
 /// The type may go on with a `+` and a format, or with a `;` and parameters.
 pub(super) fn is_grpc(headers: &HeaderMap) -> bool {
-    let value = headers.get(CONTENT_TYPE).map(|value| value.as_bytes());
-    let name = value.and_then(|value| value.split(|byte| b"+;".contains(byte)).next());
-    name.is_some_and(|name| name.trim_ascii().eq_ignore_ascii_case(b"application/grpc"))
+    const GRPC: &[u8] = b"application/grpc";
+    let value = headers.get(CONTENT_TYPE);
+    let parts = value.and_then(|value| value.as_bytes().split_at_checked(GRPC.len()));
+    parts.is_some_and(|(name, rest)| {
+        name.eq_ignore_ascii_case(GRPC) && matches!(rest.trim_ascii(), [] | [b'+' | b';', ..])
+    })
 }
 
 /// Fixes the deadline on arrival, as tonic does. Layers and routing may take longer than the head start.

@@ -1,6 +1,6 @@
 //! Reads the messages of a request: of each first its length, and only then its bytes.
 
-use std::time::Duration;
+use std::{pin::pin, time::Duration};
 
 use bytes::{Buf, Bytes};
 use http_body::Body as _;
@@ -74,6 +74,9 @@ impl Inbox for Reader {
     }
 
     async fn has_more(&mut self) -> Result<bool, Error> {
+        if !self.unread.is_empty() {
+            return Ok(true);
+        }
         let wait = async {
             while self.unread.is_empty() {
                 let Some(frame) = self.body.frame().await else {
@@ -87,7 +90,7 @@ impl Inbox for Reader {
             }
             Ok(true)
         };
-        self.patience.wait(wait).await?
+        self.patience.wait(pin!(wait)).await?
     }
 }
 
