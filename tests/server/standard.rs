@@ -1,10 +1,11 @@
 //! What gRPC's own documents ask for: health, reflection and HTTP statuses.
 
+use tonic::Code;
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 
 use crate::support::raw::{self, Raw};
-use crate::support::{Server, certs::Secrets, collect};
+use crate::support::{Server, certs::Secrets, collect, soon};
 
 const SERVICE: &str = "gameanalyzer.v1.GameAnalyzer";
 
@@ -15,7 +16,7 @@ async fn health_knows_the_server_and_the_service() {
     for (service, expected) in [
         ("", Ok(ServingStatus::Serving)),
         (SERVICE, Ok(ServingStatus::Serving)),
-        ("other", Err(tonic::Code::NotFound)),
+        ("other", Err(Code::NotFound)),
     ] {
         let result = health
             .check(HealthCheckRequest {
@@ -92,7 +93,7 @@ async fn health_and_reflection_take_compressed_requests_up_to_their_limit() {
         let refusal = client
             .call(raw::HEALTH, &[("grpc-encoding", encoding)], bomb)
             .await;
-        assert_eq!(refusal.unwrap_err().code(), tonic::Code::ResourceExhausted);
+        assert_eq!(refusal.unwrap_err().code(), Code::ResourceExhausted);
     }
 }
 
@@ -114,5 +115,23 @@ async fn what_is_not_grpc_gets_an_http_error() {
             let status = client.http_status(method, path, content_type).await;
             assert_eq!(status, expected, "{method} {path} {content_type:?}");
         }
+    }
+}
+
+#[tokio::test]
+async fn the_departures_from_grpcs_documents_are_those_in_the_docs() {
+    let server = Server::start(&[]).await;
+    let client = Raw::connect(&server.address).await;
+    let named = |field| raw::frame(false, &raw::field(field, b"other"));
+    let reflection = "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo";
+    for (path, body, code) in [
+        ("/grpc.health.v1.Health/Watch", named(1), Code::NotFound),
+        ("/grpc.health.v1.Health/List", named(1), Code::Unimplemented),
+        (reflection, named(4), Code::NotFound),
+        (raw::PREDICT, Default::default(), Code::Internal),
+        (raw::PREDICT, named(9).repeat(2).into(), Code::Internal),
+    ] {
+        let refusal = soon(client.call(path, &[], body)).await.unwrap_err();
+        assert_eq!(refusal.code(), code, "{path}");
     }
 }
