@@ -3,6 +3,16 @@
 #[cfg(target_os = "linux")]
 const HUGE_PAGE: usize = 2 << 20;
 
+/// One for each async thread, beside those of the main, the log's and the trimming thread.
+fn heaps() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from) + 3
+}
+
+/// What glibc maps for its heaps, however little they hold.
+pub(crate) fn address_space() -> u64 {
+    heaps() as u64 * (64 << 20)
+}
+
 /// Makes freed memory go back to the system: large buffers at once, and the rest within moments.
 ///
 /// By default glibc keeps buffers of up to 32 MiB, in each of eight heaps a core, and
@@ -13,12 +23,10 @@ pub(crate) fn return_freed_memory() {
     {
         use std::{thread, time::Duration, time::Instant};
 
-        let cores = thread::available_parallelism().map_or(1, usize::from);
         for (parameter, value) in [
             (libc::M_MMAP_THRESHOLD, 256 << 10),
             (libc::M_TRIM_THRESHOLD, 1 << 20),
-            // A heap for each async thread, beside those of the main, the log's and the trimming thread.
-            (libc::M_ARENA_MAX, cores + 3),
+            (libc::M_ARENA_MAX, heaps()),
         ] {
             // SAFETY: `mallopt` takes no pointers, and these parameters accept any value.
             unsafe { libc::mallopt(parameter, value as libc::c_int) };

@@ -4,6 +4,7 @@ use std::{fs, path::Path};
 
 use bytesize::ByteSize;
 
+use crate::native::heap;
 use crate::service::{DEFAULT_MEMORY_BUDGET, MEMORY_BUDGET};
 
 /// A process needs a quarter more than its budget, and at least this much more.
@@ -16,9 +17,7 @@ const MIN_CONNECTIONS: usize = 256;
 pub(crate) fn memory_budget(asked: Option<usize>) -> usize {
     let budget = asked.unwrap_or(DEFAULT_MEMORY_BUDGET);
     let cgroup = cgroup_limit(Path::new("/")).map(|limit| (fitting(limit), "the cgroup", limit));
-    // These count memory that is mapped but never touched, such as stacks and spare capacity.
-    let ulimits = ulimits().map(|(name, limit)| (fitting(limit).min(limit / 2), name, limit));
-    let Some((fits, source, limit)) = ulimits.chain(cgroup).min() else {
+    let Some((fits, source, limit)) = ulimits().chain(cgroup).min() else {
         return budget;
     };
     let fits = fits.max(*MEMORY_BUDGET.start());
@@ -50,15 +49,25 @@ fn fitting(limit: u64) -> u64 {
     (limit - limit / 5).min(limit.saturating_sub(MIN_OVERHEAD))
 }
 
-fn ulimits() -> impl Iterator<Item = (&'static str, u64)> {
+/// For each, the budget that fits, its name and its value.
+///
+/// They count memory that is mapped but never touched, such as stacks and spare capacity.
+fn ulimits() -> impl Iterator<Item = (u64, &'static str, u64)> {
     #[cfg(unix)]
     let limits = [
-        ("ulimit -d", rlimit::Resource::DATA.get_soft().ok()),
-        ("ulimit -v", rlimit::Resource::AS.get_soft().ok()),
+        ("ulimit -d", rlimit::Resource::DATA.get_soft().ok(), 0),
+        (
+            "ulimit -v",
+            rlimit::Resource::AS.get_soft().ok(),
+            heap::address_space(),
+        ),
     ];
     #[cfg(not(unix))]
     let limits = [];
-    (limits.into_iter()).filter_map(|(name, limit): (_, Option<u64>)| Some((name, limit?)))
+    (limits.into_iter()).filter_map(|(name, limit, taken): (_, Option<u64>, u64)| {
+        let left = limit?.saturating_sub(taken);
+        Some((fitting(left).min(left / 2), name, limit?))
+    })
 }
 
 /// The lowest limit on this process's group and those above it, in cgroups of either version.

@@ -77,7 +77,8 @@ pub(super) fn body(
 async fn watch_queued_end(account: Arc<Account>, connection: &Connection) {
     let mut patience = Patience::new(Direction::Reply, None, Some(Arc::clone(&account)));
     if patience.wait(pin!(account.delivered())).await.is_err() {
-        tracing::warn!(peer = %connection.peer, "closing a connection for the memory of its unread replies");
+        let peer = connection.peer;
+        tracing::warn!(%peer, "closing a connection for the memory of its unread replies");
         connection.hang_up.abort();
     }
 }

@@ -109,7 +109,7 @@ def test_the_service_config_retries_after_the_servers_delay(spawn):
         done = threading.Event()
 
         def hold_memory():
-            yield pb.SolveRequest(nums=[0] * 600_000)
+            yield pb.SolveRequest(nums=[0] * 700_000)
             done.wait(TIMEOUT)
 
         holder = stub.Solve(hold_memory(), timeout=TIMEOUT)

@@ -20,20 +20,25 @@ async fn under(ulimit: &str, flags: &[&str]) -> Server {
 #[cfg(target_os = "linux")]
 #[tokio::test]
 async fn the_default_budget_fits_a_memory_limit() {
-    let server = under("-d 131072", &[]).await;
-    let budget = server.metric(&["memory_budget_bytes"]).await;
-    assert_eq!(budget, 64.0 * MIB);
-    // Together they take twice the limit.
-    let body = framed(&crate::trace(&vec![0; 1_000_000], i32::MAX));
-    let mut calls = JoinSet::new();
-    for _ in 0..10 {
-        let client = Raw::connect(&server.address).await;
-        calls.spawn(raw::discard(
-            client.send(raw::TRACE, &[], body.clone()).await,
-        ));
-    }
-    for result in soon(calls.join_all()).await {
-        result.unwrap();
+    let heaps = 3 + std::thread::available_parallelism().unwrap().get();
+    for ulimit in [
+        "-d 131072".to_owned(),
+        format!("-v {}", 131_072 + heaps * 65_536),
+    ] {
+        let server = under(&ulimit, &[]).await;
+        let budget = server.metric(&["memory_budget_bytes"]).await;
+        assert_eq!(budget, 64.0 * MIB);
+        // Together they take twice what is left.
+        let body = framed(&crate::trace(&vec![0; 1_000_000], i32::MAX));
+        let mut calls = JoinSet::new();
+        for _ in 0..10 {
+            let client = Raw::connect(&server.address).await;
+            let response = client.send(raw::TRACE, &[], body.clone()).await;
+            calls.spawn(raw::discard(response));
+        }
+        for result in soon(calls.join_all()).await {
+            result.unwrap();
+        }
     }
 }
 
