@@ -4,7 +4,7 @@ use tonic::Code;
 
 use crate::support::raw::{self, Raw};
 use crate::support::uploads::{STEADY, Uploads};
-use crate::support::{BUDGET_USED, Server, assert_error, drain, soon};
+use crate::support::{BUDGET_USED, Server, assert_error, soon};
 use crate::{framed, long_trace, predict, trace};
 
 const MIB: usize = 1 << 20;
@@ -55,20 +55,20 @@ async fn only_the_longest_stalled_reader_is_cut_and_only_for_a_waiting_call() {
     let server = Server::start(&["--memory-budget=16MiB"]).await;
     let mut streams = Vec::new();
     for _ in 0..2 {
-        let queued = server.metric(QUEUED).await;
-        let stream = server.client().await.trace(long_trace(100)).await;
-        streams.push(stream.unwrap().into_inner());
-        // Its windows are full.
-        server.until(QUEUED, |now| now > queued + 90_000.0).await;
+        let client = Raw::with_window(&server.address, 1 << 16).await;
+        let used = server.metric(&[BUDGET_USED]).await;
+        streams.push(client.send(raw::TRACE, &[], framed(&long_trace(100))).await);
+        // Its reply has begun once it holds more than its request, and less than its solving.
+        let holds = |now| (1.6e6..1.8e6).contains(&(now - used));
+        server.until(&[BUDGET_USED], holds).await;
     }
     // The readers hold 1.7 MB each, and this needs 12.8 of the 15.7.
     let large = predict(&vec![0; 750_000]);
     soon(server.client().await.predict(large)).await.unwrap();
     assert_eq!(server.metric(EVICTIONS).await, 1.0);
-    drain(streams.pop().unwrap()).await.1.unwrap();
-    let (responses, end) = drain(streams.pop().unwrap()).await;
+    raw::discard(streams.pop().unwrap()).await.unwrap();
+    let end = raw::discard(streams.pop().unwrap()).await;
     assert_error(end, Code::Unavailable, "STALLED");
-    assert!(responses.last().unwrap().remaining_move_count > 0);
     server.until(QUEUED, |queued| queued == 0.0).await;
 }
 

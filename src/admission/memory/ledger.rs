@@ -10,7 +10,8 @@ use super::eviction::{Fault, Offer, Offers};
 use super::pools::{Id, Need, Pools};
 use crate::admission::turns::Turns;
 
-/// The unread uploads of waiting calls may take this much beside the budget, or a sixteenth of it if that is more.
+/// The unread uploads of waiting calls may take this much beside the budget,
+/// or a sixteenth of it if that is more.
 const WAITING_ROOM_BYTES: usize = 32 << 20;
 
 pub(super) struct Ledger {
@@ -52,7 +53,13 @@ impl Ledger {
     }
 
     pub(super) fn take(&mut self, id: Id, need: Need) -> bool {
-        self.pools.take_small(id, need.total) || self.pools.take_main(id, need)
+        let may_grow = self.pools.may_grow();
+        let is_met = self.pools.take(id, need);
+        if self.pools.may_grow() < may_grow {
+            // A waiting call may need no room for later now.
+            self.settle();
+        }
+        is_met
     }
 
     /// Queues a need. The transport holds `unread` bytes for the call meanwhile.
@@ -160,23 +167,30 @@ impl Ledger {
             None => None,
         };
         let Some(waiter) = next else { return false };
-        self.take(waiter.id, waiter.need);
+        self.pools.take(waiter.id, waiter.need);
         _ = waiter.grant.send(());
         true
     }
 
-    /// Calls whose needs were not foreseen can each wait for what the others hold. They then
-    /// do without room for later, and if that is not enough, the one that loses least is refused.
+    /// Calls whose needs were not foreseen can each wait for what the others hold. One at a time
+    /// then does without room for later. If that is not enough, the one that loses least is refused.
     fn break_deadlock(&mut self) -> bool {
-        let held_by = |waiter: &Waiter| self.pools.holding(waiter.id).held.main;
-        let held = self.growing.iter().map(held_by).sum();
+        let holding = |waiter: &Waiter| self.pools.holding(waiter.id);
+        let held = self.growing.iter().map(|it| holding(it).held.main).sum();
         let is_stuck = |it: &Waiter| self.pools.shortfall_beside(held, it.id, it.need) > 0;
-        let least = (0..self.growing.len()).min_by_key(|&place| held_by(&self.growing[place]));
+        let least = (0..self.growing.len()).min_by_key(|&i| holding(&self.growing[i]).held.main);
         let Some(least) = least.filter(|_| self.growing.iter().all(is_stuck)) else {
             return false;
         };
-        match self.growing.iter_mut().find(|waiter| waiter.need.later > 0) {
-            Some(waiter) => waiter.need.later = 0,
+        let may_grow = self
+            .growing
+            .iter()
+            .filter(|it| holding(it).may_grow)
+            .count();
+        let wants_room = |it: &&mut Waiter| it.need.later.is_some_and(|later| later > 0);
+        match self.growing.iter_mut().find(wants_room) {
+            Some(_) if self.pools.may_grow() > may_grow => return false,
+            Some(waiter) => waiter.need.later = Some(0),
             None => drop(self.growing.remove(least)),
         }
         true

@@ -21,9 +21,10 @@ pub(super) type Id = usize;
 pub(super) struct Need {
     /// All that the call is to hold.
     pub(super) total: usize,
-    /// What it may ask for next. While another call may ask for more too, that must be free as well,
-    /// though it is not taken. So the call that was let in last can finish, and then the one before it.
-    pub(super) later: usize,
+    /// What it may ask for next, if anything. While another call may ask for more too, that must
+    /// be free as well, though it is not taken. So the call that was let in last can finish, and
+    /// then the one before it.
+    pub(super) later: Option<usize>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -97,6 +98,11 @@ impl Pools {
         self.queued
     }
 
+    /// How many calls may ask for more.
+    pub(super) fn may_grow(&self) -> usize {
+        self.may_grow
+    }
+
     /// Queued pieces may take a sixteenth beside the budget. Any more comes out of the main pool.
     pub(super) fn queued_in_main(&self) -> usize {
         self.queued.saturating_sub(self.limit / 16)
@@ -128,12 +134,16 @@ impl Pools {
         fits
     }
 
-    pub(super) fn take_main(&mut self, id: Id, need: Need) -> bool {
+    /// From the small pool if it can, or else from the main one.
+    pub(super) fn take(&mut self, id: Id, need: Need) -> bool {
+        if self.take_small(id, need.total) {
+            return true;
+        }
         let fits = self.shortfall(id, need) == 0;
         if fits {
             let main = need.total;
             self.hold(id, Held { small: 0, main });
-            self.set_may_grow(id, need.later > 0);
+            self.set_may_grow(id, need.later.is_some());
         }
         fits
     }
@@ -147,7 +157,7 @@ impl Pools {
     pub(super) fn shortfall_beside(&self, held: usize, id: Id, need: Need) -> usize {
         let holding = &self.holdings[id];
         let others_may_grow = self.may_grow > usize::from(holding.may_grow);
-        let wanted = need.total + if others_may_grow { need.later } else { 0 };
+        let wanted = need.total + need.later.filter(|_| others_may_grow).unwrap_or(0);
         (held - holding.held.main + wanted).saturating_sub(main_size(self.limit))
     }
 

@@ -92,7 +92,7 @@ impl Reservation {
     fn need(&self, more: usize, later: usize) -> Result<Need, Error> {
         let (total, most) = (self.in_use + more, self.in_use + self.room());
         Error::check_size(total, "bytes of the memory budget", most)?;
-        let later = later.min(most - total);
+        let later = (later > 0).then(|| later.min(most - total));
         Ok(Need { total, later })
     }
 

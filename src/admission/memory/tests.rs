@@ -23,6 +23,7 @@ impl Bench {
 
     fn ask(&mut self, caller: u32, total: usize, later: usize) -> (Id, Receiver<()>) {
         let id = self.0.pools.open(Caller::Token(caller));
+        let later = (later > 0).then_some(later);
         (id, self.0.wait(id, Need { total, later }, 0))
     }
 
@@ -33,7 +34,7 @@ impl Bench {
     }
 
     fn grow(&mut self, id: Id, total: usize) -> Receiver<()> {
-        self.0.wait(id, Need { total, later: 0 }, 0)
+        self.0.wait(id, Need { total, later: None }, 0)
     }
 
     fn offer(&mut self, id: Id, fault: Fault) -> Receiver<()> {
@@ -90,6 +91,16 @@ fn a_forecast_alone_holds_up_no_lone_upload() {
 }
 
 #[test]
+fn the_next_upload_starts_once_the_one_before_has_all_that_it_needs() {
+    let mut bench = Bench::new();
+    let first = bench.hold(1, 5 * MIB, 55 * MIB);
+    let (_, mut second) = bench.ask(2, 5 * MIB, 55 * MIB);
+    let (total, later) = (10 * MIB, None);
+    assert!(bench.0.take_in_turn(first, Need { total, later }));
+    assert_eq!(second.try_recv(), Ok(()));
+}
+
+#[test]
 fn a_deadlock_costs_the_call_that_holds_least() {
     let mut bench = Bench::new();
     let (less, more) = (bench.hold(1, 20 * MIB, 0), bench.hold(2, 35 * MIB, 0));
@@ -98,6 +109,19 @@ fn a_deadlock_costs_the_call_that_holds_least() {
     assert_eq!(refused.try_recv(), REFUSED);
     bench.0.shrink(less, 0);
     assert_eq!(served.try_recv(), Ok(()));
+}
+
+#[test]
+fn forecasts_that_cannot_be_met_are_waived_one_at_a_time() {
+    let mut bench = Bench::new();
+    let calls = [(); 4].map(|()| bench.hold(1, 2 * MIB, MIB));
+    let (total, later) = (6 * MIB, Some(54 * MIB));
+    let mut waits = calls.map(|id| bench.0.wait(id, Need { total, later }, 0));
+    for (id, wait) in calls.into_iter().zip(&mut waits) {
+        assert_eq!(wait.try_recv(), Ok(()));
+        assert_eq!(bench.grow(id, 54 * MIB).try_recv(), Ok(()));
+        bench.0.shrink(id, 0);
+    }
 }
 
 #[test]
