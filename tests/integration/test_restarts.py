@@ -1,6 +1,5 @@
 """Replicas are restarted one after another, and no call fails."""
 
-import itertools
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -44,8 +43,9 @@ def export(stub):
 def slow_trace(stub):
     """Takes a second to read, and is too long for the windows on its way."""
     for response in stub.Trace(pb.TraceRequest(nums=LONG, batch_size=10_000), timeout=TIMEOUT):
+        last = response.moves[-1]
         time.sleep(0.05)
-    return response.moves[-1]
+    return last
 
 
 def restart_under_traffic(spawn, replicas, target, options):
@@ -99,7 +99,7 @@ def test_streams_survive_the_connections_age(spawn):
         stream = stub.Trace(pb.TraceRequest(nums=LONG, batch_size=1000), timeout=TIMEOUT)
         first = next(stream)
         until(lambda: small(stub) and server.count("game_analyzer_connections_open") > 1)
-        assert sum(len(part.moves) for part in itertools.chain([first], stream)) == len(LONG)
+        assert sum(len(part.moves) for part in [first, *stream]) == len(LONG)
 
 
 def test_the_service_config_retries_after_the_servers_delay(spawn):
