@@ -59,9 +59,9 @@ pub use game::{Decimal, Error, Move, Player, Position, Scores, Side};
 #[cfg(all(fuzzing, feature = "service"))]
 pub use rpc::conformance;
 pub use solver::{
-    Algorithm, Choice, Evaluation, Grade, PlayerSummary, Prediction, Review, ReviewedMove, Run,
-    Runs, Solution, Solver, Stakes, Summary, Trace, evaluate, explain, predict, predict_with,
-    review, trace,
+    Algorithm, Choice, Difficulty, Evaluation, Grade, Level, PlayerSummary, Prediction, Review,
+    ReviewedMove, Run, Runs, Solution, Solver, Stakes, Summary, Trace, choose_move, deal, evaluate,
+    explain, predict, predict_with, review, trace,
 };
 
 /// Settings under which a property test runs the same cases every time.

@@ -36,6 +36,12 @@ pub(crate) enum Error {
     UnknownContent(i32),
     #[error("skip_rows is {skip_rows}, but must be from 0 to {rows}")]
     InvalidSkipRows { skip_rows: i64, rows: usize },
+    #[error("level {0} is unknown")]
+    UnknownLevel(i32),
+    #[error("the game is over: no number is left to take")]
+    GameOver,
+    #[error("difficulty {0} is unknown")]
+    UnknownDifficulty(i32),
     #[error("the request is malformed: {0}")]
     Malformed(String),
     #[error("the encoding {0:?} is not supported; use gzip, zstd or identity")]
@@ -88,7 +94,8 @@ impl Error {
 
     fn code_and_reason(&self) -> (Code, &'static str) {
         use game::Error::{
-            DecimalOverflow, InvalidDecimal, ScoreOverflow, TooLargeForAlgorithm, TooManyMoves,
+            DecimalOverflow, InvalidDeal, InvalidDecimal, ScoreOverflow, TooLargeForAlgorithm,
+            TooManyMoves,
         };
         match self {
             Self::Game(TooManyMoves { .. }) => (Code::InvalidArgument, "TOO_MANY_MOVES"),
@@ -106,6 +113,11 @@ impl Error {
             Self::InvalidResumePly { .. } => (Code::InvalidArgument, "INVALID_RESUME_PLY"),
             Self::UnknownContent(_) => (Code::InvalidArgument, "UNKNOWN_CONTENT"),
             Self::InvalidSkipRows { .. } => (Code::InvalidArgument, "INVALID_SKIP_ROWS"),
+            Self::UnknownLevel(_) => (Code::InvalidArgument, "UNKNOWN_LEVEL"),
+            Self::GameOver => (Code::InvalidArgument, "GAME_OVER"),
+            Self::Game(InvalidDeal { .. }) | Self::UnknownDifficulty(_) => {
+                (Code::InvalidArgument, "INVALID_DEAL")
+            }
             Self::Malformed(_) => (Code::Internal, "MALFORMED_REQUEST"),
             Self::UnsupportedEncoding(_) => (Code::Unimplemented, "UNSUPPORTED_ENCODING"),
             Self::TooLarge { .. } | Self::InflatesTooFar(_) => {

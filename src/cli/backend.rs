@@ -42,6 +42,13 @@ impl Backend {
         }
     }
 
+    pub(super) fn deal(&self, request: proto::DealRequest) -> Result<proto::DealResponse> {
+        match &self.0 {
+            Some(remote) => remote.unary(async |mut client| client.deal(request).await),
+            None => rpc::deal::answer(request, &|| Ok(())).map_err(refusal),
+        }
+    }
+
     pub(super) fn trace(
         &self,
         mut request: proto::TraceRequest,

@@ -4,6 +4,8 @@ mod decimal;
 mod position;
 mod total;
 
+use std::ops::RangeInclusive;
+
 pub use decimal::Decimal;
 pub use position::Position;
 pub(crate) use total::Total;
@@ -115,6 +117,16 @@ pub enum Error {
         "the absolute values of the numbers, counted in the last decimal place that any of them needs, sum to 10^38 or more"
     )]
     DecimalOverflow,
+    /// A setting of [`deal`](crate::deal) is out of its range.
+    #[error("{name} is {value}, but must be from {} to {}", range.start(), range.end())]
+    InvalidDeal {
+        /// Which setting.
+        name: &'static str,
+        /// What it was.
+        value: i32,
+        /// What it may be.
+        range: RangeInclusive<i32>,
+    },
 }
 
 impl Error {

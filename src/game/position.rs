@@ -74,6 +74,13 @@ impl Position {
         self.sum
     }
 
+    /// The largest number of the whole array minus its smallest.
+    pub(crate) fn range(&self) -> u64 {
+        let (most, least) = (self.nums.iter().max(), self.nums.iter().min());
+        most.zip(least)
+            .map_or(0, |(most, &least)| most.abs_diff(least))
+    }
+
     /// Makes a move. A number must be left.
     #[inline]
     pub(crate) fn take(&mut self, side: Side) -> Move {

@@ -32,4 +32,6 @@ rpcs! {
     unary explain::Explain,
     bidi_stream solve::Solve,
     server_stream export::Export,
+    unary choose_move::ChooseMove,
+    unary deal::Deal,
 }

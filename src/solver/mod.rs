@@ -6,12 +6,15 @@
 
 mod chain;
 mod classic;
+mod dice;
 mod ends;
 mod evaluation;
 mod fusion;
 mod incremental;
 mod line;
+mod opponent;
 mod prediction;
+mod puzzle;
 mod review;
 mod runs;
 mod sieve;
@@ -27,8 +30,11 @@ pub(crate) use incremental::Reserve;
 pub use incremental::{Solution, Solver};
 pub(crate) use line::try_trace;
 pub use line::{Trace, trace};
+pub use opponent::{Level, choose_move};
 pub use prediction::{Choice, Prediction, predict};
 pub(crate) use prediction::{Predictor, try_predict};
+pub(crate) use puzzle::try_deal;
+pub use puzzle::{Difficulty, deal};
 pub use review::{Grade, PlayerSummary, Review, ReviewedMove, Summary, review};
 pub(crate) use review::{try_review, try_summarize};
 pub use runs::{Run, Runs};

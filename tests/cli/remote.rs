@@ -15,6 +15,8 @@ async fn a_server_gives_the_same_output_and_the_same_errors() {
         "review 1 5 233 7 --played RRL",
         "review 1 5 233 7 --played RRL --summary-only",
         "explain 1 5 2",
+        "deal --seed 3 --length 9 --max-value 20 --difficulty hard",
+        "deal --seed 3 --length 7",
         "trace 1.50 2.25 9.99 0.10 --evaluate",
         "review [1,5,2] [3] [0.5,1] --played LL",
         "solve [1e20,0.5,3] [] [1e37,0.1] [6,4,9,7,1,5]",

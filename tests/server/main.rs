@@ -16,6 +16,7 @@ mod export;
 mod framing;
 mod mounted;
 mod observability;
+mod play;
 mod queueing;
 mod resources;
 mod security;

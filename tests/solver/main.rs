@@ -3,7 +3,9 @@
 mod arrays;
 mod classic;
 mod incremental;
+mod opponents;
 mod oracle;
 mod play;
+mod puzzles;
 mod review;
 mod stakes;

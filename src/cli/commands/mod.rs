@@ -1,5 +1,6 @@
 //! The commands, one to a file.
 
+mod deal;
 mod explain;
 mod export;
 mod games;
@@ -55,6 +56,11 @@ enum Command {
     /// Show the dynamic-programming table of a small game
     #[command(after_help = "Example:\n  game-analyzer explain 1 5 2")]
     Explain(explain::Explain),
+    /// Make a puzzle: an array that player one can win
+    #[command(
+        after_help = "Examples:\n  game-analyzer deal --difficulty hard\n  game-analyzer deal --length 20 --seed 7 | game-analyzer trace"
+    )]
+    Deal(deal::Deal),
     /// Ask a server whether it is serving
     #[command(after_help = "Example:\n  game-analyzer health --server localhost:50051")]
     Health(health::Health),
@@ -74,6 +80,7 @@ pub(super) fn run() -> anyhow::Result<()> {
         Command::Solve(command) => command.run(),
         Command::Export(command) => command.run(),
         Command::Explain(command) => command.run(),
+        Command::Deal(command) => command.run(),
         Command::Health(command) => command.run(),
         Command::Serve(command) => command.run(),
     }

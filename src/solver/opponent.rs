@@ -1,0 +1,61 @@
+//! Opponents of several strengths. Each sees both moves' margins through noise, and takes the better.
+
+use std::cmp::Ordering;
+
+use super::{Choice, dice::Dice, predict};
+use crate::game::{Position, Side};
+
+/// An opponent's strength. Weaker levels err more often, and all are likelier
+/// to make a small mistake than a large one.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Level {
+    /// Noise of up to 16 times the array's range.
+    Beginner,
+    /// Up to 4 times.
+    Easy,
+    /// Up to twice.
+    Medium,
+    /// Up to the range.
+    Hard,
+    /// No noise: it plays as [`trace`](crate::trace) does.
+    #[default]
+    Perfect,
+}
+
+/// The move that an opponent of this `level` makes, in O(n), or `None` if the game is over.
+///
+/// One `seed` serves a whole game. The same arguments give the same move in every release.
+pub fn choose_move(position: &Position, level: Level, seed: u64) -> Option<Side> {
+    Some(level.choose(position, predict(position).next?, seed))
+}
+
+impl Level {
+    /// `choice` is that of `position`.
+    pub(crate) fn choose(self, position: &Position, choice: Choice, seed: u64) -> Side {
+        if position.remaining().len() == 1 {
+            return choice.best_side;
+        }
+        let noise = self.noise_in_ranges() * u128::from(position.range());
+        let mut dice = Dice::new(seed, 2 * position.ply() as u64);
+        let [left, right] = [Side::Left, Side::Right].map(|side| {
+            let lead = choice.player.signed(choice.evaluation.margin_if(side));
+            i128::from(lead) + dice.roll(noise).cast_signed()
+        });
+        match left.cmp(&right) {
+            Ordering::Greater => Side::Left,
+            Ordering::Less => Side::Right,
+            Ordering::Equal => choice.best_side,
+        }
+    }
+
+    fn noise_in_ranges(self) -> u128 {
+        match self {
+            Self::Beginner => 16,
+            Self::Easy => 4,
+            Self::Medium => 2,
+            Self::Hard => 1,
+            Self::Perfect => 0,
+        }
+    }
+}
