@@ -1,0 +1,42 @@
+// Keeps the game in the browser's history.
+
+import { formatAddress } from "./address.js";
+
+/** @import { Game } from "./game.js" */
+
+// Browsers refuse frequent writes, the strictest past 100 in 30 seconds, and a held key makes more.
+const BURST = 20;
+const INTERVAL_MS = 400;
+
+/** @type {{ game: Game, newEntry: boolean } | null} */
+let pending = null;
+let nextWriteAt = -Infinity;
+let timer = 0;
+
+/** @type {(game: Game, newEntry: boolean) => void} */
+export function record(game, newEntry) {
+  pending = { game, newEntry: newEntry || Boolean(pending?.newEntry) };
+  clearTimeout(timer);
+  const wait = nextWriteAt - performance.now();
+  if (wait > 0) timer = setTimeout(write, wait);
+  else write();
+}
+
+/** @param {(fragment: string) => void} open Called now, and whenever the person goes to another address. */
+export function followAddress(open) {
+  const visit = () => {
+    pending = null;
+    open(location.hash.slice(1));
+  };
+  addEventListener("popstate", visit);
+  addEventListener("beforeunload", write);
+  visit();
+}
+
+function write() {
+  if (!pending) return;
+  const hash = `#${formatAddress(pending.game)}`;
+  if (hash !== location.hash) history[pending.newEntry ? "pushState" : "replaceState"](null, "", hash);
+  pending = null;
+  nextWriteAt = Math.max(nextWriteAt, performance.now() - BURST * INTERVAL_MS) + INTERVAL_MS;
+}

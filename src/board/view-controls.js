@@ -1,0 +1,39 @@
+// Moving through the game, the switches, and the replay's bar.
+
+import { button, find, findAs, setEnabled, setText } from "./dom.js";
+import { grouped } from "./words.js";
+
+/** @import { Board } from "./board.js" */
+
+/** @param {Board} board */
+export function controlsView(board) {
+  const back = [button("#first", () => board.jump(board.firstPly)), button("#undo", () => board.step(-1))];
+  const forth = [button("#redo", () => board.step(1)), button("#last", () => board.jump(board.shown.played.length))];
+  const hints = button("#hints", () => board.configure({ hints: !board.game.hints }));
+  const review = button("#review-switch", () => board.configure({ review: !board.game.review }));
+  const play = button("#play", () => board.playOrPause());
+  const step = button("#replay-step", () => board.step(1));
+  button("#play-on", () => board.playOn());
+  button("#leave-replay", () => board.leaveReplay());
+
+  const slider = findAs(HTMLInputElement, "#ply");
+  slider.addEventListener("input", () => board.jump(slider.valueAsNumber));
+  const speed = findAs(HTMLSelectElement, "#speed");
+  speed.addEventListener("change", () => board.setSpeed(Number(speed.value)));
+
+  return () => {
+    const { shown, replay, firstPly } = board;
+    const { ply, played } = shown;
+    for (const control of back) setEnabled(control, ply > firstPly);
+    for (const control of [...forth, step]) setEnabled(control, ply < played.length);
+    Object.assign(slider, { min: firstPly, max: played.length, value: ply });
+    setText(find("#ply-count"), `${grouped(ply)} / ${grouped(played.length)}`);
+    hints.setAttribute("aria-pressed", String(shown.hints));
+    review.setAttribute("aria-pressed", String(shown.review));
+
+    setText(find("span", play), !replay ? "Watch best play" : replay.playing ? "Pause" : "Play");
+    play.classList.toggle("playing", Boolean(replay?.playing));
+    find("#replay").hidden = !replay;
+    setText(find("#replay-title"), `Best play ${firstPly ? `after move ${grouped(firstPly)}` : "from the start"}`);
+  };
+}

@@ -1,0 +1,81 @@
+import { expect, test } from "./fixtures.js";
+
+// People have stored such addresses. Add to this list, and never change it.
+const PINNED = [
+  ["nums=1,5,2", { owners: ["", "", ""], ply: [0, 0], who: ["You", "You"] }],
+  ["nums=1,-5,2&played=RL", { owners: ["P2", "", "P1"], ply: [2, 2], who: ["You", "You"] }],
+  ["nums=1%2C5%2C2&you=one", { owners: ["", "", ""], ply: [0, 0], who: ["You", "Computer, medium"] }],
+  [
+    "show=review,hints&seed=7&level=hard&you=two&ply=1&played=LRL&nums=6,2,8,11",
+    { owners: ["P1", "", "", ""], ply: [1, 3], who: ["Computer, hard", "You"], switches: ["Hints", "Review"] },
+  ],
+];
+
+test("stored addresses open as they always did", async ({ board, page }) => {
+  for (const [fragment, { owners, ply, who, switches = [] }] of PINNED) {
+    await board.open(fragment);
+    await expect(board.owners).toHaveText(owners);
+    await board.expectPly(...ply);
+    await expect(page.locator(".who")).toHaveText(who);
+    await expect(page.getByRole("button", { pressed: true })).toHaveText(switches);
+    await expect(board.problem).toBeHidden();
+  }
+  await board.expectAddress("nums=6,2,8,11&played=LRL&ply=1&you=two&level=hard&seed=7&show=hints,review");
+});
+
+test("reload, back and forward follow the game", async ({ board, page }) => {
+  await board.open("nums=6,2,8,11");
+  await board.press("d", "a", "ArrowLeft", "h");
+  await page.reload();
+  await board.expectPly(1, 2);
+  await expect(board.margins).toHaveText(["+11", "+7"]);
+  await board.enter("4 5");
+  await page.goBack();
+  await board.expectPly(1, 2);
+  await page.goBack();
+  await board.expectPly(1, 1);
+  await page.goBack();
+  await board.expectPly(0, 0);
+  await page.goForward();
+  await expect(board.scores).toHaveText(["11", "0"]);
+});
+
+test("the address keeps up with a held key", async ({ board, page }) => {
+  const nums = Array(300).fill(1);
+  await board.open(`nums=${nums}`);
+  await page.evaluate(() => {
+    for (let move = 0; move < 250; move++) document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "a", bubbles: true }));
+  });
+  await board.expectAddress(`nums=${nums}&played=${"L".repeat(250)}`);
+});
+
+test("a bad address is explained, and the game is kept", async ({ board, page }) => {
+  await board.open("nums=6,2,8");
+  for (const [fragment, message] of [
+    ["played=L", "needs at least one number"],
+    ["nums=1,,2", "Number 2 is missing"],
+    ["nums=1,2.5", "is a decimal"],
+    ["nums=1&nums=2", "given twice"],
+    ["nums=1&colour=red", "“colour” is not a key"],
+    ["nums=1,2&played=LX", "letters L and R"],
+    ["nums=1&played=LL", "more moves than numbers"],
+    ["nums=1,2&played=L&ply=2", "from 0 to 1"],
+    ["nums=1&you=three", "one, two or both"],
+    ["nums=1&level=", "“level” takes"],
+    ["nums=1&seed=18446744073709551616", "“seed” takes"],
+    ["nums=1&show=all", "hints or review"],
+    ["nums=%E0%A4%A", "not a whole number"],
+    ["nums=<img/src/onerror=alert(1)>", "“<img/src/onerror=alert(1)>”"],
+  ]) {
+    await board.open(fragment);
+    await expect(board.problem).toContainText(message);
+    await expect(board.numbers).toHaveText(["6", "2", "8"]);
+  }
+  await expect(page.locator("main img")).toHaveCount(0);
+  await page.reload();
+  await expect(board.problem).toContainText("cannot be opened");
+  await board.expectAccessible();
+  await board.button("Keep the game below").click();
+  await expect(board.problem).toBeHidden();
+  await expect(page).toHaveURL(/#nums=31,/);
+});

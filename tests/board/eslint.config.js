@@ -1,0 +1,11 @@
+import js from "@eslint/js";
+import globals from "globals";
+
+export default [
+  { ignores: ["tests/board/test-results/"] },
+  js.configs.recommended,
+  { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
+  { files: ["src/board/*.js"], languageOptions: { globals: globals.browser } },
+  // Tests also hold functions that run in the page.
+  { files: ["tests/board/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
+];
