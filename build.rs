@@ -11,6 +11,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     use prost::Message;
 
     println!("cargo::rerun-if-changed=proto");
+    // The server embeds this folder, and the compiler would not notice a new file in it.
+    println!("cargo::rerun-if-changed=src/board");
     let descriptors = protox::compile(["gameanalyzer/v1/game_analyzer.proto"], ["proto"])?;
     let encoded = descriptors.encode_to_vec();
     let out_dir = PathBuf::from(env::var("OUT_DIR")?);

@@ -57,10 +57,24 @@ impl Job {
     }
 
     /// Reserves more memory. No slot is held while waiting: those who could free memory need it.
-    pub(super) async fn grow(&mut self, more: usize, later: usize) -> Result<(), Error> {
+    pub(super) fn grow(
+        &mut self,
+        more: usize,
+        later: usize,
+    ) -> impl Future<Output = Result<(), Error>> {
+        self.grow_in_upload(more, later, 0)
+    }
+
+    /// The same, for a call whose transport holds `unread` bytes while it waits.
+    pub(super) async fn grow_in_upload(
+        &mut self,
+        more: usize,
+        later: usize,
+        unread: usize,
+    ) -> Result<(), Error> {
         if !self.memory.try_grow(more, later)? {
             self.slot = None;
-            Box::pin(self.memory.wait_for(more, later, 0)).await?;
+            Box::pin(self.memory.wait_for(more, later, unread)).await?;
         }
         Ok(())
     }

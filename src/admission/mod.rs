@@ -6,6 +6,7 @@
 
 mod answer;
 mod call;
+mod inbox;
 mod inflation;
 mod job;
 mod lanes;
@@ -21,9 +22,10 @@ use std::sync::{Mutex, MutexGuard};
 
 pub(crate) use answer::{Answer, Encoder};
 pub(crate) use call::{Call, Caller, Deadline};
+pub(crate) use inbox::{Envelope, Inbox};
 pub(crate) use memory::Account;
 pub(crate) use patience::{Direction, Patience};
-pub(crate) use shared_solver::{Envelope, Inbox, Load, SharedSolver};
+pub(crate) use shared_solver::{Load, SharedSolver};
 pub(crate) use yielding::give_way;
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

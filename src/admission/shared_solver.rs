@@ -7,45 +7,12 @@ use std::{sync::Arc, time::Duration};
 use bytes::Bytes;
 
 use super::call::{Call, Caller};
+use super::inbox::{self, Envelope, Inbox};
 use super::memory::{Account, Budget};
 use super::{answer::Answer, inflation, job::Job, lanes::Lane, slots::Slots, waits::WaitFigures};
 use crate::api::{Checkpoint, Error};
-use crate::rpc::{Forecast, Handler, IncrementalRpc, Limits, Method, Plan, ReplyPlan, Work};
-use crate::wire::Encoding;
-
-/// How many times its size a compressed message is expected to inflate to.
-const INFLATION: usize = 4;
-
-/// A call's request, not yet read. A message's size is told before its bytes are taken.
-pub(crate) trait Inbox: Send {
-    /// How many bytes the transport takes in while they are not being read.
-    const MAX_UNREAD: usize;
-
-    fn envelope(&mut self) -> impl Future<Output = Result<Envelope, Error>> + Send;
-
-    /// The message of the latest envelope.
-    fn message(&mut self, len: usize) -> impl Future<Output = Result<Bytes, Error>> + Send;
-
-    /// Waits until more comes, or the caller has ended its request. A request that is cut is an error.
-    fn has_more(&mut self) -> impl Future<Output = Result<bool, Error>> + Send;
-}
-
-/// What is known of a message before it is read.
-pub(crate) struct Envelope {
-    pub(crate) len: usize,
-    /// Set if the message is compressed.
-    pub(crate) encoding: Option<Encoding>,
-}
-
-impl Envelope {
-    /// The memory that the message may need beside its own bytes.
-    fn later(&self, forecast: Forecast) -> usize {
-        match self.encoding {
-            Some(_) => INFLATION * self.len + forecast.memory(INFLATION * self.len),
-            None => forecast.memory(self.len),
-        }
-    }
-}
+use crate::rpc::{Handler, IncrementalRpc, Limits, Method, Plan, ReplyPlan, Work};
+use crate::wire::{Format, json};
 
 /// How busy the solver is, for the metrics.
 pub(crate) struct Load {
@@ -89,28 +56,40 @@ impl SharedSolver {
 
     pub(crate) async fn answer<I: Inbox>(
         &self,
-        method: &Method,
+        method: &'static Method,
         call: &Call,
         mut inbox: I,
     ) -> Result<Answer, Error> {
-        let forecast = method.forecast(self.limits);
         let (plan, job) = match method.handler {
             Handler::OneMessage(plan) => {
+                let forecast = method.forecast(self.limits);
                 let envelope = self.envelope(&mut inbox).await?;
                 let (len, later) = (envelope.len, envelope.later(forecast));
-                let job = Job::start(call, &self.slots, len, later, len.min(I::MAX_UNREAD)).await?;
-                let message = inbox.message(len).await?;
+                let mut job =
+                    Job::start(call, &self.slots, len, later, len.min(I::MAX_UNREAD)).await?;
+                let message = match inbox.is_sized() {
+                    true => inbox.message(len).await?,
+                    false => {
+                        Box::pin(inbox::read_to_end(
+                            &mut inbox,
+                            envelope,
+                            self.limits,
+                            forecast,
+                            &mut job,
+                        ))
+                        .await?
+                    }
+                };
                 if inbox.has_more().await? {
                     return Err(Error::malformed("more bytes follow its one message"));
                 }
                 // It may keep the message, which is otherwise freed once it is decoded.
                 drop(inbox);
-                self.count(message, envelope.encoding, forecast, job, plan)
-                    .await?
+                self.count(method, message, envelope, job, plan).await?
             }
             // Boxed, or every small call would carry its state.
             Handler::Incremental(begin) => {
-                Box::pin(self.take_in(begin(), forecast, call, inbox)).await?
+                Box::pin(self.take_in(method, begin(), call, inbox)).await?
             }
         };
         let (reply, job) = run(plan, call, job).await?;
@@ -121,26 +100,28 @@ impl SharedSolver {
     /// before it, so that a long upload does not queue again for what it had.
     async fn take_in<I: Inbox>(
         &self,
+        method: &'static Method,
         mut rpc: Box<dyn IncrementalRpc>,
-        forecast: Forecast,
         call: &Call,
         mut inbox: I,
     ) -> Result<(ReplyPlan, Job), Error> {
         // The upload goes on while a message is worked on.
         let held = |rpc: &dyn IncrementalRpc| rpc.memory() + I::MAX_UNREAD;
-        let mut next = self.next_envelope(&mut inbox).await?;
+        let (mut next, forecast) = (
+            self.next_envelope(&mut inbox).await?,
+            method.forecast(self.limits),
+        );
         let (len, later) =
             (next.as_ref()).map_or((0, 0), |first| (first.len, first.later(forecast)));
         let mut job =
             Job::start(call, &self.slots, held(&*rpc) + len, later, I::MAX_UNREAD).await?;
         job.keep_for_reuse(held(&*rpc));
-        while let Some(Envelope { len, encoding }) = next {
-            job.grow(len, 0).await?;
-            let message = inbox.message(len).await?;
+        while let Some(envelope) = next {
+            job.grow(envelope.len, 0).await?;
+            let message = inbox.message(envelope.len).await?;
             let plan =
                 |bytes, limits, checkpoint: Checkpoint| rpc.plan_part(bytes, limits, checkpoint);
-            let (mut plan, mut counted) =
-                self.count(message, encoding, forecast, job, plan).await?;
+            let (mut plan, mut counted) = self.count(method, message, envelope, job, plan).await?;
             counted
                 .set_aside(std::mem::take(&mut plan.cost.bytes), 0)
                 .await?;
@@ -156,7 +137,7 @@ impl SharedSolver {
 
     async fn envelope(&self, inbox: &mut impl Inbox) -> Result<Envelope, Error> {
         let envelope = inbox.envelope().await?;
-        Error::check_size(envelope.len, "bytes", self.limits.max_bytes())?;
+        Error::check_size(envelope.len, "bytes", envelope.max_len(self.limits))?;
         Ok(envelope)
     }
 
@@ -170,22 +151,45 @@ impl SharedSolver {
     /// Lets `plan` count a message, in the lane that its size calls for.
     async fn count<T: 'static>(
         &self,
+        method: &'static Method,
         mut message: Bytes,
-        encoding: Option<Encoding>,
-        forecast: Forecast,
+        envelope: Envelope,
         mut job: Job,
         plan: impl FnOnce(Bytes, Limits, Checkpoint) -> Result<Plan<T>, Error> + Send + 'static,
     ) -> Result<(Plan<T>, Job), Error> {
         let limits = self.limits;
-        if let Some(encoding) = encoding {
-            let inflate = inflation::inflate(message, encoding, limits.max_bytes(), forecast, job);
+        if let Some(encoding) = envelope.encoding {
+            let (max_len, forecast) = (envelope.max_len(limits), method.forecast(limits));
+            let inflate = inflation::inflate(message, encoding, max_len, forecast, job);
             (message, job) = Box::pin(inflate).await?;
+        }
+        if envelope.format == Format::Json {
+            (message, job) = Box::pin(read_json(method, message, limits, job)).await?;
         }
         job.admit(Lane::for_bytes(message.len()).max(job.lane()))
             .await?;
         job.run(move |_, checkpoint| plan(message, limits, checkpoint))
             .await
     }
+}
+
+/// Reserves what the parsing of `text` may take, and then keeps only the protobuf that it gives.
+async fn read_json(
+    method: &'static Method,
+    text: Bytes,
+    limits: Limits,
+    mut job: Job,
+) -> Result<(Bytes, Job), Error> {
+    let reserved = json::GROWTH * text.len();
+    job.grow(reserved, method.forecast(limits).memory(text.len() / 2))
+        .await?;
+    job.admit(Lane::for_bytes(text.len())).await?;
+    job.run(move |memory, checkpoint| {
+        let message = json::to_protobuf(method.name, &text, checkpoint)?;
+        memory.keep_for_reuse(memory.in_use() - reserved + message.len());
+        Ok(message.into())
+    })
+    .await
 }
 
 /// Reserves a plan's cost, takes a slot in its lane, and runs it.

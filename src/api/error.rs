@@ -44,6 +44,12 @@ pub(crate) enum Error {
     UnknownDifficulty(i32),
     #[error("the request is malformed: {0}")]
     Malformed(String),
+    #[error("the request's JSON is not valid: {0}")]
+    InvalidJson(String),
+    #[error("{0}")]
+    InvalidHeader(&'static str),
+    #[error("{0}")]
+    UnsupportedProtocol(String),
     #[error("the encoding {0:?} is not supported; use gzip, zstd or identity")]
     UnsupportedEncoding(String),
     #[error("the request takes {size} {unit}, but the limit is {limit}")]
@@ -119,6 +125,9 @@ impl Error {
                 (Code::InvalidArgument, "INVALID_DEAL")
             }
             Self::Malformed(_) => (Code::Internal, "MALFORMED_REQUEST"),
+            Self::InvalidJson(_) => (Code::InvalidArgument, "INVALID_JSON"),
+            Self::InvalidHeader(_) => (Code::InvalidArgument, "INVALID_HEADER"),
+            Self::UnsupportedProtocol(_) => (Code::Unimplemented, "UNSUPPORTED_PROTOCOL"),
             Self::UnsupportedEncoding(_) => (Code::Unimplemented, "UNSUPPORTED_ENCODING"),
             Self::TooLarge { .. } | Self::InflatesTooFar(_) => {
                 (Code::ResourceExhausted, "REQUEST_TOO_LARGE")

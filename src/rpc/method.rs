@@ -102,6 +102,14 @@ pub(crate) enum Handler {
 }
 
 impl Method {
+    pub(crate) fn is_unary(&self) -> bool {
+        self.shape == "unary"
+    }
+
+    pub(crate) fn streams_requests(&self) -> bool {
+        matches!(self.handler, Handler::Incremental(_))
+    }
+
     pub(crate) fn forecast(&self, limits: Limits) -> Forecast {
         Forecast {
             bytes_per_number: (self.bytes_per_number)(),

@@ -5,6 +5,9 @@ use super::reply::{Reply, Response};
 use crate::api::{Checkpoint, Error};
 use crate::wire::{MAX_BATCH_BYTES, MAX_MOVE_BYTES, MoveBatch};
 
+/// In JSON a move takes under 400 bytes, so these fit in [`MAX_BATCH_BYTES`].
+const MAX_JSON_MOVES: usize = 2_500;
+
 /// What a stream's first response opens with, and its moves, which are made as they are asked for.
 pub(crate) struct Replay<B: MoveBatch> {
     pub(crate) head: B::Head,
@@ -96,5 +99,15 @@ impl<B: MoveBatch> Reply for Batches<B> {
 impl<B: MoveBatch> Response for Batches<B> {
     fn write_protobuf(&mut self, out: &mut Vec<u8>) {
         B::write(self.head.take(), &mut self.moves, self.size.0, out);
+    }
+
+    fn write_json(&mut self, out: &mut Vec<u8>) -> serde_json::Result<()> {
+        let moves = self
+            .moves
+            .by_ref()
+            .take(self.size.0.min(MAX_JSON_MOVES))
+            .collect();
+        let batch = B::from_parts(self.head.take(), moves, self.moves.len() as i32);
+        serde_json::to_writer(out, &batch)
     }
 }

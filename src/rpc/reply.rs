@@ -1,6 +1,7 @@
 //! A reply's messages, which stay typed until a protocol encodes them.
 
 use prost::Message;
+use serde::Serialize;
 
 use super::cost::Cost;
 use crate::api::{Checkpoint, Error};
@@ -25,12 +26,18 @@ pub(crate) trait Reply: Send + 'static {
 /// A message of a reply, in each form that a protocol may ask for. It is written once.
 pub(crate) trait Response {
     fn write_protobuf(&mut self, out: &mut Vec<u8>);
+
+    fn write_json(&mut self, out: &mut Vec<u8>) -> serde_json::Result<()>;
 }
 
-impl<M: Message> Response for M {
+impl<M: Message + Serialize> Response for M {
     fn write_protobuf(&mut self, out: &mut Vec<u8>) {
         out.reserve(self.encoded_len());
         self.encode(out).expect("a Vec grows as needed");
+    }
+
+    fn write_json(&mut self, out: &mut Vec<u8>) -> serde_json::Result<()> {
+        serde_json::to_writer(out, self)
     }
 }
 
@@ -48,7 +55,7 @@ impl<M: Message> Single<M> {
     }
 }
 
-impl<M: Message + 'static> Reply for Single<M> {
+impl<M: Message + Serialize + 'static> Reply for Single<M> {
     fn next_cost(&self) -> Option<Cost> {
         self.unsent.map(Cost::memory)
     }

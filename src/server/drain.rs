@@ -38,7 +38,7 @@ pub(super) async fn drain(
     tracing::info!(calls = running.len(), "draining");
     running.close();
     let noticed = async {
-        if metrics.has_started(HEALTH_CHECK) {
+        if metrics.has_started(HEALTH_CHECK) || standard.is_polled() {
             sleep(NOTICE).await;
         }
         running.wait().await;

@@ -1,10 +1,12 @@
 //! The standard services, health and reflection, mounted beside ours.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 use tonic::{codec::CompressionEncoding, service::Routes};
 use tonic_health::ServingStatus;
-use tonic_health::pb::health_server::HealthServer;
+use tonic_health::pb::health_check_response::ServingStatus::Serving;
+use tonic_health::pb::health_server::{Health, HealthServer};
 use tonic_health::server::{HealthReporter, HealthService};
 
 use crate::api::{self, proto::game_analyzer_server::SERVICE_NAME};
@@ -18,6 +20,7 @@ const MAX_REQUEST_BYTES: usize = 4 << 10;
 pub(super) struct Standard {
     pub(super) supervisor: Supervisor,
     health: HealthReporter,
+    is_polled: AtomicBool,
 }
 
 impl Standard {
@@ -25,6 +28,7 @@ impl Standard {
         let standard = Self {
             supervisor: Supervisor::new(Some(stall_timeout)),
             health: HealthReporter::new(),
+            is_polled: AtomicBool::new(false),
         };
         standard.report(ServingStatus::Serving).await;
         standard
@@ -34,6 +38,18 @@ impl Standard {
         for service in ["", SERVICE_NAME] {
             self.health.set_service_status(service, status).await;
         }
+    }
+
+    /// Whether the server is serving, for those who ask without gRPC.
+    pub(super) async fn poll_health(&self) -> bool {
+        self.is_polled.store(true, Relaxed);
+        let health = HealthService::from_health_reporter(self.health.clone());
+        let answer = health.check(tonic::Request::new(Default::default())).await;
+        answer.is_ok_and(|answer| answer.get_ref().status() == Serving)
+    }
+
+    pub(super) fn is_polled(&self) -> bool {
+        self.is_polled.load(Relaxed)
     }
 
     pub(super) fn beside(&self, analyzer: Analyzer) -> anyhow::Result<Routes> {

@@ -9,13 +9,14 @@ use std::{convert::Infallible, fmt, sync::Arc};
 
 use futures_util::future::BoxFuture;
 use http::{Request, Response};
-use tonic::{body::Body, server::NamedService, transport::Server};
+use tonic::{Status, body::Body, server::NamedService, transport::Server};
 
 use super::builder::{Builder, InvalidLimit};
-use super::{connection, grpc, supervisor::Supervisor, transport};
+use super::protocol::{NotACall, Protocol, route};
+use super::{connection, exchange, reader, supervisor::Supervisor, terms::Terms, transport};
 use crate::admission::{Call, Load, SharedSolver};
 use crate::api::proto::game_analyzer_server::SERVICE_NAME;
-use crate::rpc::{METHODS, Method};
+use crate::rpc::Method;
 
 /// The `GameAnalyzer` service. Clones share one memory budget.
 #[derive(Clone)]
@@ -91,34 +92,39 @@ impl tower::Service<Request<Body>> for Analyzer {
     }
 
     fn call(&mut self, request: Request<Body>) -> Self::Future {
-        let (refusal, method) = (grpc::wrong_protocol(&request), route(request.uri().path()));
-        let (None, Some(method)) = (&refusal, method) else {
-            grpc::discard(request.into_body());
-            let refusal = refusal.unwrap_or_else(grpc::unknown_method);
-            return Box::pin(std::future::ready(Ok(refusal)));
+        let accepted = match accept(&request) {
+            Ok(accepted) => accepted,
+            Err(refusal) => {
+                reader::discard(request.into_body());
+                return Box::pin(std::future::ready(Ok(*refusal)));
+            }
         };
-        let caller = connection::caller(request.extensions());
+        let ((_, method, terms), caller) = (&accepted, connection::caller(request.extensions()));
         let call = Call {
             caller,
             account: self.0.solver.open_account(caller),
-            deadline: grpc::deadline(&request),
+            deadline: terms.deadline,
             span: tracing::debug_span!("call", method = method.name),
         };
         let watch = self.0.supervisor.watch(call.deadline, request.extensions());
-        Box::pin(grpc::serve(
-            Arc::clone(&self.0.solver),
-            method,
+        let solver = Arc::clone(&self.0.solver);
+        Box::pin(exchange::serve(
+            solver,
+            accepted,
             call,
             watch,
-            request,
+            request.into_body(),
         ))
     }
 }
 
-fn route(path: &str) -> Option<&'static Method> {
-    let name = path
-        .strip_prefix('/')?
-        .strip_prefix(SERVICE_NAME)?
-        .strip_prefix('/')?;
-    METHODS.iter().find(|method| method.name == name)
+/// What a request's head asks for, or its refusal.
+fn accept(
+    request: &Request<Body>,
+) -> Result<(Protocol, &'static Method, Terms), Box<Response<Body>>> {
+    let protocol = Protocol::of(request).map_err(NotACall::into_response)?;
+    let unknown = || protocol.refusal(Status::unimplemented("GameAnalyzer has no such method"));
+    let method = route(request.uri().path()).ok_or_else(unknown)?;
+    let terms = (protocol.terms(request)).map_err(|error| protocol.refusal(error.into()))?;
+    Ok((protocol, method, terms))
 }

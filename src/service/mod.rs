@@ -14,15 +14,21 @@
 //! # }
 //! ```
 //!
-//! The memory budget, the queues, deadlines, error reasons and stall protection are
-//! part of the service. TLS, tokens, health, reflection and metrics are your server's.
+//! It speaks gRPC and Connect. The memory budget, the queues, deadlines, error reasons and stall
+//! protection are part of the service. TLS, tokens, health, reflection and metrics are your server's.
 
 mod analyzer;
 mod builder;
+mod connect;
 mod connection;
+mod exchange;
+mod framer;
 mod grpc;
+mod protocol;
+mod reader;
 mod stall_guard;
 mod supervisor;
+mod terms;
 mod transport;
 
 pub use analyzer::Analyzer;
@@ -30,7 +36,9 @@ pub use builder::{Builder, InvalidLimit};
 pub(crate) use {
     builder::{DEFAULT_MEMORY_BUDGET, MAX_DURATION, MAX_NUMBERS, MEMORY_BUDGET},
     connection::Connection,
-    grpc::{Supervised, discard, wrong_protocol},
+    grpc::Supervised,
+    protocol::Protocol,
+    reader::discard,
     supervisor::{Observer, Supervisor},
     transport::ping_timeout,
 };

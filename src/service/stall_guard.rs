@@ -25,12 +25,14 @@ const UNCHARGED_BYTES: usize = 4 << 10;
 const LINGER: Duration = Duration::from_secs(1);
 
 pub(super) type Chunks = BoxStream<'static, Result<Bytes, Status>>;
+/// A reply's last frame. Where the protocol has none that can tell the status, the stream is reset.
+pub(super) type Ending = fn(&Status) -> Option<Frame<Bytes>>;
 
 /// Sends `chunks`, each of which must end between two messages, and then the
 /// protocol's `ending` for the call's status. The queued pieces are charged to `account`.
 pub(super) fn body(
     chunks: Chunks,
-    ending: fn(&Status) -> Frame<Bytes>,
+    ending: Ending,
     mut watch: Watch,
     account: Option<Arc<Account>>,
 ) -> Body {
@@ -54,9 +56,10 @@ pub(super) fn body(
         drop(watch);
         // A status cannot be told in the middle of a message. Without one, the stream is reset.
         // The rare steps are boxed, or every small call would carry their state.
-        match !outlet.begun || Box::pin(outlet.finish_message()).await {
-            true => _ = end.send(ending(&status)),
-            false => drop(end),
+        let is_whole = !outlet.begun || Box::pin(outlet.finish_message()).await;
+        match ending(&status).filter(|_| is_whole) {
+            Some(frame) => _ = end.send(frame),
+            None => drop(end),
         }
         let charged = outlet.account.filter(|_| outlet.has_charged).cloned();
         drop(outlet);

@@ -46,11 +46,14 @@ impl Supervisor {
     }
 
     pub(super) fn watch(&self, deadline: Option<Deadline>, extensions: &Extensions) -> Watch {
+        let connection: Option<Arc<Connection>> = extensions.get().cloned();
+        let http1_calls = connection.as_ref().and_then(|it| it.http1_calls.get());
         Watch {
+            _on_http1: http1_calls.map(TaskTracker::token),
             stall_timeout: self.stall_timeout,
             reader_timeout: self.reader_timeout,
             observer: extensions.get().cloned(),
-            connection: extensions.get().cloned(),
+            connection,
             deadline,
             shutdown: self.shutdown.clone(),
             _running: self.running.token(),
@@ -67,6 +70,7 @@ pub(super) struct Watch {
     deadline: Option<Deadline>,
     shutdown: CancellationToken,
     _running: TaskTrackerToken,
+    _on_http1: Option<TaskTrackerToken>,
 }
 
 impl Watch {

@@ -7,7 +7,7 @@ use tonic::{body::Body, transport::Server};
 use tower::layer::util::{Identity, Stack};
 use tower::util::MapRequestLayer;
 
-use super::grpc::{self, STREAM_WINDOW};
+use super::{grpc, reader::STREAM_WINDOW};
 
 const MAX_STREAMS_PER_CONNECTION: u32 = 128;
 /// Each frame costs a hand-over between tasks, and HTTP/2's default is only 16 KiB.

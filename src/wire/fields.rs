@@ -1,4 +1,4 @@
-//! Walks the fields of an encoded message.
+//! Walks the fields of an encoded message, and writes them.
 //!
 //! prost calls its `encoding` module internal, and no other file uses it.
 
@@ -92,4 +92,26 @@ pub(super) fn each_part<'a>(
         }
     }
     Ok(())
+}
+
+/// Without a field's number, it is one of a packed run.
+pub(super) fn put_varint(number: Option<u32>, value: u64, out: &mut Vec<u8>) {
+    if let Some(number) = number {
+        encoding::encode_key(number, WireType::Varint, out);
+    }
+    encoding::encode_varint(value, out);
+}
+
+/// Starts a field whose length is not known yet, and tells where its value starts.
+pub(super) fn begin_delimited(number: u32, out: &mut Vec<u8>) -> usize {
+    encoding::encode_key(number, WireType::LengthDelimited, out);
+    out.extend([0; 4]);
+    out.len()
+}
+
+/// Fills in the length, which must be under 256 MiB, as a varint padded to four bytes.
+pub(super) fn end_delimited(start: usize, out: &mut [u8]) {
+    let len = out.len() - start;
+    let [a, b, c, last] = [0, 7, 14, 21].map(|shift| (len >> shift) as u8);
+    out[start - 4..start].copy_from_slice(&[a | 0x80, b | 0x80, c | 0x80, last]);
 }

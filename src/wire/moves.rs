@@ -14,9 +14,11 @@ pub(crate) const MAX_MOVE_BYTES: usize = 100;
 
 /// A response of Trace or Review: a head if it is the first, some moves, and
 /// the count of those that remain.
-pub(crate) trait MoveBatch: 'static {
+pub(crate) trait MoveBatch: serde::Serialize + 'static {
     type Head: Send;
     type Move;
+
+    fn from_parts(head: Option<Self::Head>, moves: Vec<Self::Move>, remaining: i32) -> Self;
 
     fn into_parts(self) -> (Option<Self::Head>, Vec<Self::Move>, i32);
 
@@ -35,6 +37,14 @@ macro_rules! move_batch {
             type Head = $head_type;
             type Move = $move;
 
+            fn from_parts($head: Option<$head_type>, moves: Vec<$move>, remaining: i32) -> Self {
+                Self {
+                    $head,
+                    moves,
+                    remaining_move_count: remaining,
+                }
+            }
+
             fn into_parts(self) -> (Option<$head_type>, Vec<$move>, i32) {
                 (self.$head, self.moves, self.remaining_move_count)
             }
@@ -47,10 +57,7 @@ macro_rules! move_batch {
             ) {
                 let full = out.len() + MAX_BATCH_BYTES - MAX_MOVE_BYTES;
                 if $head.is_some() {
-                    let alone = Self {
-                        $head,
-                        ..Self::default()
-                    };
+                    let alone = Self::from_parts($head, Vec::new(), 0);
                     out.extend(alone.encode_to_vec());
                 }
                 write_moves(moves, most, full, out);

@@ -7,6 +7,7 @@ mod admission;
 mod answers;
 mod bad_bytes;
 mod compression;
+mod connect;
 mod connections;
 mod deadlines;
 mod errors;
@@ -14,6 +15,7 @@ mod every_rpc;
 mod eviction;
 mod export;
 mod framing;
+mod http1;
 mod mounted;
 mod observability;
 mod play;
@@ -25,6 +27,7 @@ mod shutdown;
 mod solve;
 mod stalls;
 mod standard;
+mod web;
 
 use game_analyzer::proto::{PredictRequest, TraceRequest};
 

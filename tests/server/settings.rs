@@ -19,6 +19,31 @@ async fn a_bad_setting_is_named_before_the_port_in_use_is() {
         (vec!["--max-connections=0".into()], 2, "--max-connections"),
         (vec!["--max-wait=2years".into()], 2, "at most 365 days"),
         (vec!["--shutdown-grace=soon".into()], 2, "--shutdown-grace"),
+        (
+            vec!["--cors-origin=example.com".into()],
+            2,
+            "as in https://",
+        ),
+        (
+            vec!["--cors-origin=https://example.com/app".into()],
+            2,
+            "no path",
+        ),
+        (
+            vec!["--cors-origin=https://example.com:443".into()],
+            2,
+            "no default port",
+        ),
+        (
+            vec!["--cors-origin=https://*.example.com".into()],
+            2,
+            "--cors-origin",
+        ),
+        (
+            vec!["--cors-origin=*".into(), "--grpc-only".into()],
+            1,
+            "shuts out",
+        ),
         (vec![cert.clone()], 2, "--tls-key"),
         (
             vec![cert.clone(), ours.flag("tls-key", "blank")],

@@ -4,6 +4,7 @@
 
 pub mod certs;
 pub mod exact;
+pub mod http;
 pub mod raw;
 pub mod uploads;
 

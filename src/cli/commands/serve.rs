@@ -3,18 +3,19 @@
 use std::io::{self, IsTerminal};
 use std::{net::SocketAddr, num::NonZero, path::PathBuf, time::Duration};
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 use bytesize::ByteSize;
-use clap::{ValueEnum, builder::RangedU64ValueParser};
+use clap::ValueEnum;
+use clap::builder::{BoolishValueParser, RangedU64ValueParser};
+use http::{HeaderValue, Uri};
 use tokio::sync::oneshot;
-use tonic::transport::{Certificate, ServerTlsConfig};
 use tracing::Level;
 use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
 use tracing_subscriber::{filter::Targets, prelude::*};
 
 use crate::cli::pem;
 use crate::native::heap;
-use crate::server::{self, Config, auth::Tokens, resources};
+use crate::server::{self, Config, Protocols, TlsFiles, auth::Tokens, resources};
 use crate::service::{self, Analyzer};
 
 #[derive(clap::Args)]
@@ -84,6 +85,12 @@ pub(super) struct Serve {
     /// Require one of the bearer tokens in this file, one to a line
     #[arg(long, env = "GAME_ANALYZER_TOKEN_FILE", value_name = "FILE")]
     token_file: Option<PathBuf>,
+    /// Let the pages of this site call the server, as in `https://example.com`, or * for any; may be repeated
+    #[arg(long, env = "GAME_ANALYZER_CORS_ORIGIN", value_name = "ORIGIN", value_delimiter = ',', value_parser = origin)]
+    cors_origin: Vec<HeaderValue>,
+    /// Serve nothing but gRPC: no HTTP/1.1, Connect, gRPC-Web, /healthz or analysis board
+    #[arg(long, env = "GAME_ANALYZER_GRPC_ONLY", value_parser = BoolishValueParser::new())]
+    grpc_only: bool,
     /// The form of the log on standard error
     #[arg(
         long,
@@ -147,12 +154,19 @@ impl Serve {
     }
 
     fn config(self) -> anyhow::Result<Config> {
-        let mut tls = pem::identity(self.tls_cert.as_deref(), self.tls_key.as_deref())?
-            .map(|identity| ServerTlsConfig::new().identity(identity));
-        if let Some(path) = &self.tls_client_ca {
-            let authority = Certificate::from_pem(pem::read(path)?);
-            tls = tls.map(|tls| tls.client_ca_root(authority));
-        }
+        let tls = match self.tls_cert.zip(self.tls_key) {
+            Some((chain, key)) => Some(TlsFiles {
+                chain: pem::read(&chain)?,
+                key: pem::read(&key)?,
+                client_authority: self.tls_client_ca.as_deref().map(pem::read).transpose()?,
+            }),
+            None => None,
+        };
+        let protocols = match (self.grpc_only, self.cors_origin) {
+            (false, cors_origins) => Protocols::All { cors_origins },
+            (true, origins) if origins.is_empty() => Protocols::GrpcOnly,
+            (true, _) => bail!("--cors-origin is for browsers, which --grpc-only shuts out"),
+        };
         let tokens = self.token_file.as_deref().map(Tokens::load).transpose()?;
         let budget = resources::memory_budget(self.memory_budget);
         let mut analyzer = Analyzer::builder()
@@ -172,6 +186,7 @@ impl Serve {
             shutdown_grace: self.shutdown_grace,
             tls,
             tokens,
+            protocols,
         })
     }
 }
@@ -211,6 +226,21 @@ fn signals() -> io::Result<impl AsyncFnMut()> {
 fn signals() -> io::Result<impl AsyncFnMut()> {
     let mut interrupt = tokio::signal::windows::ctrl_c()?;
     Ok(async move || _ = interrupt.recv().await)
+}
+
+/// As browsers send it, since the two are compared byte by byte.
+fn origin(text: &str) -> Result<HeaderValue, &'static str> {
+    let text = text.strip_suffix('/').unwrap_or(text).to_ascii_lowercase();
+    let as_sent = text.parse().ok().and_then(|uri: Uri| {
+        let (scheme, host) = (uri.scheme_str()?, uri.host()?);
+        Some(match (scheme, uri.port_u16()) {
+            (_, None) | ("http", Some(80)) | ("https", Some(443)) => format!("{scheme}://{host}"),
+            (_, Some(port)) => format!("{scheme}://{host}:{port}"),
+        })
+    });
+    let is_valid = text == "*" || as_sent.is_some_and(|it| it == text && !it.contains('*'));
+    let origin = HeaderValue::try_from(text).ok().filter(|_| is_valid);
+    origin.ok_or("it must be * or as in https://example.com:8443, with no path and no default port")
 }
 
 fn budget(text: &str) -> Result<usize, String> {

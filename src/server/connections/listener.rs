@@ -11,7 +11,7 @@ use tokio::net::{TcpListener, TcpSocket};
 use tokio_stream::wrappers::TcpListenerStream;
 use tokio_stream::{StreamExt, StreamMap};
 
-use super::{registry::Registry, socket::Socket};
+use super::{registry::Registry, socket::Socket, tls::Tls};
 
 const DEFAULT_PORT: u16 = 50051;
 /// When a replica leaves, all of its clients connect at once. The system may cap this.
@@ -28,6 +28,8 @@ pub(in crate::server) fn bind(address: SocketAddr) -> anyhow::Result<TcpListener
         };
         // On Windows this would let another process take the port.
         socket.set_reuseaddr(cfg!(unix))?;
+        // Connections inherit it. Nothing else finds a vanished peer of an HTTP/1 call that sends nothing.
+        socket.set_keepalive(true)?;
         socket.bind(address)?;
         socket.listen(BACKLOG)
     };
@@ -68,6 +70,7 @@ pub(in crate::server) fn accept(
     listeners: Vec<TcpListener>,
     registry: Arc<Registry>,
     max_silence: Duration,
+    tls: Option<Tls>,
 ) -> Incoming {
     let streams = listeners.into_iter().map(TcpListenerStream::new);
     let mut next_warning = Instant::now();
@@ -86,15 +89,22 @@ pub(in crate::server) fn accept(
             None
         })
         .filter_map(move |stream| {
-            let socket = Socket::new(stream?, &registry, max_silence).ok()?;
-            if socket.is_none() && Instant::now() >= next_warning {
+            let (stream, entry) = (stream?, registry.enter());
+            if entry.is_none() && Instant::now() >= next_warning {
                 tracing::warn!(
                     limit = registry.limit,
                     "too many connections; closing new ones"
                 );
                 next_warning = Instant::now() + Duration::from_secs(1);
             }
-            socket.map(Ok)
+            Some(tokio::spawn(Socket::open(
+                stream,
+                entry?,
+                max_silence,
+                tls.clone(),
+            )))
         });
-    Box::pin(sockets)
+    // The registry bounds the handshakes, and a slow one holds up no other.
+    let sockets = futures_util::StreamExt::buffer_unordered(sockets, usize::MAX);
+    Box::pin(sockets.filter_map(|opened| opened.ok()?.ok().map(Ok)))
 }

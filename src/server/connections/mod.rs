@@ -3,6 +3,8 @@
 mod listener;
 mod registry;
 mod socket;
+mod tls;
 
 pub(super) use listener::{Incoming, accept, announce, bind, bind_all};
-pub(super) use {registry::Registry, socket::Socket};
+pub(crate) use tls::TlsFiles;
+pub(super) use {registry::Registry, socket::Socket, tls::Tls};

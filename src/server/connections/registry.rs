@@ -1,9 +1,10 @@
 //! The connections that are open, up to a limit.
 
+use std::future::{Pending, pending};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use futures_util::future::AbortHandle;
+use futures_util::future::{AbortHandle, Abortable, abortable};
 use slab::Slab;
 
 pub(in crate::server) struct Registry {
@@ -21,6 +22,8 @@ struct Open {
 pub(super) struct Entry {
     registry: Arc<Registry>,
     key: usize,
+    pub(super) hang_up: AbortHandle,
+    pub(super) hung_up: Abortable<Pending<()>>,
 }
 
 impl Registry {
@@ -43,14 +46,16 @@ impl Registry {
     }
 
     /// `None` at the limit.
-    pub(super) fn enter(self: &Arc<Self>, hang_up: AbortHandle) -> Option<Entry> {
-        let mut open = self.open();
+    pub(super) fn enter(self: &Arc<Self>) -> Option<Entry> {
+        let (mut open, (hung_up, hang_up)) = (self.open(), abortable(pending()));
         (open.len() < self.limit).then(|| Entry {
             registry: Arc::clone(self),
             key: open.insert(Open {
-                hang_up,
+                hang_up: hang_up.clone(),
                 busy_at: None,
             }),
+            hang_up,
+            hung_up,
         })
     }
 

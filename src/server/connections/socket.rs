@@ -1,60 +1,103 @@
 //! A connection that closes gently, and closes when its peer stays silent or it is hung up.
 //!
-//! HTTP/2 keepalive starts only after the handshake, so without this a peer
-//! that never completes one would hold its socket for ever.
+//! HTTP/2 keepalive starts only after the handshake, so without this a peer that never completes
+//! one would hold its socket for ever. HTTP/1 has no keepalive at all. There, signs of life are a
+//! running call and a reply that gets out, but not reading: headers could trickle in without end.
 
-use std::future::{Pending, pending};
 use std::io::{self, IoSlice};
 use std::pin::Pin;
+use std::sync::{Arc, OnceLock};
 use std::task::{Context, Poll, ready};
-use std::{sync::Arc, time::Duration};
+use std::time::Duration;
 
-use futures_util::future::{Abortable, FutureExt, abortable};
+use futures_util::FutureExt;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
 use tokio::time::{Instant, Sleep, sleep};
+use tokio_rustls::server::TlsStream;
+use tokio_util::{either::Either, task::TaskTracker};
 use tonic::transport::server::Connected;
 
-use super::registry::{Entry, Registry};
+use super::{registry::Entry, tls::Tls};
 use crate::service::Connection;
 
 /// Up to this much reaches the peer without its help. Of more, a part may be on its way for long.
 const QUIET_BYTES: usize = 16 << 10;
+/// hyper's buffer grows with the reads that fill it, up to 400 KiB, and stays with its connection.
+const MAX_HTTP1_READ: usize = 15 << 10;
+const HTTP2_PREFACE: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n";
 
 pub(in crate::server) struct Socket {
-    stream: TcpStream,
+    stream: Either<TcpStream, Box<TlsStream<TcpStream>>>,
     connection: Arc<Connection>,
     entry: Entry,
     max_silence: Duration,
     expiry: Pin<Box<Sleep>>,
-    hung_up: Abortable<Pending<()>>,
+    /// The part that has yet to come, if the peer speaks HTTP/2.
+    preface: &'static [u8],
     /// Since it was last marked busy.
     written: usize,
 }
 
 impl Socket {
-    /// `None` if the registry is full.
-    pub(super) fn new(
+    pub(super) async fn open(
         stream: TcpStream,
-        registry: &Arc<Registry>,
+        entry: Entry,
         max_silence: Duration,
-    ) -> io::Result<Option<Self>> {
+        tls: Option<Tls>,
+    ) -> io::Result<Self> {
         // tonic leaves this to whoever accepts. Nagle's algorithm costs a call 40 ms.
         stream.set_nodelay(true)?;
-        let (peer, (hung_up, hang_up)) = (stream.peer_addr()?, abortable(pending()));
-        Ok(registry.enter(hang_up.clone()).map(|entry| Self {
+        let peer = stream.peer_addr()?;
+        let (stream, certificate) = match tls {
+            Some(tls) => {
+                let (stream, certificate) = Box::pin(tls.accept(stream)).await?;
+                (Either::Right(Box::new(stream)), certificate)
+            }
+            None => (Either::Left(stream), None),
+        };
+        Ok(Self {
             stream,
-            connection: Arc::new(Connection { peer, hang_up }),
+            connection: Arc::new(Connection {
+                peer,
+                certificate,
+                hang_up: entry.hang_up.clone(),
+                http1_calls: OnceLock::new(),
+            }),
             entry,
             max_silence,
             expiry: Box::pin(sleep(max_silence)),
-            hung_up,
+            preface: HTTP2_PREFACE,
             written: 0,
-        }))
+        })
+    }
+
+    fn is_http1(&self) -> bool {
+        self.connection.http1_calls.get().is_some()
+    }
+
+    fn note_read(&mut self, bytes: &[u8]) {
+        let (expected, rest) = self.preface.split_at(bytes.len().min(self.preface.len()));
+        self.preface = rest;
+        match bytes.starts_with(expected) {
+            true => self.note_life(),
+            false => _ = self.connection.http1_calls.set(TaskTracker::new()),
+        }
+    }
+
+    fn note_life(&mut self) {
+        let expiry = Instant::now() + self.max_silence;
+        self.expiry.as_mut().reset(expiry);
     }
 
     fn is_over(&mut self, cx: &mut Context<'_>) -> bool {
-        self.expiry.poll_unpin(cx).is_ready() || self.hung_up.poll_unpin(cx).is_ready()
+        while self.expiry.poll_unpin(cx).is_ready() {
+            if (self.connection.http1_calls.get()).is_none_or(TaskTracker::is_empty) {
+                return true;
+            }
+            self.note_life();
+        }
+        self.entry.hung_up.poll_unpin(cx).is_ready()
     }
 
     fn unless_over<T>(
@@ -75,11 +118,18 @@ impl AsyncRead for Socket {
         cx: &mut Context<'_>,
         buf: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
-        let poll = Pin::new(&mut self.stream).poll_read(cx, buf);
-        if poll.is_ready() {
-            let expiry = Instant::now() + self.max_silence;
-            self.expiry.as_mut().reset(expiry);
-        }
+        let start = buf.filled().len();
+        let poll = if self.is_http1() {
+            let len = buf.remaining().min(MAX_HTTP1_READ);
+            let mut part = ReadBuf::new(buf.initialize_unfilled_to(len));
+            let poll = Pin::new(&mut self.stream).poll_read(cx, &mut part);
+            let len = part.filled().len();
+            buf.advance(len);
+            poll
+        } else {
+            let poll = Pin::new(&mut self.stream).poll_read(cx, buf);
+            poll.map_ok(|()| self.note_read(&buf.filled()[start..]))
+        };
         self.unless_over(poll, cx)
     }
 }
@@ -100,6 +150,9 @@ impl AsyncWrite for Socket {
     ) -> Poll<io::Result<usize>> {
         let poll = Pin::new(&mut self.stream).poll_write_vectored(cx, bufs);
         if let Poll::Ready(Ok(len)) = poll {
+            if self.is_http1() {
+                self.note_life();
+            }
             self.written += len;
             if self.written > QUIET_BYTES {
                 self.written = 0;
@@ -114,13 +167,15 @@ impl AsyncWrite for Socket {
     }
 
     fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
-        Pin::new(&mut self.stream).poll_flush(cx)
+        let poll = Pin::new(&mut self.stream).poll_flush(cx);
+        self.unless_over(poll, cx)
     }
 
     /// Waits for the peer to close too. Otherwise its next frame would draw a
     /// TCP reset, which discards the end of a reply that it has yet to read.
     fn poll_shutdown(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
-        ready!(Pin::new(&mut self.stream).poll_shutdown(cx))?;
+        let poll = Pin::new(&mut self.stream).poll_shutdown(cx);
+        ready!(self.unless_over(poll, cx))?;
         let mut discarded = [0; 1024];
         while !self.is_over(cx) {
             let mut buf = ReadBuf::new(&mut discarded);

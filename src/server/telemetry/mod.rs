@@ -50,9 +50,9 @@ where
         let response = self.inner.call(request);
         Box::pin(async move {
             let response = response.await?;
-            // A refusal has its status among its headers. That of a reply is told to the observer.
-            if let Some(status) = Status::from_header_map(response.headers()) {
-                observer.ended(&status);
+            // A refusal has its status among its extensions. That of a reply is told to the observer.
+            if let Some(status) = response.extensions().get::<Status>() {
+                observer.ended(status);
             }
             Ok(response)
         })

@@ -12,7 +12,7 @@ use tokio_stream::StreamExt;
 use tonic::{Code, Status, body::Body, server::NamedService};
 use tower::Service;
 
-use super::{headers, response};
+use super::{timeout, trailers};
 use crate::api::Error;
 use crate::service::{stall_guard, supervisor::Supervisor};
 
@@ -40,7 +40,7 @@ where
     fn call(&mut self, request: Request<Body>) -> Self::Future {
         let watch = self
             .1
-            .watch(headers::deadline(&request), request.extensions());
+            .watch(timeout::deadline(&request), request.extensions());
         let (stall_timeout, response) = (watch.stall_timeout, self.0.call(request));
         Box::pin(async move {
             let response = async {
@@ -53,7 +53,7 @@ where
                 Ok(Ok(response)) => response.map(|body| {
                     let chunks =
                         BodyStream::new(body).filter_map(|frame| frame.and_then(data).transpose());
-                    stall_guard::body(Box::pin(chunks), response::trailers, watch, None)
+                    stall_guard::body(Box::pin(chunks), trailers, watch, None)
                 }),
             })
         })

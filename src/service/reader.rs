@@ -7,6 +7,7 @@ use http_body::Body as _;
 use http_body_util::BodyExt;
 use tonic::body::Body;
 
+use super::protocol::Protocol;
 use crate::admission::{self, Envelope, Inbox, Patience};
 use crate::{api::Error, native::heap, wire::Encoding};
 
@@ -14,7 +15,7 @@ use crate::{api::Error, native::heap, wire::Encoding};
 pub(super) const PREFIX_BYTES: usize = 5;
 
 /// A larger window lets an upload arrive in bursts that hold up small calls.
-pub(in crate::service) const STREAM_WINDOW: u32 = 512 << 10;
+pub(super) const STREAM_WINDOW: u32 = 512 << 10;
 /// An upload yields its thread and its core after this much. A busy worker would
 /// otherwise go for milliseconds without looking at other sockets.
 const TURN_BYTES: usize = 128 << 10;
@@ -35,6 +36,9 @@ pub(crate) fn discard(mut body: Body) {
 
 pub(super) struct Reader {
     body: Body,
+    protocol: Protocol,
+    /// The whole body's length, if its headers tell it.
+    declared: Option<u64>,
     unread: Bytes,
     /// The latest message, if it was large. Faulting in new pages for the next takes longer than fusing it.
     latest: Option<Bytes>,
@@ -46,20 +50,41 @@ pub(super) struct Reader {
 impl Inbox for Reader {
     const MAX_UNREAD: usize = STREAM_WINDOW as usize;
 
+    fn is_sized(&self) -> bool {
+        self.declared.is_some() || !matches!(self.protocol, Protocol::ConnectUnary(_))
+    }
+
     async fn envelope(&mut self) -> Result<Envelope, Error> {
+        let format = self.protocol.format();
+        if let Protocol::ConnectUnary(_) = self.protocol {
+            let len = usize::try_from(self.declared.unwrap_or(0)).unwrap_or(usize::MAX);
+            // An empty body is the empty message, whatever the headers say.
+            let is_empty = len == 0 && !self.has_more().await?;
+            let encoding = self.encoding.filter(|_| !is_empty);
+            return Ok(Envelope {
+                len,
+                encoding,
+                format,
+            });
+        }
         let mut prefix = self.take(PREFIX_BYTES, Vec::new(), "length prefix").await?;
         let encoding = match (prefix.get_u8(), self.encoding) {
             (0, _) => None,
             (1, Some(encoding)) => Some(encoding),
             (1, None) => {
-                return Err(Error::malformed(
-                    "it is compressed, but has no grpc-encoding",
-                ));
+                let [header, _] = self.protocol.encoding_headers();
+                return Err(Error::malformed(format!(
+                    "it is compressed, but has no {header}"
+                )));
             }
             (flag, _) => return Err(Error::malformed(format!("its compression flag is {flag}"))),
         };
         let len = prefix.get_u32() as usize;
-        Ok(Envelope { len, encoding })
+        Ok(Envelope {
+            len,
+            encoding,
+            format,
+        })
     }
 
     async fn message(&mut self, len: usize) -> Result<Bytes, Error> {
@@ -92,6 +117,14 @@ impl Inbox for Reader {
         };
         self.patience.wait(pin!(wait)).await?
     }
+
+    async fn arrived(&mut self) -> Bytes {
+        let piece = self.unread.split_to(self.unread.len().min(TURN_BYTES));
+        self.patience.moved(piece.len());
+        admission::give_way();
+        tokio::task::yield_now().await;
+        piece
+    }
 }
 
 impl Drop for Reader {
@@ -101,9 +134,16 @@ impl Drop for Reader {
 }
 
 impl Reader {
-    pub(super) fn new(body: Body, encoding: Option<Encoding>, patience: Patience) -> Self {
+    pub(super) fn new(
+        body: Body,
+        protocol: Protocol,
+        encoding: Option<Encoding>,
+        patience: Patience,
+    ) -> Self {
         Self {
+            declared: body.size_hint().exact(),
             body,
+            protocol,
             unread: Bytes::new(),
             latest: None,
             encoding,

@@ -1,0 +1,77 @@
+//! TLS handshakes. tonic's own acceptor offers only HTTP/2, which shuts out HTTP/1.1 clients.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::{io, sync::Arc, time::Duration};
+
+use tokio::net::TcpStream;
+use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject};
+use tokio_rustls::rustls::server::WebPkiClientVerifier;
+use tokio_rustls::rustls::{RootCertStore, ServerConfig, crypto};
+use tokio_rustls::{TlsAcceptor, server::TlsStream};
+
+/// The contents of PEM files.
+pub(crate) struct TlsFiles {
+    pub(crate) chain: Vec<u8>,
+    pub(crate) key: Vec<u8>,
+    pub(crate) client_authority: Option<Vec<u8>>,
+}
+
+#[derive(Clone)]
+pub(in crate::server) struct Tls {
+    acceptor: TlsAcceptor,
+    timeout: Duration,
+}
+
+impl Tls {
+    /// `protocols` are ALPN's names, the preferred first.
+    pub(in crate::server) fn new(
+        files: &TlsFiles,
+        protocols: &[&str],
+        timeout: Duration,
+    ) -> anyhow::Result<Self> {
+        let certificates = |pem| CertificateDer::pem_slice_iter(pem).collect::<Result<Vec<_>, _>>();
+        #[allow(
+            deprecated,
+            reason = "ring has no post-quantum key exchange, but is what tonic and the tokens use"
+        )]
+        let provider = Arc::new(crypto::ring::default_provider());
+        let clients = match &files.client_authority {
+            Some(authority) => {
+                let mut roots = RootCertStore::empty();
+                roots.add_parsable_certificates(certificates(authority)?);
+                WebPkiClientVerifier::builder_with_provider(roots.into(), Arc::clone(&provider))
+                    .build()?
+            }
+            None => WebPkiClientVerifier::no_client_auth(),
+        };
+        let mut config = ServerConfig::builder_with_provider(provider)
+            .with_safe_default_protocol_versions()?
+            .with_client_cert_verifier(clients)
+            .with_single_cert(
+                certificates(&files.chain)?,
+                PrivateKeyDer::from_pem_slice(&files.key)?,
+            )?;
+        config.alpn_protocols = protocols.iter().map(|&name| name.into()).collect();
+        let acceptor = Arc::new(config).into();
+        Ok(Self { acceptor, timeout })
+    }
+
+    /// Also gives a hash of the client's certificate, if it showed one.
+    pub(super) async fn accept(
+        &self,
+        stream: TcpStream,
+    ) -> io::Result<(TlsStream<TcpStream>, Option<u64>)> {
+        let stream = tokio::time::timeout(self.timeout, self.acceptor.accept(stream)).await??;
+        let certificate = stream
+            .get_ref()
+            .1
+            .peer_certificates()
+            .and_then(<[_]>::first);
+        let hash = certificate.map(|certificate| {
+            let mut hasher = DefaultHasher::new();
+            certificate.hash(&mut hasher);
+            hasher.finish()
+        });
+        Ok((stream, hash))
+    }
+}

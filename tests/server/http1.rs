@@ -1,0 +1,134 @@
+//! HTTP/1.1 connections, which have no pings. With these settings, 2.2 s is too long a silence.
+
+use std::time::Duration;
+
+use http::Version;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::{TcpSocket, TcpStream};
+use tokio::time::interval;
+
+use crate::support::http::{Http, JSON, PROTO, PROTO_STREAM, Reply, sized};
+use crate::support::raw::{self, framed};
+use crate::support::{Server, random, soon};
+use crate::trace;
+
+const IMPATIENT: &str = "--stall-timeout=100ms";
+
+#[tokio::test]
+async fn slow_headers_and_idle_connections_are_closed() {
+    let server = Server::start(&[IMPATIENT]).await;
+    let trickle = async |start: &str, again: &str| {
+        let mut socket = TcpStream::connect(&server.address).await.unwrap();
+        let ((mut reader, mut writer), mut heard) = (socket.split(), Vec::new());
+        writer.write_all(start.as_bytes()).await.unwrap();
+        let mut ticks = interval(Duration::from_millis(100));
+        let write = async {
+            while writer.write_all(again.as_bytes()).await.is_ok() {
+                ticks.tick().await;
+            }
+        };
+        tokio::select! { () = write => {}, _ = reader.read_to_end(&mut heard) => {} }
+        String::from_utf8(heard).unwrap().matches("200 OK").count()
+    };
+    let whole = "GET /healthz HTTP/1.1\r\nhost: localhost\r\n\r\n";
+    let (begun, slow) = (&whole[..whole.len() - 2], "x-slow: 1\r\n");
+    let second = format!("{whole}{begun}");
+    // hyper's own limit, of 30 s, would fail this.
+    let all = async {
+        tokio::join!(
+            trickle(begun, slow),
+            trickle(&second, slow),
+            trickle(whole, "")
+        )
+    };
+    let answers = tokio::time::timeout(Duration::from_secs(20), all).await;
+    assert_eq!(answers, Ok((0, 1, 1)));
+}
+
+#[tokio::test]
+async fn a_long_download_is_no_silence() {
+    let server = Server::start(&["--stall-timeout=1s"]).await;
+    let socket = TcpSocket::new_v4().unwrap();
+    socket.set_recv_buffer_size(64 << 10).unwrap();
+    let socket = socket
+        .connect(server.address.parse().unwrap())
+        .await
+        .unwrap();
+    let mut client = Http::over(socket, Version::HTTP_11).await;
+    let body = sized(framed(&trace(&random(1_500_000), 1_000)));
+    let response = client
+        .start(("POST", raw::TRACE), &[PROTO_STREAM], body)
+        .await;
+    let (mut body, mut bytes) = (response.unwrap().into_body(), Vec::new());
+    // At 8 MB a second it outlasts this server's silence of 4 s.
+    let start = tokio::time::Instant::now();
+    while let Some(frame) = soon(http_body_util::BodyExt::frame(&mut body)).await {
+        bytes.extend(frame.unwrap().into_data().unwrap());
+        tokio::time::sleep_until(start + Duration::from_micros(bytes.len() as u64 / 8)).await;
+    }
+    assert!(start.elapsed() > Duration::from_secs(4));
+    assert!(bytes.ends_with(b"\x02\0\0\0\x02{}"));
+}
+
+#[tokio::test]
+async fn a_call_that_waits_is_no_silence() {
+    let server = Server::start(&["--stall-timeout=500ms", "--memory-budget=8MiB"]).await;
+    // The holder trickles its upload, and is too fast to be evicted.
+    let holder = raw::Raw::connect(&server.address).await;
+    let (_response, mut upload) = holder.open(raw::PREDICT, &[]).await;
+    upload
+        .send_data(raw::prefix(false, 7 << 20).into(), false)
+        .unwrap();
+    server
+        .until(&[crate::support::BUDGET_USED], |used| used > 7e6)
+        .await;
+    let hold = async {
+        let mut ticks = interval(Duration::from_millis(50));
+        for _ in 0..70 {
+            ticks.tick().await;
+            upload.send_data(vec![0; 32 << 10].into(), false).unwrap();
+        }
+        upload.send_reset(h2::Reason::CANCEL);
+    };
+    let mut client = Http::connect(&server.address, Version::HTTP_11).await;
+    let body = sized(raw::field(9, &vec![0; 2 << 20]));
+    let (reply, ()) = tokio::join!(client.call("Predict", &[PROTO], body), hold);
+    assert_eq!(reply.status, 200);
+    assert!(server.metric(&["wait_seconds_total", "memory"]).await > 3.0);
+}
+
+#[tokio::test]
+async fn a_caller_that_hangs_up_cancels_its_call() {
+    let server = Server::start(&[]).await;
+    let mut client = Http::connect(&server.address, Version::HTTP_11).await;
+    let body = sized(framed(&trace(&random(1_000_000), 1)));
+    let response = client
+        .start(("POST", raw::TRACE), &[PROTO_STREAM], body)
+        .await;
+    drop((response.unwrap(), client));
+    server
+        .until(&["handled_total", "Canceled"], |count| count == 1.0)
+        .await;
+    server.idle().await;
+}
+
+#[tokio::test]
+async fn a_drain_finishes_a_download_and_does_not_wait_for_the_idle() {
+    let mut server = Server::start(&["--shutdown-grace=60s"]).await;
+    let connect = async || Http::connect(&server.address, Version::HTTP_11).await;
+    let (mut idle, mut busy) = (connect().await, connect().await);
+    assert_eq!(idle.call("Predict", &[JSON], sized("{}")).await.status, 200);
+    let body = sized(framed(&trace(&random(500_000), 1_000)));
+    let response = busy
+        .start(("POST", raw::TRACE), &[PROTO_STREAM], body)
+        .await;
+    server.signal("TERM").await;
+    server.logged("draining").await;
+    let health = idle.get("/healthz").await;
+    assert_eq!((health.status, &*health.body), (503, &b"NOT_SERVING\n"[..]));
+    assert_eq!(
+        Reply::read(response.unwrap()).await.unwrap().outcome(),
+        "200 ok OK"
+    );
+    assert!(server.exit().await.success());
+}
