@@ -2,24 +2,32 @@
 
 use std::time::Duration;
 
+use bytes::Bytes;
+use http::Version;
 use tokio::net::TcpStream;
 
-use crate::support::Server;
-use crate::support::raw::{self, Raw};
+use crate::support::http::{Http, PROTO, VERSIONS, sized};
+use crate::support::{Server, raw};
 
 const BUDGET_MIB: f64 = 256.0;
 
 pub async fn run() {
+    for version in VERSIONS {
+        fill(version).await;
+    }
+}
+
+async fn fill(version: Version) {
     let server = Server::start(&[&format!("--memory-budget={BUDGET_MIB}MiB")]).await;
     let idle = server.memory("VmRSS");
-    let upload = raw::frame(false, &raw::field(9, &vec![0; 1 << 20]));
+    let upload = Bytes::from(raw::field(9, &vec![0; 1 << 20]));
     let mut clients = Vec::new();
     for _ in 0..512 {
-        let client = Raw::connect(&server.address).await;
-        client
-            .call(raw::PREDICT, &[], upload.clone())
-            .await
-            .unwrap();
+        let mut client = Http::connect(&server.address, version).await;
+        let reply = client
+            .call("Predict", &[PROTO], sized(upload.clone()))
+            .await;
+        assert_eq!(reply.status, 200);
         clients.push(client);
     }
     let _one_more = TcpStream::connect(&server.address).await.unwrap();
@@ -28,7 +36,7 @@ pub async fn run() {
     let taken = server.memory("VmRSS") - idle;
     let each = 1024.0 * taken / clients.len() as f64;
     println!(
-        "{} connections: {taken:.0} MiB, or {each:.0} KiB each",
+        "{} connections of {version:?}: {taken:.0} MiB, or {each:.0} KiB each",
         clients.len()
     );
     server.logged("too many connections").await;

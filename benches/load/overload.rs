@@ -3,20 +3,52 @@
 use std::collections::BTreeMap;
 
 use bytes::Bytes;
+use http::Version;
 use tokio::task::JoinSet;
 
+use crate::support::http::{Http, JSON, JSON_STREAM, Reply, chunked, sized};
 use crate::support::raw::{self, Raw, field, frame, gzip};
 use crate::support::{Server, reason};
 
 const CLIENTS: usize = 32;
 const MAX_PEAK_MIB: f64 = 1280.0;
 
+/// JSON goes over HTTP/1.1.
+#[derive(Clone, Copy)]
+enum Form {
+    Grpc,
+    Json,
+    ChunkedJson,
+    ZippedJson,
+    JsonStream,
+}
+
+/// "OK", or why not.
+async fn call(address: String, path: &str, form: Form, body: Bytes) -> String {
+    let (headers, body) = match form {
+        Form::Grpc => {
+            let client = Raw::connect(&address).await;
+            let response = client.send(path, &[("grpc-encoding", "gzip")], body).await;
+            let result = raw::discard(response).await;
+            return result.map_or_else(|status| reason(&status), |_| "OK".to_owned());
+        }
+        Form::Json => (vec![JSON], sized(body)),
+        Form::ChunkedJson => (vec![JSON], chunked(body)),
+        Form::ZippedJson => (vec![JSON, ("content-encoding", "gzip")], sized(body)),
+        Form::JsonStream => (vec![JSON_STREAM], sized(body)),
+    };
+    let mut client = Http::connect(&address, Version::HTTP_11).await;
+    let response = client.start(("POST", path), &headers, body).await.unwrap();
+    let outcome = Reply::read(response).await.unwrap().outcome();
+    outcome.rsplit(' ').next().unwrap().to_owned()
+}
+
 pub async fn run() {
     let zeros = |len| field(1, &vec![0; len]);
     let played_out = |len| [zeros(len), field(2, &vec![1; len])].concat();
     let largest = frame(false, &zeros(10_000_000));
     let zipped = frame(true, &gzip(&zeros(10_000_000)));
-    let attacks: [(&str, &str, Bytes); 12] = [
+    let grpc: [(&str, &str, Bytes); 12] = [
         ("Predict, 10 million zeros", raw::PREDICT, largest.clone()),
         (
             "Predict, 10 million zeros, gzip",
@@ -69,26 +101,67 @@ pub async fn run() {
             frame(false, &field(1, &[]).repeat(20_000_000)),
         ),
     ];
+    let list = |name, element: &str, len: usize| {
+        let elements = format!("{element},").repeat(len - 1);
+        Bytes::from(format!(r#"{{"{name}": [{elements}{element}]}}"#))
+    };
+    let text = list("nums", "0", 10_000_000);
+    let json = [
+        (
+            "JSON Predict, 10 million zeros",
+            raw::PREDICT,
+            Form::Json,
+            text.clone(),
+        ),
+        (
+            "JSON Predict, the same, chunked",
+            raw::PREDICT,
+            Form::ChunkedJson,
+            text.clone(),
+        ),
+        (
+            "JSON Predict, the same, gzip",
+            raw::PREDICT,
+            Form::ZippedJson,
+            gzip(&text).into(),
+        ),
+        (
+            "JSON Predict, 30 million zeros",
+            raw::PREDICT,
+            Form::Json,
+            list("nums", "0", 30_000_000),
+        ),
+        (
+            "JSON Trace, 100,000 zeros",
+            raw::TRACE,
+            Form::JsonStream,
+            frame(false, &list("nums", "0", 100_000)),
+        ),
+        (
+            "JSON, 20 million empty games",
+            raw::BATCH_PREDICT,
+            Form::Json,
+            list("games", "{}", 20_000_000),
+        ),
+    ];
+    let grpc = grpc.map(|(name, path, body)| (name, path, Form::Grpc, body));
+    let attacks = [&grpc[..], &json].concat();
     let server = Server::start(&["--memory-budget=1GiB", "--max-wait=3s"]).await;
     for round in 0..=attacks.len() {
         let mut calls = JoinSet::new();
         for client in 0..CLIENTS {
             // The last round mixes them all.
-            let (_, path, body) = attacks
+            let (_, path, form, body) = attacks
                 .get(round)
                 .unwrap_or(&attacks[client % attacks.len()])
                 .clone();
-            let client = Raw::connect(&server.address).await;
-            calls.spawn(async move {
-                raw::discard(client.send(path, &[("grpc-encoding", "gzip")], body).await).await
-            });
+            calls.spawn(call(server.address.clone(), path, form, body));
         }
         let mut outcomes = BTreeMap::new();
-        for result in calls.join_all().await {
-            let outcome = result.as_ref().map_or_else(reason, |_| "OK".to_owned());
+        for outcome in calls.join_all().await {
             assert!(
                 ["OK", "OVERLOADED", "REQUEST_TOO_LARGE"].contains(&&*outcome),
-                "{result:?}"
+                "{outcome}"
             );
             *outcomes.entry(outcome).or_insert(0) += 1;
         }

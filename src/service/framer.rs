@@ -25,7 +25,11 @@ impl Encoder for Framer {
         let start = out.len();
         match self.0 {
             Format::Protobuf => response.write_protobuf(out),
-            Format::Json => response.write_json(out).map_err(fault)?,
+            Format::Json => {
+                response.write_json(out).map_err(fault)?;
+                // For those who read it at a terminal.
+                out.push(b'\n');
+            }
         }
         if let Some(encoding) = self.1
             && out.len() - start >= MIN_COMPRESSED_BYTES

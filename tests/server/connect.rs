@@ -31,16 +31,23 @@ where
         request.encode_to_vec(),
     );
     let is_stream = ["Trace", "Review", "Export", "Solve"].contains(&method);
-    let forms: [(_, _, &dyn Fn(&Bytes) -> R); 2] = match is_stream {
+    let forms = match is_stream {
         true => [
-            (JSON_STREAM, frame(false, &text), &parse),
-            (PROTO_STREAM, frame(false, &bytes), &decode),
+            (JSON_STREAM, frame(false, &text)),
+            (PROTO_STREAM, frame(false, &bytes)),
         ],
-        false => [(JSON, text.into(), &parse), (PROTO, bytes.into(), &decode)],
+        false => [(JSON, text.into()), (PROTO, bytes.into())],
     };
     for version in VERSIONS.into_iter().skip(usize::from(method == "Solve")) {
         let mut client = Http::connect(&server.address, version).await;
-        for (content_type, body, read) in &forms {
+        for (content_type, body) in &forms {
+            let read = |it: &Bytes| {
+                if content_type.1.ends_with("json") {
+                    parse(it)
+                } else {
+                    decode(it)
+                }
+            };
             for body in [sized(body.clone()), chunked(body.clone())] {
                 let reply = client.call(method, &[*content_type], body).await;
                 assert_eq!(reply.outcome(), "200 ok OK", "{method} {reply:?}");
