@@ -54,7 +54,7 @@ async function post(method, type, body, { token, signal }) {
 async function* envelopes(response) {
   const reader = response.body?.getReader();
   let bytes = new Uint8Array();
-  for (let chunk; (chunk = (await reader?.read())?.value); ) {
+  for (let chunk; (chunk = (await reader?.read())?.value);) {
     const joined = new Uint8Array(bytes.length + chunk.length);
     joined.set(bytes);
     joined.set(chunk, bytes.length);

@@ -13,7 +13,7 @@ import * as server from "./server.js";
 /** @import { Game, Side } from "./game.js" */
 
 // Fixed, so that the page is playable before any call has been answered.
-const OPENING = "nums=31,74,12,58,89,23,46,67,9,95,52,38&you=one&level=medium";
+const OPENING = "nums=75,37,44,95,21,59,46,19,32,88,51,53&you=one&level=medium";
 // Long enough to see one's own move land.
 const THINKING_MS = 350;
 

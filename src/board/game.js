@@ -18,13 +18,6 @@ export const LEVELS = /** @type {const} */ (["beginner", "easy", "medium", "hard
  * @property {bigint} seed
  * @property {boolean} hints
  * @property {boolean} review
- *
- * @typedef {object} Position
- * @property {number} left The index of the left end.
- * @property {number} right
- * @property {Record<Player, bigint>} scores
- * @property {(Player | undefined)[]} owners Who took each number.
- * @property {number[]} taken The index that each move took.
  */
 
 /** @type {(ply: number) => Player} */
@@ -40,8 +33,7 @@ export const abs = (number) => (number < 0n ? -number : number);
 export const isOver = ({ nums, ply }) => ply === nums.length;
 
 /** @type {(game: Game) => boolean} */
-export const isComputersTurn = (game) =>
-  !isOver(game) && game.you !== "both" && game.you !== playerAfter(game.ply);
+export const isComputersTurn = (game) => !isOver(game) && game.you !== "both" && game.you !== playerAfter(game.ply);
 
 /** @type {(game: Game) => string} */
 export const movesOnBoard = ({ played, ply }) => played.slice(0, ply);
@@ -51,19 +43,4 @@ export function afterMove(game, side) {
   // Between people, repeating an undone move is a redo. The computer answers afresh, as its level may have changed.
   const repeats = game.you === "both" && game.played[game.ply] === side;
   return { ...game, played: repeats ? game.played : movesOnBoard(game) + side, ply: game.ply + 1 };
-}
-
-/** @type {(game: Game, ply?: number) => Position} */
-export function position(game, ply = game.ply) {
-  let [left, right] = [0, game.nums.length - 1];
-  const scores = { one: 0n, two: 0n };
-  const owners = new Array(game.nums.length);
-  const taken = [];
-  for (let move = 0; move < ply; move++) {
-    const index = game.played[move] === "L" ? left++ : right--;
-    scores[playerAfter(move)] += game.nums[index];
-    owners[index] = playerAfter(move);
-    taken.push(index);
-  }
-  return { left, right, scores, owners, taken };
 }

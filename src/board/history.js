@@ -5,6 +5,7 @@ import { formatAddress } from "./address.js";
 /** @import { Game } from "./game.js" */
 
 // Browsers refuse frequent writes, the strictest past 100 in 30 seconds, and a held key makes more.
+// So past a burst, the write waits for a lull.
 const BURST = 20;
 const INTERVAL_MS = 400;
 
@@ -15,10 +16,10 @@ let timer = 0;
 
 /** @type {(game: Game, newEntry: boolean) => void} */
 export function record(game, newEntry) {
+  const tooSoon = pending !== null || performance.now() < nextWriteAt;
   pending = { game, newEntry: newEntry || Boolean(pending?.newEntry) };
   clearTimeout(timer);
-  const wait = nextWriteAt - performance.now();
-  if (wait > 0) timer = setTimeout(write, wait);
+  if (tooSoon) timer = setTimeout(write, INTERVAL_MS);
   else write();
 }
 

@@ -8,7 +8,9 @@ export function listenForKeys() {
     const { key, target } = event;
     if (event.ctrlKey || event.metaKey || event.altKey || !(target instanceof Element)) return;
     if (target.matches(/^(Arrow|Home|End)/.test(key) ? `${TEXT_FIELDS}, input` : TEXT_FIELDS)) return;
-    const button = buttons.find((button) => button.getAttribute("aria-keyshortcuts")?.toLowerCase() === key.toLowerCase());
+    const button = buttons.find(
+      (button) => button.getAttribute("aria-keyshortcuts")?.toLowerCase() === key.toLowerCase(),
+    );
     if (!button?.checkVisibility()) return;
     event.preventDefault();
     button.click();

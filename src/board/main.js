@@ -21,8 +21,8 @@ function render() {
   const focused = document.activeElement;
   for (const draw of views) draw();
   // A control that has just been hidden would leave the keyboard nowhere.
-  const lostFocus = focused && !focused.checkVisibility() && [focused, document.body].includes(document.activeElement ?? focused);
-  if (lostFocus) find("#board").focus({ preventScroll: true });
+  const movedOn = document.activeElement !== focused && document.activeElement !== document.body;
+  if (!movedOn && !focused?.checkVisibility()) find("#board").focus({ preventScroll: true });
 }
 
 addEventListener("resize", render);

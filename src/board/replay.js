@@ -25,8 +25,14 @@ export class Replay {
     this.pause();
     this.playing = true;
     if (this.ply === this.end) this.ply = this.start;
-    const stride = Math.ceil((speed * SHORTEST_TICK_MS) / 1000);
-    this.#timer = setInterval(() => this.#advance(stride), (1000 * stride) / speed);
+    let lastTick = performance.now();
+    // A late tick makes more moves, so that a slow screen keeps the pace.
+    const tick = () => {
+      const now = performance.now();
+      this.#advance(Math.max(1, Math.round(((now - lastTick) * speed) / 1000)));
+      lastTick = now;
+    };
+    this.#timer = setInterval(tick, Math.max(SHORTEST_TICK_MS, 1000 / speed));
   }
 
   pause() {
@@ -34,10 +40,10 @@ export class Replay {
     this.playing = false;
   }
 
-  /** @param {number} stride */
-  #advance(stride) {
+  /** @param {number} moves */
+  #advance(moves) {
     if (this.ply === this.played.length) return;
-    this.ply = Math.min(this.ply + stride, this.played.length);
+    this.ply = Math.min(this.ply + moves, this.played.length);
     if (this.ply === this.end) this.pause();
     this.#onTick();
   }

@@ -1,6 +1,7 @@
 // The review's chart: player one's margin, were play optimal from each move on.
 
 import { drawEach, find, findAs, setText } from "./dom.js";
+import { abs } from "./game.js";
 import { MARKS, bestMargin, markOf } from "./grades.js";
 import { columnsOf, scaleOf } from "./plot.js";
 import { signed } from "./words.js";
@@ -8,8 +9,8 @@ import { signed } from "./words.js";
 /** @import { Board } from "./board.js" */
 /** @import { ReviewedMove } from "./server.js" */
 
-// More would hide the line, so a long game shows its costliest.
-const MAX_MARKS = 24;
+// More marks would hide the line, so each stretch of a longer game shows its costliest.
+const STRETCHES = 16;
 
 /** @param {Board} board */
 export function chartView(board) {
@@ -17,9 +18,11 @@ export function chartView(board) {
   /** @type {readonly ReviewedMove[]} */
   let drawn = [];
 
-  chart.addEventListener("click", ({ clientX }) => {
+  chart.addEventListener("click", ({ clientX, target }) => {
     const { left, width } = plot.getBoundingClientRect();
-    board.jump(Math.round(Math.max(0, Math.min((clientX - left) / width, 1)) * drawn.length));
+    const nearest = Math.round(Math.max(0, Math.min((clientX - left) / width, 1)) * drawn.length);
+    // In a long game a mark covers many moves, and a click on it means its own.
+    board.jump(Number(/** @type {HTMLElement} */ (target).dataset.ply ?? nearest));
   });
 
   return () => {
@@ -33,7 +36,7 @@ export function chartView(board) {
 /** @type {(plot: HTMLElement, moves: readonly ReviewedMove[]) => void} */
 function draw(plot, moves) {
   const margins = [bestMargin(moves[0].evaluation, "one"), ...moves.map((move) => move.evaluation[move.side])];
-  const extent = margins.reduce((most, margin) => (margin > most ? margin : -margin > most ? -margin : most), 1n);
+  const extent = margins.reduce((most, margin) => (abs(margin) > most ? abs(margin) : most), 1n);
   const scale = scaleOf([extent, -extent]);
   const columns = columnsOf(margins.map(scale));
   const line = columns
@@ -44,15 +47,22 @@ function draw(plot, moves) {
   setText(find("#chart-top"), signed(extent));
   setText(find("#chart-bottom"), signed(-extent));
 
-  const marked = moves
-    .filter((move) => markOf(move) !== "best")
-    .sort((a, b) => Number(b.pointsLost - a.pointsLost))
-    .slice(0, MAX_MARKS)
-    .reverse();
-  drawEach(find("#chart-marks"), "#chart-mark", marked, (mark, move) => {
+  drawEach(find("#chart-marks"), "#chart-mark", worthMarking(moves), (mark, move) => {
     mark.dataset.mark = markOf(move);
+    mark.dataset.ply = String(move.ply);
     mark.style.setProperty("--x", String(move.ply / moves.length));
     mark.style.setProperty("--y", String(scale(margins[move.ply])));
     setText(mark, MARKS[markOf(move)].sign);
   });
+}
+
+/** @param {readonly ReviewedMove[]} moves */
+function worthMarking(moves) {
+  /** @type {Map<number, ReviewedMove>} */
+  const costliest = new Map();
+  for (const move of moves.filter((move) => markOf(move) !== "best")) {
+    const stretch = Math.ceil((move.ply * STRETCHES) / moves.length);
+    if (move.pointsLost >= (costliest.get(stretch)?.pointsLost ?? 0n)) costliest.set(stretch, move);
+  }
+  return [...costliest.values()];
 }

@@ -28,7 +28,7 @@ export function reviewView(board) {
     if (reviewed !== summarized) drawSummary((summarized = reviewed));
     /** @type {ReviewedMove | undefined} */
     const move = reviewed[ply - 1];
-    const opening = `With best play from the start: ${outcome(bestMargin(reviewed[0].evaluation, "one"))}.`;
+    const opening = `${outcome(bestMargin(reviewed[0].evaluation, "one"))} with best play from the start.`;
     setText(find("#comment"), move ? comment(move) : ply === 0 ? opening : "");
     setEnabled(next, reviewed.some(isMistake));
     setEnabled(retry, move !== undefined && isMistake(move));
@@ -51,5 +51,5 @@ function comment(move) {
   const points = `${pointsLost} point${pointsLost === 1n ? "" : "s"}${mark === "blunder" ? " and the game" : ""}`;
   const cost = isMistake(move) ? `: it loses ${points}, and ${sideName(side === "L" ? "R" : "L")} was best` : "";
   const grade = hadStakes(move) ? MARKS[mark].name + cost : "Nothing was at stake";
-  return `Move ${grouped(ply)}. ${grade}. With best play from here: ${outcome(evaluation[side])}.`;
+  return `Move ${grouped(ply)}. ${grade}. ${outcome(evaluation[side])} with best play from here.`;
 }

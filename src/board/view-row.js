@@ -1,15 +1,15 @@
 // The row of numbers. A long one is folded to the parts around its ends, under an overview of the whole.
 
 import { drawEach, find, findAs, range, setText } from "./dom.js";
-import { position } from "./game.js";
 import { columnsOf, scaleOf } from "./plot.js";
+import { position } from "./position.js";
 import { figure, grouped } from "./words.js";
 
 /** @import { Board } from "./board.js" */
-/** @import { Position } from "./game.js" */
+/** @import { Position } from "./position.js" */
 
 const MAX_UNFOLDED = 64;
-const MIN_FOLDED_COLUMNS = 5;
+const MIN_COLUMNS = 5;
 // Longer numbers wrap.
 const MAX_LABEL_LENGTH = 7;
 const DIGIT_PX = 9;
@@ -26,20 +26,21 @@ export function rowView(board) {
   });
 
   return () => {
-    const { nums } = board.shown;
+    const { nums, ply } = board.shown;
     const at = position(board.shown);
     const folded = nums.length > MAX_UNFOLDED;
     if (shape.nums !== nums) {
       shape = measure(nums);
       drawOverview(findAs(SVGElement, "path", overview), shape);
     }
+    const room = Math.max(MIN_COLUMNS, Math.floor(row.clientWidth / shape.tileWidth));
     overview.hidden = !folded;
     overview.style.setProperty("--left", String(at.left / nums.length));
     overview.style.setProperty("--right", String(1 - (at.right + 1) / nums.length));
 
-    const room = Math.max(MIN_FOLDED_COLUMNS, Math.floor(row.clientWidth / shape.tileWidth));
     const indices = folded ? fold(at, nums.length, room) : range(0, nums.length);
     const lines = Math.ceil(indices.length / room);
+    const skipped = indices[indices.length - 1] - indices[0] + 2 - indices.length;
     const zero = shape.scale(0n);
     row.style.setProperty("--columns", String(Math.ceil(indices.length / lines)));
     row.style.setProperty("--lines", String(lines));
@@ -48,16 +49,15 @@ export function rowView(board) {
     row.classList.toggle("roomy", indices.length * 1.6 <= room);
 
     drawEach(row, "#tile", indices, (tile, index) => {
-      const [number, owner] = [nums[index] ?? 0n, at.owners[index]];
+      const [number, owner] = [nums[index] ?? 0n, at.ownerOf(index)];
       const end = index === GAP || owner ? "" : index === at.left ? "L" : index === at.right ? "R" : "";
-      const hidden = index === GAP && indices[indices.indexOf(GAP) + 1] - indices[indices.indexOf(GAP) - 1] - 1;
       tile.dataset.end = end;
       tile.dataset.player = owner ?? "";
       tile.classList.toggle("gap", index === GAP);
       tile.classList.toggle("negative", number < 0n);
-      tile.classList.toggle("latest", index === at.taken.at(-1));
+      tile.classList.toggle("latest", index === at.taken[ply - 1]);
       tile.style.setProperty("--size", String(Math.abs(shape.scale(number) - zero)));
-      setText(find(".number", tile), hidden ? `${grouped(hidden)} more` : figure(number));
+      setText(find(".number", tile), index === GAP ? `${grouped(skipped)} more` : figure(number));
       setText(find(".badge", tile), owner ? { one: "P1", two: "P2" }[owner] : "");
     });
   };
@@ -88,7 +88,8 @@ function drawOverview(path, { nums, scale }) {
   const [columns, zero] = [columnsOf(nums.map(scale)), scale(0n)];
   const width = 1 / columns.length;
   const bars = columns.map(
-    ({ low, high }, column) => `M${column * width} ${1 - Math.max(high, zero)}h${width}V${1 - Math.min(low, zero)}h${-width}z`,
+    ({ low, high }, column) =>
+      `M${column * width} ${1 - Math.max(high, zero)}h${width}V${1 - Math.min(low, zero)}h${-width}z`,
   );
   path.setAttribute("d", bars.join(""));
 }

@@ -1,14 +1,13 @@
 // The scores, whose turn it is, and the two ends with their hints.
 
 import { button, find, setEnabled, setText } from "./dom.js";
-import { PLAYERS, SIDES, isComputersTurn, isOver, playerAfter, position } from "./game.js";
+import { PLAYERS, SIDES, isComputersTurn, isOver, playerAfter } from "./game.js";
 import { bestMargin } from "./grades.js";
+import { position } from "./position.js";
 import { figure, grouped, outcome, sideName, signed } from "./words.js";
 
 /** @import { Board } from "./board.js" */
-/** @import { Position } from "./game.js" */
-
-const MAX_LARGE_DIGITS = 4;
+/** @import { Position } from "./position.js" */
 
 /** @param {Board} board */
 export function turnView(board) {
@@ -18,8 +17,8 @@ export function turnView(board) {
   return () => {
     const game = board.shown;
     const [at, turn, over] = [position(game), playerAfter(game.ply), isOver(game)];
-    const longScores = PLAYERS.some((player) => figure(at.scores[player]).length > MAX_LARGE_DIGITS);
-    find("#scores").classList.toggle("long-numbers", longScores);
+    const digits = Math.max(...PLAYERS.map((player) => figure(at.scores[player]).length));
+    find("#scores").style.setProperty("--digits", String(digits));
     for (const player of PLAYERS) {
       const card = find(`#player-${player}`);
       const yours = game.you === "both" || game.you === player;

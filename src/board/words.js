@@ -2,6 +2,8 @@
 
 import { abs, winner } from "./game.js";
 
+const COUNTS = new Intl.NumberFormat("en");
+
 /** @type {(number: bigint) => string} */
 export const figure = (number) => String(number).replace("-", "−");
 
@@ -9,7 +11,7 @@ export const figure = (number) => String(number).replace("-", "−");
 export const signed = (margin) => (margin > 0n ? "+" : "") + figure(margin);
 
 /** @type {(count: number | bigint) => string} */
-export const grouped = (count) => count.toLocaleString("en");
+export const grouped = (count) => COUNTS.format(count);
 
 /** @type {(side: string) => string} */
 export const sideName = (side) => (side === "L" ? "left" : "right");

@@ -44,7 +44,8 @@ test("the address keeps up with a held key", async ({ board, page }) => {
   const nums = Array(300).fill(1);
   await board.open(`nums=${nums}`);
   await page.evaluate(() => {
-    for (let move = 0; move < 250; move++) document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "a", bubbles: true }));
+    for (let move = 0; move < 250; move++)
+      document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "a", bubbles: true }));
   });
   await board.expectAddress(`nums=${nums}&played=${"L".repeat(250)}`);
 });
@@ -77,5 +78,5 @@ test("a bad address is explained, and the game is kept", async ({ board, page })
   await board.expectAccessible();
   await board.button("Keep the game below").click();
   await expect(board.problem).toBeHidden();
-  await expect(page).toHaveURL(/#nums=31,/);
+  await expect(page).toHaveURL(/#nums=\d+,/);
 });

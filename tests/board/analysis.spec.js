@@ -41,7 +41,9 @@ test("the replay plays, pauses, steps and changes speed", async ({ board, page }
   await page.clock.runFor(1000);
   await expect(board.button("Play")).toBeVisible();
   const { prediction } = JSON.parse(commandLine("predict", "--json", "--played", "LL", `[${nums}]`));
-  await expect(board.scores).toHaveText([prediction.playerOneScore, prediction.playerTwoScore].map((score) => score.replace("-", "−")));
+  await expect(board.scores).toHaveText(
+    [prediction.playerOneScore, prediction.playerTwoScore].map((score) => score.replace("-", "−")),
+  );
   await page.clock.resume();
 });
 
@@ -73,7 +75,7 @@ test("a replay whose stream breaks is resumed", async ({ board, page }) => {
 });
 
 test("the review's marks and figures are the command line's", async ({ board, page }) => {
-  const [nums, played] = [[31, 74, 12, 58, 89, 23, 46, 67, 9, 95, 52, 38], "RLLRRLRLLRLL"];
+  const [nums, played] = [[75, 37, 44, 95, 21, 59, 46, 19, 32, 88, 51, 53], "RLRRRRRRLLRR"];
   const printed = commandLine("review", "--played", played, ...nums);
   const marks = printed
     .split("\n")
@@ -85,10 +87,24 @@ test("the review's marks and figures are the command line's", async ({ board, pa
   await board.button("Review").click();
   await expect(board.moves.locator(".mark")).toHaveText(marks);
   await expect(page.locator("#chart .mark")).toHaveCount(marks.filter(Boolean).length);
-  const figures = { accuracy: /\d+% \(.*?\)/g, mistake: /\d+(?= mistake)/g, blunder: /\d+(?= blunder)/g, lost: /\d+(?= points? lost)/g };
+  const figures = {
+    accuracy: /\d+% \(.*?\)/g,
+    mistake: /\d+(?= mistake)/g,
+    blunder: /\d+(?= blunder)/g,
+    lost: /\d+(?= points? lost)/g,
+  };
   for (const [name, pattern] of Object.entries(figures)) {
     await expect(page.locator(`[data-figure=${name}] td`)).toHaveText(printed.match(pattern));
   }
+});
+
+test("a click on a mark of a long game's chart goes to that very move", async ({ board, page }) => {
+  await board.open(`nums=${scattered(2000)}&played=${"LLR".repeat(666)}&show=review`);
+  await expect(page.locator("#review")).toHaveAttribute("aria-busy", "false");
+  const mark = page.locator("#chart .mark").last();
+  await mark.click({ position: { x: 16, y: 10 } });
+  await board.expectPly(Number(await mark.getAttribute("data-ply")), 1998);
+  await expect(board.button("Retry from this mistake")).toBeEnabled();
 });
 
 test("the chart is clicked, and a mistake is retried", async ({ board, page }) => {
@@ -99,7 +115,9 @@ test("the chart is clicked, and a mistake is retried", async ({ board, page }) =
   await board.expectPly(1, 4);
   await expect(board.button("Retry from this mistake")).toBeDisabled();
   await board.button("Next mistake").click();
-  await expect(page.locator("#comment")).toContainText("Move 3. Blunder: it loses 4 points and the game, and left was best.");
+  await expect(page.locator("#comment")).toContainText(
+    "Move 3. Blunder: it loses 4 points and the game, and left was best.",
+  );
   await board.button("Retry from this mistake").click();
   await board.expectAddress("nums=6,2,8,11&played=RR&you=one&level=perfect&show=review");
   await board.end("left").click();

@@ -45,7 +45,9 @@ class BoardPage {
   }
 
   expectPly(ply, of) {
-    return expect(this.page.locator("#ply-count")).toHaveText(`${ply.toLocaleString("en")} / ${of.toLocaleString("en")}`);
+    return expect(this.page.locator("#ply-count")).toHaveText(
+      `${ply.toLocaleString("en")} / ${of.toLocaleString("en")}`,
+    );
   }
 
   expectAddress(fragment) {
@@ -54,7 +56,10 @@ class BoardPage {
 
   async expectAccessible() {
     // The page has no frames, so the slower way that reaches into them is not needed.
-    const { violations } = await new AxeBuilder({ page: this.page }).setLegacyMode().options({ resultTypes: ["violations"] }).analyze();
+    const { violations } = await new AxeBuilder({ page: this.page })
+      .setLegacyMode()
+      .options({ resultTypes: ["violations"] })
+      .analyze();
     expect(violations.flatMap(({ id, nodes }) => nodes.map(({ target }) => `${id}: ${target}`))).toEqual([]);
   }
 }

@@ -1,6 +1,6 @@
 import { expect, scattered, test } from "./fixtures.js";
 
-const GAME = "nums=31,74,12,58,89,23,46,67,9,95,52,38&played=RLLRRLRL&show=hints,review";
+const GAME = "nums=75,37,44,95,21,59,46,19,32,88,51,53&played=RLRRRRRRL&show=hints,review";
 
 for (const colorScheme of ["light", "dark"]) {
   test.describe(`in the ${colorScheme} theme`, () => {

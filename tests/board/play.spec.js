@@ -30,7 +30,9 @@ test("both sides are played by clicks, and the row shows who took what", async (
 
 test("bars show sizes and signs", async ({ board, page }) => {
   await board.open("nums=40,-20,10");
-  const [large, negative, small] = await page.locator(".bar").evaluateAll((bars) => bars.map((bar) => bar.getBoundingClientRect().toJSON()));
+  const [large, negative, small] = await page
+    .locator(".bar")
+    .evaluateAll((bars) => bars.map((bar) => bar.getBoundingClientRect().toJSON()));
   expect(large.height / small.height).toBeCloseTo(4, 1);
   expect(large.height / negative.height).toBeCloseTo(2, 1);
   expect(negative.top).toBeCloseTo(large.bottom, 0);
@@ -39,7 +41,8 @@ test("bars show sizes and signs", async ({ board, page }) => {
 
 test("the keyboard alone sets up and plays a game, and a tie goes to player one", async ({ board, page }) => {
   const tabTo = async (locator) => {
-    for (let tabs = 0; tabs < 30 && !(await locator.evaluate((element) => element.matches(":focus"))); tabs++) await board.press("Tab");
+    for (let tabs = 0; tabs < 30 && !(await locator.evaluate((element) => element.matches(":focus"))); tabs++)
+      await board.press("Tab");
     await expect(locator).toBeFocused();
   };
   await board.open();
@@ -77,7 +80,10 @@ test("the chosen side and level reach the server, and its move is played", async
     const answer = page.waitForResponse("**/ChooseMove");
     await board.end("left").click();
     const response = await answer;
-    expect(response.request().postDataJSON()).toMatchObject({ level: `LEVEL_${level.toUpperCase()}`, seed: "18446744073709551615" });
+    expect(response.request().postDataJSON()).toMatchObject({
+      level: `LEVEL_${level.toUpperCase()}`,
+      seed: "18446744073709551615",
+    });
     const { chosenMove } = await response.json();
     await expect(board.moves.nth(2 * round + 1).locator(".number")).toHaveText(chosenMove.value);
   }
@@ -99,7 +105,9 @@ test("undo, redo and jumps keep the line until another move is made", async ({ b
   await board.expectAddress("nums=6,2,8,11,5&played=RR");
 });
 
-test("against the computer, undo goes back to one's own turn, and the computer waits in the past", async ({ board }) => {
+test("against the computer, undo goes back to one's own turn, and the computer waits in the past", async ({
+  board,
+}) => {
   await board.open("nums=6,2,8,11,5,3&played=LLLL&you=one&level=perfect");
   await board.button("Undo").click();
   await board.expectPly(2, 4);
@@ -125,13 +133,20 @@ test("a reply that is late for its game is dropped", async ({ board, page }) => 
 
 test("a puzzle is dealt by difficulty and length", async ({ board, page }) => {
   await board.open("nums=1,2&played=L");
-  for (const [difficulty, length] of [["easy", 8], ["medium", 13], ["hard", 64]]) {
+  for (const [difficulty, length] of [
+    ["easy", 8],
+    ["medium", 13],
+    ["hard", 64],
+  ]) {
     await page.getByLabel("Puzzle").selectOption(difficulty);
     await page.getByLabel("Length").fill(String(length));
     const answer = page.waitForResponse("**/Deal");
     await board.button("Deal").click();
     const response = await answer;
-    expect(response.request().postDataJSON()).toMatchObject({ difficulty: `DIFFICULTY_${difficulty.toUpperCase()}`, length });
+    expect(response.request().postDataJSON()).toMatchObject({
+      difficulty: `DIFFICULTY_${difficulty.toUpperCase()}`,
+      length,
+    });
     await expect(board.numbers).toHaveText((await response.json()).nums);
     await board.expectPly(0, 0);
   }

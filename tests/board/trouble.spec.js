@@ -18,7 +18,11 @@ test("a lost server is reported, and the game goes on when it is back", async ({
   await expect(board.problem).toBeHidden();
 });
 
-test("a token is asked for, outlives a reload, and stays out of the address", async ({ board, page, startServer }, testInfo) => {
+test("a token is asked for, outlives a reload, and stays out of the address", async ({
+  board,
+  page,
+  startServer,
+}, testInfo) => {
   board.failedRequest = /status of 401/;
   const [file, token] = [testInfo.outputPath("tokens"), "a-token-for-this-test-0123456789"];
   writeFileSync(file, `${token}\n`);
