@@ -71,13 +71,18 @@ pub(super) async fn read_to_end<I: Inbox>(
     job: &mut Job,
 ) -> Result<Bytes, Error> {
     let (mut message, max_len) = (Vec::new(), envelope.max_len(limits));
+    // Each expects the most, or several would grow until none could finish.
+    let longest = Envelope {
+        len: max_len,
+        ..envelope
+    };
     while inbox.has_more().await? {
         let piece = inbox.arrived().await;
         let (needed, held) = (message.len() + piece.len(), message.capacity());
         Error::check_size(needed, "bytes or more", max_len)?;
         if needed > held {
             let len = needed.max(2 * held).min(max_len);
-            let later = Envelope { len, ..envelope }.later(forecast);
+            let later = max_len - len + longest.later(forecast);
             job.grow_in_upload(len - held, later, I::MAX_UNREAD).await?;
             message.reserve_exact(len - message.len());
         }

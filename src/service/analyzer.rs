@@ -13,7 +13,10 @@ use tonic::{Status, body::Body, server::NamedService, transport::Server};
 
 use super::builder::{Builder, InvalidLimit};
 use super::protocol::{NotACall, Protocol, route};
-use super::{connection, exchange, reader, supervisor::Supervisor, terms::Terms, transport};
+use super::{
+    connection, exchange, reader, stall_guard::Copies, supervisor::Supervisor, terms::Terms,
+    transport,
+};
 use crate::admission::{Call, Load, SharedSolver};
 use crate::api::proto::game_analyzer_server::SERVICE_NAME;
 use crate::rpc::Method;
@@ -106,6 +109,9 @@ impl tower::Service<Request<Body>> for Analyzer {
             deadline: terms.deadline,
             span: tracing::debug_span!("call", method = method.name),
         };
+        if let Some(copies) = request.extensions().get::<Copies>() {
+            copies.belong_to(&call.account);
+        }
         let watch = self.0.supervisor.watch(call.deadline, request.extensions());
         let solver = Arc::clone(&self.0.solver);
         Box::pin(exchange::serve(

@@ -37,8 +37,9 @@ pub(crate) use {
     builder::{DEFAULT_MEMORY_BUDGET, MAX_DURATION, MAX_NUMBERS, MEMORY_BUDGET},
     connection::Connection,
     grpc::Supervised,
-    protocol::Protocol,
+    protocol::{NotACall, Protocol},
     reader::discard,
+    stall_guard::Copies,
     supervisor::{Observer, Supervisor},
     transport::ping_timeout,
 };

@@ -11,6 +11,8 @@ use crate::api::{Error, proto::game_analyzer_server::SERVICE_NAME};
 use crate::rpc::{METHODS, Method};
 use crate::wire::{Encoding, Format};
 
+const ONLY_GRPC: &str = "the content-type must be application/grpc";
+
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Protocol {
     /// gRPC-Web too, once `tonic-web` has translated it.
@@ -36,15 +38,18 @@ impl Protocol {
             return Ok(Self::Grpc);
         }
         match (named, route(request.uri().path())) {
-            (_, Some(method)) if is_http1 && method.streams_requests() => {
-                let cause = format!("{} needs HTTP/2", method.name);
-                refuse(StatusCode::HTTP_VERSION_NOT_SUPPORTED, &cause)
+            (_, Some(it)) if is_http1 && it.streams_requests() => {
+                Err(NotACall::needs_http2(it.name))
             }
             (Some(Self::Grpc), _) => Ok(Self::Grpc),
             (Some(protocol @ Self::ConnectUnary(_)), Some(it)) if it.is_unary() => Ok(protocol),
             (Some(protocol @ Self::ConnectStream(_)), Some(it)) if !it.is_unary() => Ok(protocol),
-            (Some(_), None) => refuse(StatusCode::NOT_FOUND, "no such method takes Connect calls"),
-            (None, None) => wrong_type("the content-type must be application/grpc"),
+            (_, None) if request.uri().path().starts_with("/grpc.") => wrong_type(ONLY_GRPC),
+            (_, None) => {
+                let cause =
+                    format!("there is no such method; paths are as in /{SERVICE_NAME}/Predict");
+                refuse(StatusCode::NOT_FOUND, &cause)
+            }
             (_, Some(method)) => {
                 let [json, protobuf] =
                     [Format::Json, Format::Protobuf].map(|format| match method.is_unary() {
@@ -64,10 +69,10 @@ impl Protocol {
         match Self::of(request) {
             Ok(Self::Grpc) => Ok(Self::Grpc),
             Err(refusal @ NotACall(StatusCode::METHOD_NOT_ALLOWED, _)) => Err(refusal),
-            _ => {
-                let cause = "the content-type must be application/grpc".to_owned();
-                Err(NotACall(StatusCode::UNSUPPORTED_MEDIA_TYPE, cause))
-            }
+            _ => Err(NotACall(
+                StatusCode::UNSUPPORTED_MEDIA_TYPE,
+                ONLY_GRPC.to_owned(),
+            )),
         }
     }
 
@@ -136,7 +141,13 @@ impl Protocol {
     pub(super) fn terms(self, request: &Request<Body>) -> Result<Terms, Error> {
         match self {
             Self::Grpc => grpc::terms(request, self.encoding_headers()),
-            _ => connect::terms(request.headers(), self.encoding_headers()),
+            _ => {
+                let mut terms = connect::terms(request.headers(), self.encoding_headers())?;
+                // tonic acts on a `grpc-timeout` in any request, and would answer in gRPC.
+                let deadlines = terms.deadline.into_iter().chain(grpc::deadline(request));
+                terms.deadline = deadlines.min_by_key(|deadline| deadline.at);
+                Ok(terms)
+            }
         }
     }
 
@@ -181,6 +192,13 @@ impl Protocol {
 }
 
 impl NotACall {
+    pub(crate) fn needs_http2(what: &str) -> Self {
+        Self(
+            StatusCode::HTTP_VERSION_NOT_SUPPORTED,
+            format!("{what} needs HTTP/2"),
+        )
+    }
+
     /// One that a client sees as a failure, even if it knows only HTTP.
     pub(crate) fn into_response(self) -> Response<Body> {
         let status = Error::UnsupportedProtocol(self.1).into();

@@ -9,7 +9,8 @@ use tonic::body::Body;
 
 use super::protocol::Protocol;
 use crate::admission::{self, Envelope, Inbox, Patience};
-use crate::{api::Error, native::heap, wire::Encoding};
+use crate::wire::{Encoding, Format};
+use crate::{api::Error, native::heap};
 
 /// A flag for compression, and a big-endian length.
 pub(super) const PREFIX_BYTES: usize = 5;
@@ -76,6 +77,10 @@ impl Inbox for Reader {
                 return Err(Error::malformed(format!(
                     "it is compressed, but has no {header}"
                 )));
+            }
+            (b'{', _) if format == Format::Json => {
+                let cause = "in a stream it must follow a 0 and its length in 4 bytes, as `buf curl` sends it";
+                return Err(Error::InvalidJson(cause.to_owned()));
             }
             (flag, _) => return Err(Error::malformed(format!("its compression flag is {flag}"))),
         };

@@ -4,7 +4,8 @@
 //! neither time out nor free itself. Here a task owns the reply, and hyper gets
 //! only a small queue of pieces.
 
-use std::{pin::pin, sync::Arc, time::Duration};
+use std::sync::{Arc, OnceLock, Weak};
+use std::{pin::pin, time::Duration};
 
 use bytes::{Buf, Bytes};
 use futures_util::{FutureExt, stream, stream::BoxStream};
@@ -74,6 +75,24 @@ pub(super) fn body(
     }
     let data = ReceiverStream::new(queue).map(|piece| Ok(Frame::data(piece)));
     Body::new(StreamBody::new(data.chain(stream::once(last_frame))))
+}
+
+/// A piece's charge ends with the piece. A layer that queues copies instead puts
+/// one of these among a request's extensions, and charges them through it.
+#[derive(Clone, Default)]
+pub(crate) struct Copies(Arc<OnceLock<Weak<Account>>>);
+
+impl Copies {
+    pub(super) fn belong_to(&self, account: &Arc<Account>) {
+        _ = self.0.set(Arc::downgrade(account));
+    }
+
+    pub(crate) fn charge(&self, copy: Bytes) -> Bytes {
+        match self.0.get().and_then(Weak::upgrade) {
+            Some(account) if copy.len() > UNCHARGED_BYTES => account.queue(copy),
+            _ => copy,
+        }
+    }
 }
 
 /// What hyper has been given cannot be taken back, except by closing the connection.

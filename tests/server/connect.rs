@@ -243,6 +243,21 @@ async fn what_is_no_call_is_told_what_would_be() {
         ),
         ("POST", "Solve", JSON_STREAM, 505, "Solve needs HTTP/2"),
         ("POST", "predict", JSON, 404, "no such method"),
+        ("POST", "Predict/", form, 404, "no such method"),
+        (
+            "POST",
+            "Predict",
+            ("content-type", "application/grpc"),
+            505,
+            "gRPC needs HTTP/2",
+        ),
+        (
+            "POST",
+            "Predict",
+            ("content-type", "application/grpc-web+json"),
+            415,
+            "must be",
+        ),
         ("GET", "Predict", JSON, 405, "POST"),
     ] {
         let mut client = Http::connect(&server.address, Version::HTTP_11).await;
@@ -258,6 +273,30 @@ async fn what_is_no_call_is_told_what_would_be() {
             "{reply:?}"
         );
     }
+    let mut client = Http::connect(&server.address, Version::HTTP_11).await;
+    let bare = client
+        .call("Trace", &[JSON_STREAM], sized(r#"{"nums": [1]}"#))
+        .await;
+    assert!(
+        bare.error()["message"]
+            .as_str()
+            .unwrap()
+            .contains("its length in 4 bytes")
+    );
+}
+
+#[tokio::test]
+async fn uploads_of_unknown_length_queue_as_others_do() {
+    let server = Server::start(&["--memory-budget=32MiB"]).await;
+    let body = Bytes::from(raw::field(9, &vec![0; 9 << 20]));
+    let calls = (0..10).map(async |_| {
+        let mut client = Http::connect(&server.address, Version::HTTP_11).await;
+        client
+            .call("Predict", &[PROTO], chunked(body.clone()))
+            .await
+            .status
+    });
+    assert_eq!(futures_util::future::join_all(calls).await, [200; 10]);
 }
 
 #[tokio::test]
@@ -275,6 +314,10 @@ async fn tokens_deadlines_and_stalls_apply() {
             ([none, none], "401 unauthenticated INVALID_TOKEN"),
             (
                 [token, ("connect-timeout-ms", "50")],
+                "504 deadline_exceeded DEADLINE_EXCEEDED",
+            ),
+            (
+                [token, ("grpc-timeout", "50m")],
                 "504 deadline_exceeded DEADLINE_EXCEEDED",
             ),
             ([token, none], "503 unavailable STALLED"),

@@ -1,4 +1,4 @@
-//! HTTP/1.1 connections, which have no pings. With these settings, 2.2 s is too long a silence.
+//! HTTP/1.1 connections, which have no pings. A silence may last twice the stall timeout, and 2 s.
 
 use std::time::Duration;
 
@@ -12,11 +12,9 @@ use crate::support::raw::{self, framed};
 use crate::support::{Server, random, soon};
 use crate::trace;
 
-const IMPATIENT: &str = "--stall-timeout=100ms";
-
 #[tokio::test]
 async fn slow_headers_and_idle_connections_are_closed() {
-    let server = Server::start(&[IMPATIENT]).await;
+    let server = Server::start(&["--stall-timeout=100ms"]).await;
     let trickle = async |start: &str, again: &str| {
         let mut socket = TcpStream::connect(&server.address).await.unwrap();
         let ((mut reader, mut writer), mut heard) = (socket.split(), Vec::new());
@@ -46,28 +44,53 @@ async fn slow_headers_and_idle_connections_are_closed() {
 }
 
 #[tokio::test]
-async fn a_long_download_is_no_silence() {
+async fn a_head_may_take_16_kib_and_a_refused_body_is_no_head() {
+    let server = Server::start(&[]).await;
+    let mut client = Http::connect(&server.address, Version::HTTP_11).await;
+    let (cookie, body) = ("c".repeat(16_000), vec![b' '; 200_000]);
+    for (method, status) in [("Predict", 400), ("Absent", 404), ("Predict", 400)] {
+        let reply = client
+            .call(method, &[JSON, ("cookie", &cookie)], sized(body.clone()))
+            .await;
+        assert_eq!(reply.status, status);
+    }
+    let mut socket = TcpStream::connect(&server.address).await.unwrap();
+    let head = format!("GET / HTTP/1.1\r\ncookie: {}", cookie.repeat(4));
+    socket.write_all(head.as_bytes()).await.unwrap();
+    let mut heard = [0; 12];
+    soon(socket.read_exact(&mut heard)).await.unwrap();
+    assert_eq!(&heard, b"HTTP/1.1 431");
+}
+
+#[tokio::test]
+async fn a_long_and_slow_download_is_no_silence() {
     let server = Server::start(&["--stall-timeout=1s"]).await;
     let socket = TcpSocket::new_v4().unwrap();
     socket.set_recv_buffer_size(64 << 10).unwrap();
-    let socket = socket
+    let mut socket = socket
         .connect(server.address.parse().unwrap())
         .await
         .unwrap();
-    let mut client = Http::over(socket, Version::HTTP_11).await;
-    let body = sized(framed(&trace(&random(1_500_000), 1_000)));
-    let response = client
-        .start(("POST", raw::TRACE), &[PROTO_STREAM], body)
-        .await;
-    let (mut body, mut bytes) = (response.unwrap().into_body(), Vec::new());
-    // At 8 MB a second it outlasts this server's silence of 4 s.
-    let start = tokio::time::Instant::now();
-    while let Some(frame) = soon(http_body_util::BodyExt::frame(&mut body)).await {
-        bytes.extend(frame.unwrap().into_data().unwrap());
-        tokio::time::sleep_until(start + Duration::from_micros(bytes.len() as u64 / 8)).await;
+    let body = framed(&trace(&random(200_000), 1_000));
+    let (path, len) = (raw::TRACE, body.len());
+    let head = format!(
+        "POST {path} HTTP/1.1\r\ncontent-type: {}\r\ncontent-length: {len}\r\n\r\n",
+        PROTO_STREAM.1
+    );
+    socket
+        .write_all(&[head.as_bytes(), &body].concat())
+        .await
+        .unwrap();
+    // For longer than this server's silence of 4 s, at a pace that a full send buffer would hide.
+    let (mut heard, mut ticks) = (vec![0; 3 << 20], interval(Duration::from_millis(50)));
+    for piece in heard.chunks_mut(32 << 10) {
+        ticks.tick().await;
+        soon(socket.read_exact(piece)).await.unwrap();
     }
-    assert!(start.elapsed() > Duration::from_secs(4));
-    assert!(bytes.ends_with(b"\x02\0\0\0\x02{}"));
+    while !heard.ends_with(b"\r\n0\r\n\r\n") {
+        assert_ne!(soon(socket.read_buf(&mut heard)).await.unwrap(), 0);
+    }
+    assert!(heard.ends_with(b"\x02\0\0\0\x02{}\r\n0\r\n\r\n"));
 }
 
 #[tokio::test]

@@ -2,16 +2,17 @@
 
 use std::sync::Arc;
 
+use game_analyzer::proto::ExplainRequest;
 use http::Version;
 use tokio::net::TcpStream;
 use tokio_rustls::rustls::pki_types::{CertificateDer, pem::PemObject};
 use tokio_rustls::{TlsConnector, rustls};
 use tonic::body::Body;
 
-use crate::support::Server;
 use crate::support::certs::Secrets;
-use crate::support::http::{Http, JSON, VERSIONS, envelopes, sized};
+use crate::support::http::{Http, JSON, VERSIONS, envelopes, path_of, sized};
 use crate::support::raw::{self, Raw, framed};
+use crate::support::{Server, random};
 use crate::{predict, trace};
 
 const GRPC_WEB: (&str, &str) = ("content-type", "application/grpc-web+proto");
@@ -78,6 +79,35 @@ async fn grpc_web_carries_the_messages_and_the_status_of_grpc() {
         server.metric(&["handled_total", "InvalidArgument"]).await,
         2.0
     );
+}
+
+#[tokio::test]
+async fn grpc_web_in_text_is_charged_while_it_is_unread() {
+    let server = Server::start(&[]).await;
+    let text = "application/grpc-web-text";
+    let head = http::Request::post(format!("http://localhost{}", path_of("Explain")));
+    let head = head
+        .header("content-type", GRPC_WEB.1)
+        .header("accept", text)
+        .body(())
+        .unwrap();
+    let body = framed(&ExplainRequest { nums: random(150) });
+    let mut client = Raw::with_window(&server.address, 1)
+        .await
+        .0
+        .ready()
+        .await
+        .unwrap();
+    let (response, mut upload) = client.send_request(head, false).unwrap();
+    upload.send_data(body, true).unwrap();
+    let mut reply = response.await.unwrap().into_body();
+    // The first byte of a frame's prefix, in base64. So the piece has been copied.
+    assert_eq!(reply.data().await.unwrap().unwrap(), "A");
+    assert!(server.metric(&["queued_reply_bytes"]).await > 40_000.0);
+    drop((reply, upload));
+    server
+        .until(&["queued_reply_bytes"], |bytes| bytes == 0.0)
+        .await;
 }
 
 #[tokio::test]

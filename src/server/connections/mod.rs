@@ -1,5 +1,6 @@
 //! Ports, and the connections that they accept.
 
+mod http1;
 mod listener;
 mod registry;
 mod socket;

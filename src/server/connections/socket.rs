@@ -18,13 +18,11 @@ use tokio_rustls::server::TlsStream;
 use tokio_util::{either::Either, task::TaskTracker};
 use tonic::transport::server::Connected;
 
-use super::{registry::Entry, tls::Tls};
+use super::{http1, registry::Entry, tls::Tls};
 use crate::service::Connection;
 
 /// Up to this much reaches the peer without its help. Of more, a part may be on its way for long.
 const QUIET_BYTES: usize = 16 << 10;
-/// hyper's buffer grows with the reads that fill it, up to 400 KiB, and stays with its connection.
-const MAX_HTTP1_READ: usize = 15 << 10;
 const HTTP2_PREFACE: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n";
 
 pub(in crate::server) struct Socket {
@@ -35,6 +33,7 @@ pub(in crate::server) struct Socket {
     expiry: Pin<Box<Sleep>>,
     /// The part that has yet to come, if the peer speaks HTTP/2.
     preface: &'static [u8],
+    head: http1::Head,
     /// Since it was last marked busy.
     written: usize,
 }
@@ -68,6 +67,7 @@ impl Socket {
             max_silence,
             expiry: Box::pin(sleep(max_silence)),
             preface: HTTP2_PREFACE,
+            head: http1::Head::default(),
             written: 0,
         })
     }
@@ -81,8 +81,20 @@ impl Socket {
         self.preface = rest;
         match bytes.starts_with(expected) {
             true => self.note_life(),
-            false => _ = self.connection.http1_calls.set(TaskTracker::new()),
+            false => self.begin_http1(),
         }
+    }
+
+    fn begin_http1(&self) {
+        _ = self.connection.http1_calls.set(TaskTracker::new());
+        http1::limit_unsent(match &self.stream {
+            Either::Left(plain) => plain,
+            Either::Right(tls) => tls.get_ref().0,
+        });
+    }
+
+    fn is_running_http1_call(&self) -> bool {
+        (self.connection.http1_calls.get()).is_some_and(|calls| !calls.is_empty())
     }
 
     fn note_life(&mut self) {
@@ -92,7 +104,7 @@ impl Socket {
 
     fn is_over(&mut self, cx: &mut Context<'_>) -> bool {
         while self.expiry.poll_unpin(cx).is_ready() {
-            if (self.connection.http1_calls.get()).is_none_or(TaskTracker::is_empty) {
+            if !self.is_running_http1_call() {
                 return true;
             }
             self.note_life();
@@ -120,12 +132,11 @@ impl AsyncRead for Socket {
     ) -> Poll<io::Result<()>> {
         let start = buf.filled().len();
         let poll = if self.is_http1() {
-            let len = buf.remaining().min(MAX_HTTP1_READ);
-            let mut part = ReadBuf::new(buf.initialize_unfilled_to(len));
-            let poll = Pin::new(&mut self.stream).poll_read(cx, &mut part);
-            let len = part.filled().len();
-            buf.advance(len);
-            poll
+            if self.is_running_http1_call() {
+                self.head.end();
+            }
+            let this = &mut *self;
+            this.head.poll_read(Pin::new(&mut this.stream), cx, buf)
         } else {
             let poll = Pin::new(&mut self.stream).poll_read(cx, buf);
             poll.map_ok(|()| self.note_read(&buf.filled()[start..]))
@@ -151,6 +162,7 @@ impl AsyncWrite for Socket {
         let poll = Pin::new(&mut self.stream).poll_write_vectored(cx, bufs);
         if let Poll::Ready(Ok(len)) = poll {
             if self.is_http1() {
+                self.head.end();
                 self.note_life();
             }
             self.written += len;

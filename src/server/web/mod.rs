@@ -1,20 +1,22 @@
 //! The layer that gives browsers and plain HTTP clients their way in: gRPC-Web, CORS and the pages.
 //! Connect needs nothing here, since the service speaks it.
 
+mod grpc_web;
 mod pages;
 
 use std::task::{Context, Poll};
 use std::{convert::Infallible, net::SocketAddr, sync::Arc, time::Duration};
 
-use axum::routing::any_service;
-use futures_util::future::{BoxFuture, Either, TryFutureExt};
-use http::{HeaderValue, Method, Request, Response, Version, header::CONTENT_TYPE};
+use axum::routing::{any_service, post_service};
+use futures_util::future::{self, BoxFuture, Either, FutureExt, TryFutureExt};
+use http::{HeaderValue, Method, Request, Response, StatusCode, Version, header::CONTENT_TYPE};
+use http_body_util::BodyExt;
 use tonic::body::Body;
-use tonic_web::GrpcWebLayer;
 use tower::{Layer, Service, ServiceExt, service_fn};
 use tower_http::cors::{AllowHeaders, AllowOrigin, Any, CorsLayer};
 
 use super::routes::Standard;
+use crate::service::{Connection, NotACall};
 
 /// Chromium keeps a preflight's answer no longer.
 const PREFLIGHT_AGE: Duration = Duration::from_hours(2);
@@ -43,15 +45,18 @@ where
     fn layer(&self, inner: S) -> Web<S> {
         let grpc = inner.clone();
         let call = service_fn(move |request: Request<axum::body::Body>| {
-            let (inner, request) = (inner.clone(), request.map(Body::new));
-            // tonic-web refuses whatever else comes over HTTP/1.1.
-            match grpc_subtype(&request) {
-                Some(_) => Either::Left(GrpcWebLayer::new().layer(inner).oneshot(request)),
-                None => Either::Right(inner.oneshot(request)),
+            let request = request.map(Body::new);
+            if grpc_web::is_spoken(&request) {
+                grpc_web::call(inner.clone(), request).boxed()
+            } else if is_grpc(&request) {
+                future::ok(NotACall::needs_http2("gRPC").into_response()).boxed()
+            } else {
+                inner.clone().oneshot(request).boxed()
             }
         });
         let mut rest = pages::router(Arc::clone(&self.standard))
-            .route("/{service}/{method}", any_service(call));
+            .route("/{service}/{method}", any_service(call.clone()))
+            .fallback_service(post_service(call).fallback(StatusCode::NOT_FOUND));
         if !self.cors_origins.is_empty() {
             rest = rest.layer(cors(&self.cors_origins));
         }
@@ -73,10 +78,23 @@ fn cors(origins: &[HeaderValue]) -> CorsLayer {
         .max_age(PREFLIGHT_AGE)
 }
 
-/// What follows `application/grpc` in the content type.
-fn grpc_subtype(request: &Request<Body>) -> Option<&[u8]> {
-    let content_type = request.headers().get(CONTENT_TYPE)?;
-    content_type.as_bytes().strip_prefix(b"application/grpc")
+fn is_grpc(request: &Request<Body>) -> bool {
+    let content_type = request.headers().get(CONTENT_TYPE);
+    let rest = content_type.and_then(|it| it.as_bytes().strip_prefix(b"application/grpc"));
+    rest.is_some_and(|rest| !rest.starts_with(b"-web"))
+}
+
+/// Its connection counts as in use for as long as the body is read, even if only to be thrown away.
+fn hold_connection(request: Request<Body>) -> Request<Body> {
+    let connection = request.extensions().get::<Arc<Connection>>();
+    let token = connection.and_then(|it| Some(it.http1_calls.get()?.token()));
+    // Unlike `map_frame`, this keeps the body's length.
+    request.map(|body| {
+        Body::new(body.map_err(move |error| {
+            let _held = &token;
+            error
+        }))
+    })
 }
 
 #[derive(Clone)]
@@ -99,11 +117,10 @@ where
     }
 
     fn call(&mut self, request: Request<Body>) -> Self::Future {
-        let is_grpc = grpc_subtype(&request).is_some_and(|rest| !rest.starts_with(b"-web"));
-        if is_grpc && request.version() == Version::HTTP_2 {
+        if request.version() == Version::HTTP_2 && is_grpc(&request) {
             return Either::Left(self.grpc.call(request));
         }
-        let response = self.rest.call(request);
+        let response = self.rest.call(hold_connection(request));
         Either::Right(Box::pin(
             response.map_ok(|response| response.map(Body::new)),
         ))

@@ -9,7 +9,7 @@ use http_body::Frame;
 use tonic::{Status, body::Body};
 
 pub(crate) use self::supervised::Supervised;
-pub(super) use self::timeout::stamp_deadline;
+pub(super) use self::timeout::{deadline, stamp_deadline};
 use super::terms::{self, Terms};
 use crate::{api::Error, wire::Encoding};
 
@@ -26,7 +26,7 @@ pub(super) fn terms(
         accepted.max_by_key(|&encoding| encoding == inbound)
     });
     Ok(Terms {
-        deadline: timeout::deadline(request),
+        deadline: deadline(request),
         inbound,
         outbound,
     })

@@ -20,7 +20,7 @@ pub(in crate::service) fn stamp_deadline(mut request: Request<Body>) -> Request<
 }
 
 /// A `grpc-timeout` that is not well formed is ignored, as it is by tonic.
-pub(super) fn deadline(request: &Request<Body>) -> Option<Deadline> {
+pub(in crate::service) fn deadline(request: &Request<Body>) -> Option<Deadline> {
     let timeout = request.headers().get("grpc-timeout")?;
     request.extensions().get().copied().or_else(|| {
         let timeout = parse_timeout(timeout.to_str().ok()?)?;

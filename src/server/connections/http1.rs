@@ -1,0 +1,51 @@
+//! Bounds what an HTTP/1 connection buffers. tonic passes on none of hyper's settings for that.
+
+use std::task::{Context, Poll, ready};
+use std::{io, pin::Pin};
+
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::net::TcpStream;
+
+/// hyper's buffer grows with the reads that fill it, up to 400 KiB, and stays with its connection.
+const MAX_READ: usize = 12 << 10;
+/// Allows a head of 16 KiB, with one read of a body before it and one after.
+const MAX_HEAD_BYTES: usize = (16 << 10) + 2 * MAX_READ;
+const HEAD_TOO_LONG: &[u8] =
+    b"HTTP/1.1 431 Request Header Fields Too Large\r\ncontent-length: 0\r\n\r\n";
+
+/// Counts what is read while no request is under way, which can only be the next one's head.
+#[derive(Default)]
+pub(super) struct Head(usize);
+
+impl Head {
+    pub(super) fn poll_read(
+        &mut self,
+        mut stream: Pin<&mut (impl AsyncRead + AsyncWrite)>,
+        cx: &mut Context<'_>,
+        buf: &mut ReadBuf<'_>,
+    ) -> Poll<io::Result<()>> {
+        if self.0 > MAX_HEAD_BYTES {
+            _ = stream.poll_write(cx, HEAD_TOO_LONG);
+            return Poll::Ready(Err(io::ErrorKind::InvalidData.into()));
+        }
+        let mut part = ReadBuf::new(buf.initialize_unfilled_to(buf.remaining().min(MAX_READ)));
+        ready!(stream.as_mut().poll_read(cx, &mut part))?;
+        let len = part.filled().len();
+        buf.advance(len);
+        self.0 += len;
+        Poll::Ready(Ok(()))
+    }
+
+    pub(super) fn end(&mut self) {
+        self.0 = 0;
+    }
+}
+
+/// Linux would take megabytes at a time, and a slow reader's progress would not show.
+#[cfg(target_os = "linux")]
+pub(super) fn limit_unsent(stream: &TcpStream) {
+    _ = socket2::SockRef::from(stream).set_tcp_notsent_lowat(128 << 10);
+}
+
+#[cfg(not(target_os = "linux"))]
+pub(super) fn limit_unsent(_: &TcpStream) {}
