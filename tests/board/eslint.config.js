@@ -6,6 +6,7 @@ export default [
   js.configs.recommended,
   { rules: { eqeqeq: "error", "no-var": "error", "prefer-const": "error" } },
   { files: ["src/board/*.js"], languageOptions: { globals: globals.browser } },
+  { files: ["tests/integration/connect-es/*.js"], languageOptions: { globals: globals.node } },
   // Tests also hold functions that run in the page.
   { files: ["tests/board/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];
