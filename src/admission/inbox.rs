@@ -56,8 +56,7 @@ impl Envelope {
         inflated.unwrap_or(0)
             + match self.format {
                 Format::Protobuf => forecast.memory(plain),
-                // A number takes at least a digit and a comma.
-                Format::Json => json::GROWTH * plain + forecast.memory(plain / 2),
+                Format::Json => json::GROWTH * plain + forecast.memory(json::most_numbers(plain)),
             }
     }
 }

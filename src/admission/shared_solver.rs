@@ -181,8 +181,10 @@ async fn read_json(
     mut job: Job,
 ) -> Result<(Bytes, Job), Error> {
     let reserved = json::GROWTH * text.len();
-    job.grow(reserved, method.forecast(limits).memory(text.len() / 2))
-        .await?;
+    let later = method
+        .forecast(limits)
+        .memory(json::most_numbers(text.len()));
+    job.grow(reserved, later).await?;
     job.admit(Lane::for_bytes(text.len())).await?;
     job.run(move |memory, checkpoint| {
         let message = json::to_protobuf(method.name, &text, checkpoint)?;

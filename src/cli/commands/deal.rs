@@ -32,11 +32,11 @@ pub(super) struct Deal {
 #[derive(Clone, Copy, ValueEnum)]
 enum Difficulty {
     /// Always taking the larger end wins
-    Easy,
+    Easy = proto::Difficulty::Easy as isize,
     /// That loses, but looking three moves ahead wins
-    Medium,
+    Medium = proto::Difficulty::Medium as isize,
     /// Both lose
-    Hard,
+    Hard = proto::Difficulty::Hard as isize,
 }
 
 impl Deal {
@@ -45,11 +45,7 @@ impl Deal {
         let response = Backend::new(&self.server)?.deal(proto::DealRequest {
             length: self.length,
             max_value: self.max_value,
-            difficulty: i32::from(match self.difficulty {
-                Difficulty::Easy => proto::Difficulty::Easy,
-                Difficulty::Medium => proto::Difficulty::Medium,
-                Difficulty::Hard => proto::Difficulty::Hard,
-            }),
+            difficulty: self.difficulty as i32,
             seed,
         })?;
         if self.seed.is_none() {
