@@ -2,13 +2,12 @@ import signal
 
 import grpc
 import pytest
+from proxies import NUMS, predict, serving_and_idle
 
 from documented import CLIENTS, command, folder
 from gameanalyzer.v1 import game_analyzer_pb2 as pb
 from gameanalyzer.v1.game_analyzer_pb2_grpc import GameAnalyzerStub
 from support import TIMEOUT, Server, Valve, numbers, start_haproxy
-
-NUMS = numbers(1_000_000)
 
 
 @pytest.fixture
@@ -28,20 +27,9 @@ def stub(haproxy):
         yield GameAnalyzerStub(channel)
 
 
-def predict(stub, times):
-    for _ in range(times):
-        assert stub.Predict(pb.PredictRequest(nums=[1, 5, 2]), timeout=10).prediction.margin == -2
-
-
 def trace(stub, after=0):
     request = pb.TraceRequest(nums=NUMS, batch_size=1000, resume_after_ply=after)
     return (move for response in stub.Trace(request, timeout=TIMEOUT) for move in response.moves)
-
-
-def serving_and_idle(replicas):
-    serving, idle = sorted(replicas, key=lambda replica: -replica.started("Trace"))
-    assert (serving.started("Trace"), idle.started("Trace")) == (1, 0)
-    return serving, idle
 
 
 def test_calls_on_one_connection_are_spread(stub, replicas):
