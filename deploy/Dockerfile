@@ -12,10 +12,15 @@ COPY tests tests
 RUN cargo build --release --locked --bin game-analyzer
 
 FROM debian:bookworm-slim
+# The roots for calls out over TLS, such as those of `--server https://...`.
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends ca-certificates \
+    && rm -rf /var/lib/apt/lists/*
 COPY --from=build /build/target/release/game-analyzer /usr/local/bin/
 # Numeric, so that Kubernetes can verify runAsNonRoot.
 USER 10001:10001
-ENV GAME_ANALYZER_LISTEN=0.0.0.0:50051
+# Every interface, IPv4 and IPv6.
+ENV GAME_ANALYZER_LISTEN=:50051
 EXPOSE 50051
 ENTRYPOINT ["game-analyzer"]
 CMD ["serve"]

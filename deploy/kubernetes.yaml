@@ -22,10 +22,11 @@ spec:
         - name: server
           image: game-analyzer:0.1.0
           env:
+            # Every interface, IPv4 and IPv6, so that probes reach a pod of either kind.
             - name: GAME_ANALYZER_LISTEN
-              value: 0.0.0.0:50051
+              value: ":50051"
             - name: GAME_ANALYZER_METRICS_LISTEN
-              value: 0.0.0.0:9090
+              value: ":9090"
             - name: GAME_ANALYZER_MEMORY_BUDGET
               value: 2GiB
             - name: GAME_ANALYZER_SHUTDOWN_GRACE
@@ -43,10 +44,13 @@ spec:
           resources:
             requests:
               cpu: "1"
-              memory: 2560Mi
+              memory: 2688Mi
             limits:
-              # 1.25 times the memory budget.
-              memory: 2560Mi
+              # The server counts its cores from this. Without it, it would have
+              # threads and compute slots, and their memory, for the whole node.
+              cpu: "4"
+              # 1.25 times the memory budget, 16Mi for each core, and 64Mi for the program.
+              memory: 2688Mi
           readinessProbe:
             grpc:
               port: 50051

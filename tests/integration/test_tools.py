@@ -1,13 +1,25 @@
 """The server as standard tools see it."""
 
 import json
+import os
+import re
+import socket
 import subprocess
+from urllib.request import ProxyHandler, build_opener
 
 import kubernetes_validate
+import pytest
 import yaml
 
 from documented import ROOT
 from support import BINARY, TIMEOUT
+
+DEPLOYMENT, SERVICE = yaml.safe_load_all((ROOT / "deploy/kubernetes.yaml").read_text())
+POD = DEPLOYMENT["spec"]["template"]["spec"]
+[CONTAINER] = POD["containers"]
+POD_ENV = {variable["name"]: variable["value"] for variable in CONTAINER["env"]}
+LAST_STAGE = (ROOT / "deploy/Dockerfile").read_text().replace("\\\n", "").split("\nFROM ")[-1]
+IMAGE_ENV = dict(re.findall(r"^ENV (\w+)=(.*)", LAST_STAGE, re.M))
 
 
 def run(*command, stdin=""):
@@ -54,23 +66,57 @@ def test_promtool_accepts_the_metrics(server):
 
 
 def test_the_kubernetes_manifest_is_valid_and_fits_the_server():
-    deployment, service = yaml.safe_load_all((ROOT / "deploy/kubernetes.yaml").read_text())
-    for resource in [deployment, service]:
+    for resource in [DEPLOYMENT, SERVICE]:
         kubernetes_validate.validate(resource, "1.34", strict=True)
 
-    pod = deployment["spec"]["template"]["spec"]
-    [container] = pod["containers"]
-    env = {variable["name"]: variable["value"] for variable in container["env"]}
     usage = run(BINARY, "serve", "--help").stdout
-    assert [name for name in env if f"{name}=" not in usage] == []
+    assert [name for name in POD_ENV if f"{name}=" not in usage] == []
 
-    assert "GAME_ANALYZER_MAX_CONNECTION_AGE" in env
+    assert "GAME_ANALYZER_MAX_CONNECTION_AGE" in POD_ENV
 
-    budget = 1024 * int(env["GAME_ANALYZER_MEMORY_BUDGET"].removesuffix("GiB"))
-    assert container["resources"]["limits"]["memory"] == f"{budget * 5 // 4}Mi"
-
-    grace = int(env["GAME_ANALYZER_SHUTDOWN_GRACE"].removesuffix("s"))
-    pause = int(container["lifecycle"]["preStop"]["exec"]["command"][1])
-    assert pod["terminationGracePeriodSeconds"] > pause + grace
-    liveness = container["livenessProbe"]
+    grace = int(POD_ENV["GAME_ANALYZER_SHUTDOWN_GRACE"].removesuffix("s"))
+    pause = int(CONTAINER["lifecycle"]["preStop"]["exec"]["command"][1])
+    assert POD["terminationGracePeriodSeconds"] > pause + grace
+    liveness = CONTAINER["livenessProbe"]
     assert liveness["periodSeconds"] * (liveness["failureThreshold"] - 1) > grace
+
+
+def test_the_pods_memory_covers_its_budget_and_its_cores():
+    limits, requests = (CONTAINER["resources"][kind] for kind in ["limits", "requests"])
+    budget = 1024 * int(POD_ENV["GAME_ANALYZER_MEMORY_BUDGET"].removesuffix("GiB"))
+    # A core has two compute slots, and each may hold a zstd window of 8 MiB.
+    needed = budget * 5 // 4 + 16 * int(limits["cpu"]) + 64
+    assert limits["memory"] == requests["memory"] == f"{needed}Mi"
+
+
+def test_the_image_installs_roots_while_it_is_still_root():
+    as_root, _ = LAST_STAGE.split("\nUSER ")
+    assert re.search(r"^RUN .*apt-get install .* ca-certificates", as_root, re.M)
+
+
+def test_the_declared_ports_are_those_that_are_listened_on():
+    assert re.findall(r"^EXPOSE (\d+)", LAST_STAGE, re.M) == [IMAGE_ENV["GAME_ANALYZER_LISTEN"][1:]]
+    ports = {port["name"]: port["containerPort"] for port in CONTAINER["ports"]}
+    assert POD_ENV["GAME_ANALYZER_LISTEN"] == f":{ports['grpc']}"
+    assert POD_ENV["GAME_ANALYZER_METRICS_LISTEN"] == f":{ports['metrics']}"
+    for probe in ["readinessProbe", "livenessProbe"]:
+        assert CONTAINER[probe]["grpc"]["port"] == ports["grpc"]
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "[::1]"])
+@pytest.mark.parametrize("env", [IMAGE_ENV, IMAGE_ENV | POD_ENV], ids=["image", "pod"])
+def test_a_server_with_these_settings_answers_probes(spawn, env, host):
+    if host == "[::1]":
+        try:
+            socket.create_server(("::1", 0), family=socket.AF_INET6).close()
+        except OSError:
+            pytest.skip("this machine has no IPv6")
+    any_port = {name: re.sub(r":\d+$", ":0", value) for name, value in env.items()}
+    log = spawn([BINARY, "serve"], env=os.environ | any_port).err
+    if "GAME_ANALYZER_METRICS_LISTEN" in env:
+        port = log.expect(r"metrics at http://\S*:(\d+)/metrics")[1]
+        url = f"http://{host}:{port}/metrics"
+        with build_opener(ProxyHandler({})).open(url, timeout=TIMEOUT) as reply:
+            assert b"game_analyzer_memory_budget_bytes" in reply.read()
+    port = log.expect(r'listening on [^\s"]*:(\d+)')[1]
+    assert run(BINARY, "health", "--server", f"{host}:{port}").stdout == "SERVING\n"
