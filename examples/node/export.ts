@@ -2,31 +2,25 @@
 //
 // Usage: node dist/export.js [ADDRESS]
 
-import path from "node:path";
-
-import * as grpc from "@grpc/grpc-js";
-import { loadSync } from "@grpc/proto-loader";
 import { type StructRow, type Table, tableFromIPC } from "apache-arrow";
 
-import type { ProtoGrpcType as Api } from "./generated/game_analyzer";
+import { connect, isRpcError, reason, retrying } from "./connection";
 import { Content } from "./generated/gameanalyzer/v1/Content";
 import type { ExportRequest } from "./generated/gameanalyzer/v1/ExportRequest";
 import type { ExportResponse__Output as ExportResponse } from "./generated/gameanalyzer/v1/ExportResponse";
 import { Side } from "./generated/gameanalyzer/v1/Side";
 
-const proto = path.join(__dirname, "../../../proto/gameanalyzer/v1/game_analyzer.proto");
-const definition = loadSync(proto, { longs: String, defaults: true });
-const { gameanalyzer } = grpc.loadPackageDefinition(definition) as unknown as Api;
-
 /** The whole table. Its 64-bit columns hold `bigint`s, so they stay exact. */
 export async function exportTable(address: string, request: ExportRequest): Promise<Table> {
-  const client = new gameanalyzer.v1.GameAnalyzer(address, grpc.credentials.createInsecure());
+  const client = connect(address);
   try {
-    const parts: Table[] = [];
-    for await (const { arrowStream } of client.export(request) as AsyncIterable<ExportResponse>) {
-      parts.push(tableFromIPC(arrowStream));
-    }
-    return parts[0].concat(...parts.slice(1));
+    return await retrying(async () => {
+      const parts: Table[] = [];
+      for await (const { arrowStream } of client.export(request) as AsyncIterable<ExportResponse>) {
+        parts.push(tableFromIPC(arrowStream));
+      }
+      return parts[0].concat(...parts.slice(1));
+    });
   } finally {
     client.close();
   }
@@ -49,6 +43,7 @@ async function main(address = "localhost:50051"): Promise<void> {
 if (require.main === module) {
   main(process.argv[2]).catch((error: Error) => {
     console.error(`error: ${error.message}`);
+    if (isRpcError(error) && reason(error)) console.error(`reason: ${reason(error)}`);
     process.exitCode = 1;
   });
 }

@@ -5,62 +5,46 @@ Usage: client.py [ADDRESS [NUMBER...]]
 
 import re
 import sys
-import time
 from collections.abc import Iterator, Sequence
 
+import connection
 import grpc
-from google.rpc.error_details_pb2 import ErrorInfo
-from grpc_status import rpc_status
 
 from gameanalyzer.v1 import game_analyzer_pb2 as pb
 from gameanalyzer.v1.game_analyzer_pb2_grpc import GameAnalyzerStub
 
-MAX_RETRIES = 5
-FIRST_DELAY_SECONDS = 0.25
-RESETS = (grpc.StatusCode.CANCELLED, grpc.StatusCode.INTERNAL, grpc.StatusCode.UNKNOWN)
 
-
-def reason(error: grpc.RpcError) -> str:
-    """The ErrorInfo reason, or "" if the service did not raise the error."""
-    status = rpc_status.from_call(error) if isinstance(error, grpc.Call) else None
-    info = ErrorInfo()
-    if status and any(detail.Unpack(info) for detail in status.details):
-        return info.reason
-    return ""
-
-
-def resumable(error: grpc.RpcError) -> bool:
-    code = error.code()
-    return code == grpc.StatusCode.UNAVAILABLE or (code in RESETS and not reason(error))
-
-
-def trace(stub: GameAnalyzerStub, nums: list[int]) -> Iterator[Sequence[pb.Move]]:
+def trace(
+    stub: GameAnalyzerStub, nums: list[int], metadata: connection.Metadata
+) -> Iterator[Sequence[pb.Move]]:
     """Yields every move once, in batches, resuming when the stream breaks."""
     request = pb.TraceRequest(nums=nums, batch_size=1000)
     retries = 0
     while True:
         try:
-            for response in stub.Trace(request):
+            for response in stub.Trace(request, metadata=metadata):
                 if response.moves:
                     yield response.moves
                     request.resume_after_ply = response.moves[-1].ply
                     retries = 0
             return
         except grpc.RpcError as error:
-            if retries == MAX_RETRIES or not resumable(error):
+            if retries == connection.MAX_RETRIES or not connection.resumable(error):
                 raise
-        print(f"resuming after ply {request.resume_after_ply}", file=sys.stderr)
-        time.sleep(FIRST_DELAY_SECONDS * 2**retries)
+            print(f"resuming after ply {request.resume_after_ply}", file=sys.stderr)
+            connection.pause(error, retries)
         retries += 1
 
 
-def replay(stub: GameAnalyzerStub, nums: list[int]) -> None:
-    result = stub.Predict(pb.PredictRequest(nums=nums), timeout=30).prediction
+def replay(stub: GameAnalyzerStub, nums: list[int], metadata: connection.Metadata) -> None:
+    request = pb.PredictRequest(nums=nums)
+    response = connection.retrying(lambda: stub.Predict(request, timeout=60, metadata=metadata))
+    result = response.prediction
     print(
         f"Winner: player {result.winner} "
         f"(score {result.player_one_score} to {result.player_two_score})"
     )
-    for moves in trace(stub, nums):
+    for moves in trace(stub, nums, metadata):
         for move in moves:
             side = "left" if move.side == pb.SIDE_LEFT else "right"
             print(
@@ -84,13 +68,14 @@ def main(args: list[str]) -> int:
         if not re.fullmatch(r"[+-]?[0-9]+", word) or not -(2**63) <= int(word) < 2**63:
             return usage(f"not a 64-bit integer: {word}")
 
-    with grpc.insecure_channel(address) as channel:
-        try:
-            replay(GameAnalyzerStub(channel), [int(word) for word in words])
-        except grpc.RpcError as error:
-            cause = reason(error) or "RPC failed"
-            print(f"error: {cause}: {error.details()}", file=sys.stderr)
-            return 1
+    try:
+        with connection.connect(address) as channel:
+            replay(GameAnalyzerStub(channel), [int(word) for word in words], connection.bearer())
+    except connection.SettingError as error:
+        return usage(str(error))
+    except grpc.RpcError as error:
+        print(f"error: {connection.describe(error)}", file=sys.stderr)
+        return 1
     return 0
 
 

@@ -7,16 +7,15 @@ The games come from standard input, one to a line, such as
 import argparse
 import sys
 import tempfile
-import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+import connection
 import grpc
 import pyarrow as pa
 import pyarrow.parquet as pq
 from google.protobuf import json_format
 
-from client import FIRST_DELAY_SECONDS, MAX_RETRIES, reason, resumable
 from gameanalyzer.v1 import game_analyzer_pb2 as pb
 from gameanalyzer.v1.game_analyzer_pb2_grpc import GameAnalyzerStub
 
@@ -29,22 +28,24 @@ CONTENTS = {
 }
 
 
-def tables(stub: GameAnalyzerStub, request: pb.ExportRequest) -> Iterator[pa.Table]:
+def tables(
+    stub: GameAnalyzerStub, request: pb.ExportRequest, metadata: connection.Metadata
+) -> Iterator[pa.Table]:
     """Yields every row once, in at least one table, resuming when the stream breaks."""
     retries = 0
     while True:
         try:
-            for response in stub.Export(request):
+            for response in stub.Export(request, metadata=metadata):
                 table = pa.ipc.open_stream(response.arrow_stream).read_all()
                 yield table
                 request.skip_rows += table.num_rows
                 retries = 0
             return
         except grpc.RpcError as error:
-            if retries == MAX_RETRIES or not resumable(error):
+            if retries == connection.MAX_RETRIES or not connection.resumable(error):
                 raise
-        print(f"resuming after row {request.skip_rows}", file=sys.stderr)
-        time.sleep(FIRST_DELAY_SECONDS * 2**retries)
+            print(f"resuming after row {request.skip_rows}", file=sys.stderr)
+            connection.pause(error, retries)
         retries += 1
 
 
@@ -81,11 +82,11 @@ def main() -> None:
     args = parser.parse_args()
     try:
         request = pb.ExportRequest(games=games(sys.stdin), content=CONTENTS[args.content])
-        with grpc.insecure_channel(args.server) as channel:
-            write(tables(GameAnalyzerStub(channel), request), args.file)
+        with connection.connect(args.server) as channel:
+            write(tables(GameAnalyzerStub(channel), request, connection.bearer()), args.file)
     except grpc.RpcError as error:
-        sys.exit(f"error: {reason(error) or 'RPC failed'}: {error.details()}")
-    except (OSError, ValueError) as error:
+        sys.exit(f"error: {connection.describe(error)}")
+    except (OSError, ValueError, connection.SettingError) as error:
         sys.exit(f"error: {error}")
     print(f"wrote {request.skip_rows} rows to {args.file}")
 

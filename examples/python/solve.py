@@ -4,11 +4,11 @@ import argparse
 import sys
 from collections.abc import Iterator
 
+import connection
 import grpc
 import numpy as np
 from numpy.typing import NDArray
 
-from client import reason
 from gameanalyzer.v1 import game_analyzer_pb2 as pb
 from gameanalyzer.v1.game_analyzer_pb2_grpc import GameAnalyzerStub
 
@@ -24,10 +24,10 @@ def parts(nums: NDArray[np.integer]) -> Iterator[pb.SolveRequest]:
 
 
 def solve(
-    stub: GameAnalyzerStub, nums: NDArray[np.integer]
+    stub: GameAnalyzerStub, nums: NDArray[np.integer], metadata: connection.Metadata = ()
 ) -> tuple[pb.Solution, NDArray[np.bool_]]:
     """The result, and for each move whether it takes from the left."""
-    responses = list(stub.Solve(parts(nums)))
+    responses = connection.retrying(lambda: list(stub.Solve(parts(nums), metadata=metadata)))
     lengths = np.concatenate([np.array(r.run_lengths, dtype=np.int64) for r in responses])
     # The runs change sides, within a response and from one to the next.
     is_left = np.arange(len(lengths)) % 2 == (responses[0].first_side != pb.SIDE_LEFT)
@@ -53,10 +53,12 @@ def main() -> None:
     args = parser.parse_args()
     try:
         nums = load(args.file)
-        with grpc.insecure_channel(args.server) as channel:
-            result, is_left = solve(GameAnalyzerStub(channel), nums)
+        with connection.connect(args.server) as channel:
+            result, is_left = solve(GameAnalyzerStub(channel), nums, connection.bearer())
+    except connection.SettingError as error:
+        sys.exit(f"error: {error}")
     except grpc.RpcError as error:
-        sys.exit(f"error: {reason(error) or 'RPC failed'}: {error.details()}")
+        sys.exit(f"error: {connection.describe(error)}")
     except (OSError, ValueError) as error:
         sys.exit(f"error: {args.file}: {error}")
 

@@ -9,21 +9,16 @@ import argparse
 import hashlib
 import re
 import sys
-import time
 from collections.abc import Sequence
 
+import connection
 import grpc
 import redis
-from google.rpc.error_details_pb2 import ErrorInfo
-from grpc_status import rpc_status
 from redis.exceptions import ClusterCrossSlotError, MovedError, RedisClusterException
 
 from gameanalyzer.v1 import game_analyzer_pb2 as pb
 from gameanalyzer.v1.game_analyzer_pb2_grpc import GameAnalyzerStub
 
-MAX_RETRIES = 5
-FIRST_DELAY_SECONDS = 0.25
-RESETS = (grpc.StatusCode.CANCELLED, grpc.StatusCode.INTERNAL, grpc.StatusCode.UNKNOWN)
 CLUSTER_ADVICE = "a Redis Cluster needs --cluster, and a key with a hash tag, as in replay:{demo}"
 
 
@@ -87,36 +82,24 @@ def cluster_node(url: str, key: str) -> redis.Redis:
     return node
 
 
-def reason(error: grpc.RpcError) -> str:
-    """The ErrorInfo reason, or "" if the service did not raise the error."""
-    status = rpc_status.from_call(error) if isinstance(error, grpc.Call) else None
-    info = ErrorInfo()
-    if status and any(detail.Unpack(info) for detail in status.details):
-        return info.reason
-    return ""
-
-
-def resumable(error: grpc.RpcError) -> bool:
-    code = error.code()
-    return code == grpc.StatusCode.UNAVAILABLE or (code in RESETS and not reason(error))
-
-
-def relay(stub: GameAnalyzerStub, nums: list[int], replay: Replay) -> None:
+def relay(
+    stub: GameAnalyzerStub, nums: list[int], replay: Replay, metadata: connection.Metadata
+) -> None:
     request = pb.TraceRequest(nums=nums, batch_size=1000)
     retries = 0
     while True:
         request.resume_after_ply = replay.last_ply()
         print(f"copying after ply {request.resume_after_ply}", file=sys.stderr)
         try:
-            for response in stub.Trace(request):
+            for response in stub.Trace(request, metadata=metadata):
                 if response.moves:
                     replay.append(response.moves)
                     retries = 0
             return
         except grpc.RpcError as error:
-            if retries == MAX_RETRIES or not resumable(error):
+            if retries == connection.MAX_RETRIES or not connection.resumable(error):
                 raise
-        time.sleep(FIRST_DELAY_SECONDS * 2**retries)
+            connection.pause(error, retries)
         retries += 1
 
 
@@ -141,13 +124,13 @@ def main() -> None:
             db = cluster_node(args.redis, args.key)
         else:
             db = redis.Redis.from_url(args.redis, decode_responses=True)
-        with db, grpc.insecure_channel(args.server) as channel:
-            relay(GameAnalyzerStub(channel), nums, Replay(db, args.key, nums))
+        with db, connection.connect(args.server) as channel:
+            relay(GameAnalyzerStub(channel), nums, Replay(db, args.key, nums), connection.bearer())
     except grpc.RpcError as error:
-        sys.exit(f"error: {reason(error) or 'RPC failed'}: {error.details()}")
+        sys.exit(f"error: {connection.describe(error)}")
     except (ClusterCrossSlotError, MovedError):
         sys.exit(f"error: {CLUSTER_ADVICE}")
-    except (ValueError, redis.RedisError, RedisClusterException) as error:
+    except (ValueError, connection.SettingError, redis.RedisError, RedisClusterException) as error:
         sys.exit(f"error: {error}")
     print(f"copied through ply {len(nums)} to {args.key}")
 

@@ -1,6 +1,6 @@
 import pytest
 
-from support import Process, Server
+from support import Process, Server, start_redis
 
 
 @pytest.fixture
@@ -20,3 +20,8 @@ def spawn():
 @pytest.fixture
 def server(spawn):
     return Server(spawn)
+
+
+@pytest.fixture
+def redis_url(spawn, tmp_path):
+    return start_redis(spawn, tmp_path)

@@ -104,6 +104,15 @@ def start_haproxy(spawn, *addresses):
     return process
 
 
+def start_redis(spawn, folder, *options):
+    with listener() as sock:
+        address = address_of(sock)
+    host, port = address.split(":")
+    command = ["redis-server", "--bind", host, "--port", port, "--save", "", *options]
+    spawn(command, cwd=folder).out.expect("Ready to accept connections")
+    return f"redis://{address}"
+
+
 def until(holds):
     deadline = time.monotonic() + TIMEOUT
     while not holds():

@@ -44,6 +44,11 @@ def script(name, address, *args):
     return [".venv/bin/python", name, "--server", address, *map(str, args)]
 
 
+def upload(language, *args, text):
+    command = [*documented.command(f"Solve in {language}"), *args]
+    return run(command, documented.folder(language), input=text)
+
+
 def row(game, move):
     cells = {"game": game, "ply": move.ply, "player": move.player, "side": side(move)}
     names = ["index", "value", "player_one_score", "player_two_score"]
@@ -117,6 +122,8 @@ def test_apache_arrow_reads_the_rows_of_trace_and_review(server, stub, content):
     ("heading", "language", "option"),
     [
         ("NumPy through Solve", "python", "--server"),
+        ("Solve in Go", "go", ""),
+        ("Solve in Java", "java", ""),
         ("Games into Parquet", "python", "--server"),
         ("Arrow in Node", "node", ""),
     ],
@@ -125,6 +132,34 @@ def test_an_example_prints_what_the_docs_show(server, heading, language, option)
     command = f"{documented.block(heading).rstrip()} {option} {server.address}"
     result = run(["sh", "-ec", command], documented.folder(language))
     assert result.stdout == documented.block(heading, "text"), result.stderr
+
+
+@pytest.mark.parametrize("language", ["go", "java"])
+@pytest.mark.parametrize(
+    "nums",
+    [[], [1, 5, 2], [2**53 + 1, *numbers(9)], [2**63 - 1, -(2**63), 2**63 - 1], numbers(250_001)],
+    ids=len,
+)
+def test_an_upload_prints_what_numpy_does(server, tmp_path, language, nums):
+    np.save(tmp_path / "nums.npy", np.array(nums, dtype=np.int64))
+    expected = run(script("solve.py", server.address, tmp_path / "nums.npy"), PYTHON)
+    result = upload(language, server.address, text=" \n\t".join(map(str, nums)))
+    assert (result.returncode, result.stdout) == (0, expected.stdout), result.stderr
+
+
+@pytest.mark.parametrize("language", ["go", "java"])
+@pytest.mark.parametrize(
+    ("args", "text", "error"),
+    [
+        ([], "1 7.5", "not a 64-bit integer: 7.5"),
+        ([], f"{2**63}", f"not a 64-bit integer: {2**63}"),
+        ([1, 5], "", "the numbers go on standard input"),
+    ],
+)
+def test_a_bad_upload_is_refused(server, language, args, text, error):
+    result = upload(language, server.address, *map(str, args), text=text)
+    assert (result.returncode, result.stderr.splitlines()[0]) == (2, f"error: {error}")
+    assert server.started("Solve") == 0
 
 
 def test_the_runs_expand_into_the_moves_of_trace(server, tmp_path):

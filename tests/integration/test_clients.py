@@ -1,9 +1,17 @@
+import json
+import os
+import re
 import signal
+import subprocess
+import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from types import SimpleNamespace
 
 import grpc
+import numpy as np
 import pytest
 from google.rpc import code_pb2, error_details_pb2, status_pb2
 from grpc_status import rpc_status
@@ -11,9 +19,16 @@ from grpc_status import rpc_status
 import documented
 from gameanalyzer.v1 import game_analyzer_pb2 as pb
 from gameanalyzer.v1 import game_analyzer_pb2_grpc as pb_grpc
-from support import Valve, numbers, side
+from support import TIMEOUT, Server, Valve, numbers, side
 
 MAX_RETRIES = 5
+# Neither the real server's delay nor a step of the backoff.
+RETRY_DELAY_MS = 1300
+CA, TOKEN_FILE = "GAME_ANALYZER_TLS_CA", "GAME_ANALYZER_TOKEN_FILE"
+REPLAYERS = [*documented.CLIENTS, "rust"]
+SOLVERS = ["python solve", "go solve", "java solve"]
+PROGRAMS = [*REPLAYERS, *SOLVERS, "python export", "node export", "relay"]
+GAME = numbers(11)
 
 
 def start(spawn, language, *args):
@@ -35,6 +50,125 @@ def line(move):
 def resumed_after(process):
     prefix = "resuming after ply "
     return [int(x.removeprefix(prefix)) for x in process.err.all if x.startswith(prefix)]
+
+
+@pytest.fixture
+def launch(spawn, redis_url, tmp_path):
+    """Starts any of PROGRAMS on a game."""
+
+    def start(name, address, nums=GAME, env=None):
+        language, words = name.split()[0], [*map(str, nums)]
+        text, folder = " ".join(words), documented.folder(language)
+        match name.split():
+            case ["rust"]:
+                command, folder = ["target/debug/examples/replay", address, *words], documented.ROOT
+            case ["relay"]:
+                command = [*documented.command(name), "--server", address, "--redis", redis_url]
+            case ["python", "solve"]:
+                np.save(path := tmp_path / "nums.npy", np.array(nums))
+                command = [".venv/bin/python", "solve.py", path, "--server", address]
+            case ["python", "export"]:
+                text, path = json.dumps({"nums": nums}), tmp_path / "moves.parquet"
+                command = [".venv/bin/python", "export.py", path, "--server", address]
+            case ["node", "export"]:
+                command = [*documented.command("Arrow in Node"), address]
+            case [_, "solve"]:
+                command = [*documented.command(f"Solve in {language}"), address]
+            case _:
+                command = [*documented.command(name), address, *words]
+        with tempfile.TemporaryFile("w+") as stdin:
+            stdin.write(text)
+            stdin.seek(0)
+            return spawn(command, cwd=folder, stdin=stdin, env=os.environ | (env or {}))
+
+    return start
+
+
+@pytest.fixture
+def expected(server, tmp_path):
+    """What one of PROGRAMS prints for a game, from the moves of a plain Trace."""
+
+    def lines(name, nums=GAME):
+        moves = server.moves(nums)
+        one, two = moves[-1].player_one_score, moves[-1].player_two_score
+        verdict = f"Winner: player {1 if one >= two else 2} (score {one} to {two})"
+        if name in REPLAYERS:
+            return [verdict, *map(line, moves)]
+        if name in SOLVERS:
+            shown = [line(move).split(" (")[0] for move in moves[:10]]
+            return [verdict, *shown, f"and {len(nums) - 10} more"]
+        return {
+            "python export": [f"wrote {len(nums)} rows to {tmp_path / 'moves.parquet'}"],
+            "node export": documented.block("Arrow in Node", "text").splitlines(),
+            "relay": [f"copied through ply {len(nums)} to replay:demo"],
+        }[name]
+
+    return lines
+
+
+@pytest.fixture(scope="module")
+def secrets(tmp_path_factory):
+    """The files and variables that the docs make, and the server's flags for them."""
+    folder = tmp_path_factory.mktemp("secrets")
+    *setup, _ = documented.block("TLS and tokens").splitlines()
+    script = "\n".join([*setup, f"printenv {CA} {TOKEN_FILE}"])
+    ca, tokens = subprocess.check_output(["sh", "-ec", script], cwd=folder, text=True).splitlines()
+    words = documented.command("TLS and tokens")[2:-1]
+    flags = [word if word.startswith("--") else folder / word for word in words]
+
+    store = folder / "roots.p12"
+    keytool = ["keytool", "-importcert", "-noprompt", "-storepass", "public", "-keystore", store]
+    subprocess.run([*keytool, "-file", ca], check=True)
+    trust = "-Djavax.net.ssl.trustStore"
+    as_default_roots = {
+        "SSL_CERT_FILE": ca,
+        "GRPC_DEFAULT_SSL_ROOTS_FILE_PATH": ca,
+        "JAVA_TOOL_OPTIONS": f"{trust}={store} {trust}Password=public",
+    }
+    env = {CA: ca, TOKEN_FILE: tokens}
+    return SimpleNamespace(flags=flags, env=env, as_default_roots=as_default_roots)
+
+
+@pytest.fixture
+def secure(spawn, secrets):
+    server = Server(spawn, flags=secrets.flags)
+    server.address = server.address.replace("127.0.0.1", "localhost")
+    return server
+
+
+def overloaded(delay_ms):
+    status = status_pb2.Status(code=code_pb2.UNAVAILABLE, message="busy")
+    retry = error_details_pb2.RetryInfo()
+    retry.retry_delay.FromMilliseconds(delay_ms)
+    status.details.add().Pack(error_details_pb2.ErrorInfo(reason="OVERLOADED"))
+    status.details.add().Pack(retry)
+    return rpc_status.to_status(status)
+
+
+@contextmanager
+def busy_proxy(target, refusals, delay_ms):
+    """Refuses the first calls of each method as OVERLOADED, and notes when each call came."""
+    arrivals = {}
+
+    class Handler(grpc.GenericRpcHandler):
+        def service(self, details):
+            def forward(requests, context):
+                times = arrivals.setdefault(details.method.split("/")[-1], [])
+                times.append(time.monotonic())
+                if len(times) <= refusals:
+                    context.abort_with_status(overloaded(delay_ms))
+                yield from channel.stream_stream(details.method)(requests, timeout=TIMEOUT)
+
+            return grpc.stream_stream_rpc_method_handler(forward)
+
+    proxy = grpc.server(ThreadPoolExecutor(4), handlers=[Handler()])
+    port = proxy.add_insecure_port("127.0.0.1:0")
+    with grpc.insecure_channel(target) as channel:
+        proxy.start()
+        try:
+            yield f"127.0.0.1:{port}", arrivals
+        finally:
+            proxy.stop(None).wait()
 
 
 @contextmanager
@@ -152,3 +286,101 @@ def test_retries_back_off_and_end(spawn):
 
     with ThreadPoolExecutor(len(documented.CLIENTS)) as pool:
         list(pool.map(give_up, documented.CLIENTS))
+
+
+def game_for(name):
+    """Uploads take several messages, so that a refusal comes in the middle of one."""
+    return numbers(250_001) if name in SOLVERS else GAME
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_tls_and_the_first_token_let_a_client_in(launch, expected, secure, secrets, tmp_path, name):
+    token = Path(secrets.env[TOKEN_FILE]).read_text().strip()
+    (path := tmp_path / "tokens").write_bytes(f"\ufeff\r\n {token} \r\nanother\r\n".encode())
+    process = launch(name, secure.address, game_for(name), secrets.env | {TOKEN_FILE: path})
+    assert process.finish() == 0, process.err.all
+    assert process.out.all == expected(name, game_for(name))
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_a_wrong_token_fails_with_its_reason(launch, secure, secrets, tmp_path, name):
+    (path := tmp_path / "tokens").write_text("mistaken")
+    process = launch(name, secure.address, game_for(name), secrets.env | {TOKEN_FILE: path})
+    assert (process.finish(), process.out.all) == (1, [])
+    shown = "reason: INVALID_TOKEN" if name == "node export" else "error: INVALID_TOKEN: "
+    assert process.err.all[-1].startswith(shown)
+
+
+@pytest.mark.parametrize("name", REPLAYERS)
+def test_https_trusts_only_the_default_authorities(launch, expected, secure, secrets, name):
+    address, env = f"https://{secure.address}", {TOKEN_FILE: secrets.env[TOKEN_FILE]}
+    process = launch(name, address, env=env)
+    assert process.finish() == 1
+    assert re.search("certificat(e|ion)", " ".join(process.err.all), re.I)
+    process = launch(name, address, env=env | secrets.as_default_roots)
+    assert process.finish() == 0, process.err.all
+    assert process.out.all == expected(name)
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_a_bad_file_is_named_and_not_shown(launch, server, tmp_path, name):
+    (path := tmp_path / "bad").write_text("two secrets\n")
+    status = 2 if name in [*documented.CLIENTS, "go solve", "java solve"] else 1
+    for variable, file in [(CA, path), (TOKEN_FILE, path), (TOKEN_FILE, tmp_path / "missing")]:
+        process = launch(name, server.address, env={variable: file})
+        assert process.finish() == status
+        assert process.err.all[0].startswith(f"error: {variable}: ")
+        assert str(file) in process.err.all[0]
+        assert "secrets" not in " ".join(process.err.all)
+
+
+@pytest.mark.parametrize("language", ["go", "java"])
+def test_a_damaged_certificate_is_refused(launch, secure, tmp_path, language):
+    path = tmp_path / "cert.pem"
+    path.write_text("-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----\n")
+    process = launch(language, secure.address, env={CA: path})
+    assert process.finish() == 2
+    assert process.err.all[0].startswith(f"error: {CA}: ")
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_the_retry_delay_is_honoured(launch, expected, server, name):
+    with busy_proxy(server.address, 1, RETRY_DELAY_MS) as (address, arrivals):
+        process = launch(name, address, game_for(name))
+        assert process.finish() == 0, process.err.all
+    assert process.out.all == expected(name, game_for(name))
+    assert len(arrivals) == (2 if name in REPLAYERS else 1)
+    for refused, repeated in arrivals.values():
+        assert repeated - refused >= RETRY_DELAY_MS / 1000
+
+
+def test_a_server_that_stays_overloaded_is_given_up_on(launch, server):
+    with ExitStack() as stack:
+        runs = []
+        for name in REPLAYERS:
+            address, arrivals = stack.enter_context(busy_proxy(server.address, 99, 1))
+            runs.append((name, launch(name, address), arrivals))
+        for name, process, arrivals in runs:
+            assert (process.finish(), process.err.all) == (1, ["error: OVERLOADED: busy"]), name
+            assert len(arrivals["Predict"]) == MAX_RETRIES + 1, name
+
+
+def test_keepalive_notices_a_server_that_has_gone_silent(launch, expected, server):
+    nums = numbers(12_000, bound=99)
+    resuming = [*REPLAYERS, "python export", "relay"]
+    with ExitStack() as stack:
+        runs = []
+        for name in PROGRAMS:
+            # Silence falls within a long reply, or else just after the HTTP/2 handshake.
+            valve = stack.enter_context(Valve(server.address, 35_000 if name in resuming else 100))
+            runs.append((name, launch(name, valve.address, nums)))
+            assert valve.spent.wait(TIMEOUT), name
+            valve.limit = float("inf")
+        silent_since = time.monotonic()
+        for name, process in runs:
+            ending = (0, expected(name, nums)) if name in resuming else (1, [])
+            assert (process.finish(), process.out.all) == ending, (name, process.err.all)
+            if name not in resuming:
+                assert re.search("keepalive|ping|dropped", process.err.all[0], re.I), name
+    # Sooner than any library's own timeout of a minute.
+    assert time.monotonic() - silent_since < 45

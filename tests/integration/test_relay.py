@@ -7,25 +7,11 @@ import pytest
 import redis
 
 import documented
-from support import TIMEOUT, Server, Valve, address_of, listener, numbers, side
+from support import TIMEOUT, Server, Valve, address_of, listener, numbers, side, start_redis
 
 KEY = documented.command("relay")[-1]
 # A few thousand moves.
 VALVE_LIMIT = 100_000
-
-
-def start_redis(spawn, folder, *options):
-    with listener() as sock:
-        address = address_of(sock)
-    host, port = address.split(":")
-    command = ["redis-server", "--bind", host, "--port", port, "--save", "", *options]
-    spawn(command, cwd=folder).out.expect("Ready to accept connections")
-    return f"redis://{address}"
-
-
-@pytest.fixture
-def redis_url(spawn, tmp_path):
-    return start_redis(spawn, tmp_path)
 
 
 @pytest.fixture

@@ -9,43 +9,12 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"strconv"
 	"time"
 
-	"google.golang.org/genproto/googleapis/rpc/errdetails"
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
-
+	"gameanalyzer/internal/connection"
 	pb "gameanalyzer/v1"
 )
-
-const (
-	maxRetries = 5
-	firstDelay = 250 * time.Millisecond
-)
-
-// reason returns the ErrorInfo reason, or "" if the service did not raise err.
-func reason(err error) string {
-	for _, detail := range status.Convert(err).Details() {
-		if info, ok := detail.(*errdetails.ErrorInfo); ok {
-			return info.Reason
-		}
-	}
-	return ""
-}
-
-func resumable(err error) bool {
-	switch status.Code(err) {
-	case codes.Unavailable:
-		return true
-	case codes.Canceled, codes.Internal, codes.Unknown:
-		return reason(err) == ""
-	default:
-		return false
-	}
-}
 
 // trace passes every move to handle once, resuming when the stream breaks.
 func trace(ctx context.Context, client pb.GameAnalyzerClient, nums []int64, handle func(*pb.Move)) error {
@@ -63,30 +32,22 @@ func trace(ctx context.Context, client pb.GameAnalyzerClient, nums []int64, hand
 		if errors.Is(err, io.EOF) {
 			return nil
 		}
-		if retries == maxRetries || !resumable(err) {
+		if retries == connection.MaxRetries || !connection.Resumable(err) {
 			return err
 		}
 		fmt.Fprintln(os.Stderr, "resuming after ply", lastPly)
-		select {
-		case <-time.After(firstDelay << retries):
-		case <-ctx.Done():
-			return ctx.Err()
+		if err := connection.Pause(ctx, err, retries); err != nil {
+			return err
 		}
 	}
 }
 
-func replay(ctx context.Context, address string, nums []int64) error {
-	// From gRPC 1.63 on, prefer grpc.NewClient with insecure.NewCredentials.
-	conn, err := grpc.Dial(address, grpc.WithInsecure())
-	if err != nil {
-		return err
-	}
-	defer conn.Close()
-	client := pb.NewGameAnalyzerClient(conn)
-
-	predictCtx, cancel := context.WithTimeout(ctx, 30*time.Second)
-	defer cancel()
-	response, err := client.Predict(predictCtx, &pb.PredictRequest{Nums: nums})
+func replay(ctx context.Context, client pb.GameAnalyzerClient, nums []int64) error {
+	response, err := connection.Retrying(ctx, func() (*pb.PredictResponse, error) {
+		ctx, cancel := context.WithTimeout(ctx, time.Minute)
+		defer cancel()
+		return client.Predict(ctx, &pb.PredictRequest{Nums: nums})
+	})
 	if err != nil {
 		return err
 	}
@@ -116,9 +77,11 @@ func main() {
 	if len(os.Args) > 2 {
 		words = os.Args[2:]
 	}
-	if !regexp.MustCompile(`^.+:\d+$`).MatchString(address) {
-		usage("not a HOST:PORT address: " + address)
+	conn, err := connection.Dial(address)
+	if err != nil {
+		usage(err.Error())
 	}
+	defer conn.Close()
 	var nums []int64
 	for _, word := range words {
 		num, err := strconv.ParseInt(word, 10, 64)
@@ -128,12 +91,8 @@ func main() {
 		nums = append(nums, num)
 	}
 
-	if err := replay(context.Background(), address, nums); err != nil {
-		cause := reason(err)
-		if cause == "" {
-			cause = "RPC failed"
-		}
-		fmt.Fprintf(os.Stderr, "error: %s: %s\n", cause, status.Convert(err).Message())
+	if err := replay(context.Background(), pb.NewGameAnalyzerClient(conn), nums); err != nil {
+		fmt.Fprintln(os.Stderr, "error:", connection.Describe(err))
 		os.Exit(1)
 	}
 }
