@@ -11,8 +11,7 @@ use crate::api::Error;
 pub(crate) struct Call {
     pub(crate) caller: Caller,
     pub(crate) account: Arc<Account>,
-    pub(crate) deadline: Option<Deadline>,
-    /// All of the call's work runs within this.
+    /// The parent of its [phases](super::phases).
     pub(crate) span: Span,
 }
 
@@ -23,7 +22,7 @@ pub(crate) enum Caller {
     Token(u32),
     /// The holder of the client certificate that has this hash.
     Certificate(u64),
-    Connection(SocketAddr),
+    Connection(Peer),
     Unknown,
 }
 
@@ -34,6 +33,23 @@ impl fmt::Display for Caller {
             Self::Certificate(hash) => write!(f, "certificate {hash:x}"),
             Self::Connection(peer) => peer.fmt(f),
             Self::Unknown => f.write_str("unknown"),
+        }
+    }
+}
+
+/// The other end of a connection.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Peer {
+    Tcp(SocketAddr),
+    /// It has no address, so its connection is numbered.
+    Unix(usize),
+}
+
+impl fmt::Display for Peer {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Tcp(address) => address.fmt(f),
+            Self::Unix(number) => write!(f, "unix#{number}"),
         }
     }
 }

@@ -6,7 +6,7 @@ use tracing::Span;
 
 use super::call::Call;
 use super::slots::{Slot, Slots};
-use super::{lanes::Lane, memory::Reservation, yielding};
+use super::{lanes::Lane, memory::Reservation, phases, yielding};
 use crate::api::{Checkpoint, Error};
 
 /// Charged to every call for its task, its headers and a small reply.
@@ -34,6 +34,7 @@ impl Job {
     ) -> Result<Self, Error> {
         let mut memory = Reservation::new(Arc::clone(&call.account));
         if !memory.try_grow(CALL_BYTES + bytes, later)? {
+            let _span = phases::wait(&call.span, "memory");
             // Waits are boxed, or every small call would carry their state.
             Box::pin(memory.wait_for(CALL_BYTES + bytes, later, CALL_BYTES + unread)).await?;
         }
@@ -48,6 +49,10 @@ impl Job {
 
     pub(super) fn lane(&self) -> Lane {
         self.slot.as_ref().map_or(Lane::Inline, |slot| slot.lane)
+    }
+
+    pub(super) fn memory(&self) -> usize {
+        self.memory.in_use()
     }
 
     /// Whether this job is large, and the only one running. A second thread
@@ -74,6 +79,7 @@ impl Job {
     ) -> Result<(), Error> {
         if !self.memory.try_grow(more, later)? {
             self.slot = None;
+            let _span = phases::wait(&self.span, "memory");
             Box::pin(self.memory.wait_for(more, later, unread)).await?;
         }
         Ok(())
@@ -96,8 +102,12 @@ impl Job {
         if lane != Lane::Inline {
             let (slot, granted) = self.slots.request(lane, self.memory.caller());
             match granted {
+                // A long stream would have a span for each of its messages.
                 Some(granted) if self.under_way => _ = self.slots.waits.unbounded(granted).await,
-                Some(granted) => _ = Box::pin(self.slots.waits.bounded(granted)).await?,
+                Some(granted) => {
+                    let _span = phases::wait(&self.span, "compute");
+                    _ = Box::pin(self.slots.waits.bounded(granted)).await?;
+                }
                 None => {}
             }
             self.slot = Some(Box::new(slot));
@@ -114,7 +124,7 @@ impl Job {
     ) -> Result<(T, Self), Error> {
         let is_inline = self.slot.is_none();
         let run = move |checkpoint: Checkpoint| {
-            let done = self.span.in_scope(|| work(&mut self.memory, checkpoint))?;
+            let done = work(&mut self.memory, checkpoint)?;
             Ok((done, self))
         };
         if is_inline {

@@ -12,6 +12,7 @@ mod job;
 mod lanes;
 mod memory;
 mod patience;
+mod phases;
 mod shared_solver;
 mod slots;
 mod turns;
@@ -21,10 +22,11 @@ mod yielding;
 use std::sync::{Mutex, MutexGuard};
 
 pub(crate) use answer::{Answer, Encoder};
-pub(crate) use call::{Call, Caller, Deadline};
+pub(crate) use call::{Call, Caller, Deadline, Peer};
 pub(crate) use inbox::{Envelope, Inbox};
 pub(crate) use memory::Account;
 pub(crate) use patience::{Direction, Patience};
+pub(crate) use phases::Transfer;
 pub(crate) use shared_solver::{Load, SharedSolver};
 pub(crate) use yielding::give_way;
 

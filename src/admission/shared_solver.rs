@@ -9,9 +9,10 @@ use bytes::Bytes;
 use super::call::{Call, Caller};
 use super::inbox::{self, Envelope, Inbox};
 use super::memory::{Account, Budget};
+use super::phases::{self, Transfer};
 use super::{answer::Answer, inflation, job::Job, lanes::Lane, slots::Slots, waits::WaitFigures};
 use crate::api::{Checkpoint, Error};
-use crate::rpc::{Handler, IncrementalRpc, Limits, Method, Plan, ReplyPlan, Work};
+use crate::rpc::{Cost, Handler, IncrementalRpc, Limits, Method, Plan, ReplyPlan, Work};
 use crate::wire::{Format, json};
 
 /// How busy the solver is, for the metrics.
@@ -60,13 +61,14 @@ impl SharedSolver {
         call: &Call,
         mut inbox: I,
     ) -> Result<Answer, Error> {
-        let (plan, job) = match method.handler {
+        let (plan, mut job) = match method.handler {
             Handler::OneMessage(plan) => {
                 let forecast = method.forecast(self.limits);
                 let envelope = self.envelope(&mut inbox).await?;
                 let (len, later) = (envelope.len, envelope.later(forecast));
                 let mut job =
                     Job::start(call, &self.slots, len, later, len.min(I::MAX_UNREAD)).await?;
+                let mut upload = Transfer::upload(&call.span);
                 let message = match inbox.is_sized() {
                     true => inbox.message(len).await?,
                     false => {
@@ -85,14 +87,19 @@ impl SharedSolver {
                 }
                 // It may keep the message, which is otherwise freed once it is decoded.
                 drop(inbox);
-                self.count(method, message, envelope, job, plan).await?
+                upload.add(message.len(), 0);
+                let (plan, job) = self.count(method, message, envelope, job, plan).await?;
+                upload.add(0, plan.numbers);
+                (plan, job)
             }
             // Boxed, or every small call would carry its state.
             Handler::Incremental(begin) => {
                 Box::pin(self.take_in(method, begin(), call, inbox)).await?
             }
         };
-        let (reply, job) = run(plan, call, job).await?;
+        admit(plan.cost, call, &mut job).await?;
+        let _span = phases::solve(&call.span, job.memory());
+        let (reply, job) = run(plan, job).await?;
         Ok(Answer::new(reply, job))
     }
 
@@ -116,16 +123,20 @@ impl SharedSolver {
         let mut job =
             Job::start(call, &self.slots, held(&*rpc) + len, later, I::MAX_UNREAD).await?;
         job.keep_for_reuse(held(&*rpc));
+        let mut upload = Transfer::upload(&call.span);
         while let Some(envelope) = next {
             job.grow(envelope.len, 0).await?;
             let message = inbox.message(envelope.len).await?;
+            upload.add(message.len(), 0);
             let plan =
                 |bytes, limits, checkpoint: Checkpoint| rpc.plan_part(bytes, limits, checkpoint);
             let (mut plan, mut counted) = self.count(method, message, envelope, job, plan).await?;
             counted
                 .set_aside(std::mem::take(&mut plan.cost.bytes), 0)
                 .await?;
-            (rpc, job) = run(plan, call, counted).await?;
+            upload.add(0, plan.numbers);
+            admit(plan.cost, call, &mut counted).await?;
+            (rpc, job) = run(plan, counted).await?;
             job.pause();
             job.keep_for_reuse(held(&*rpc));
             // Small messages run on this thread, and thousands may be waiting.
@@ -194,17 +205,19 @@ async fn read_json(
     .await
 }
 
-/// Reserves a plan's cost, takes a slot in its lane, and runs it.
-async fn run<T: Send + 'static>(
-    plan: Plan<T>,
-    call: &Call,
-    mut job: Job,
-) -> Result<(T, Job), Error> {
-    let Plan { cost, run } = plan;
+/// Reserves the memory of `cost`, and takes a slot in its lane.
+async fn admit(cost: Cost, call: &Call, job: &mut Job) -> Result<(), Error> {
     let lane = Lane::for_steps(cost.steps).max(job.lane());
     job.grow(cost.bytes, 0).await?;
     job.admit(lane).await?;
     tracing::trace!(parent: &call.span, caller = %call.caller, ?lane, cost.bytes, "admitted");
+    Ok(())
+}
+
+fn run<T: Send + 'static>(
+    Plan { run, .. }: Plan<T>,
+    job: Job,
+) -> impl Future<Output = Result<(T, Job), Error>> {
     let spare_core = job.has_spare_core();
     job.run(move |memory, checkpoint| {
         run(&mut Work {
@@ -213,5 +226,4 @@ async fn run<T: Send + 'static>(
             reserve: &mut |more| memory.grow_now(more),
         })
     })
-    .await
 }

@@ -4,7 +4,6 @@ mod backend;
 mod commands;
 mod input;
 mod local;
-mod pem;
 mod print;
 mod progress;
 mod remote;

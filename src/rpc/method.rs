@@ -151,9 +151,11 @@ impl Method {
 
 fn plan<R: Rpc>(bytes: Bytes, limits: Limits, checkpoint: Checkpoint) -> Result<ReplyPlan, Error> {
     let request = limits.scan(bytes, checkpoint)?;
-    Ok(Plan::new(R::cost(&request)?, |work| {
-        Ok(Box::new(R::run(request, work)?) as _)
-    }))
+    Ok(Plan::new(
+        request.size.all_numbers(),
+        R::cost(&request)?,
+        |work| Ok(Box::new(R::run(request, work)?) as _),
+    ))
 }
 
 pub(crate) type ReplyPlan = Plan<Box<dyn Reply>>;
@@ -162,16 +164,19 @@ type Run<T> = dyn FnOnce(&mut Work) -> Result<T, Error> + Send;
 
 /// Work on a message that is within the limits: its cost is known, and nothing is expanded yet.
 pub(crate) struct Plan<T> {
+    /// How many the message holds.
+    pub(crate) numbers: usize,
     pub(crate) cost: Cost,
     pub(crate) run: Box<Run<T>>,
 }
 
 impl<T> Plan<T> {
     pub(super) fn new(
+        numbers: usize,
         cost: Cost,
         run: impl FnOnce(&mut Work) -> Result<T, Error> + Send + 'static,
     ) -> Self {
         let run = Box::new(run);
-        Self { cost, run }
+        Self { numbers, cost, run }
     }
 }

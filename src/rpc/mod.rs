@@ -8,7 +8,7 @@ mod method;
 mod replay;
 mod reply;
 
-pub(crate) use cost::Forecast;
+pub(crate) use cost::{Cost, Forecast};
 pub(crate) use method::{Handler, IncrementalRpc, Limits, Method, Plan, ReplyPlan, Work};
 pub(crate) use replay::Replay;
 pub(crate) use reply::{Reply, Response};

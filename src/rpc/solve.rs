@@ -62,10 +62,14 @@ impl IncrementalRpc for Solve {
             + 100 * size.decimals
             + passes * BLOCK_STEPS * self.0.block_count();
         let bytes = self.0.most_growth(size.all_numbers());
-        Ok(Plan::new(Cost { bytes, steps }, move |work| {
-            self.add(&part, work)?;
-            Ok(self as _)
-        }))
+        Ok(Plan::new(
+            size.all_numbers(),
+            Cost { bytes, steps },
+            move |work| {
+                self.add(&part, work)?;
+                Ok(self as _)
+            },
+        ))
     }
 
     fn memory(&self) -> usize {
@@ -75,7 +79,7 @@ impl IncrementalRpc for Solve {
     fn plan_reply(self: Box<Self>) -> ReplyPlan {
         let blocks = self.0.block_count();
         let (bytes, steps) = (buffers(blocks), BLOCK_STEPS * blocks);
-        Plan::new(Cost { bytes, steps }, |work| {
+        Plan::new(0, Cost { bytes, steps }, |work| {
             let (solution, runs) = self.0.try_finish(work.checkpoint)?;
             Ok(Box::new(RunBatches::new(solution, runs)) as _)
         })

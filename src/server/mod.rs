@@ -3,38 +3,39 @@
 pub(crate) mod auth;
 mod connections;
 mod drain;
+pub(crate) mod pem;
+mod reload;
 pub(crate) mod resources;
 mod routes;
 mod screen;
 mod telemetry;
 mod web;
 
-use std::{net::SocketAddr, sync::Arc, time::Duration};
+use std::sync::{Arc, mpsc};
+use std::{path::PathBuf, time::Duration};
 
-use anyhow::Context;
 use http::{HeaderValue, Request};
 use tonic::body::Body;
 use tower::layer::layer_fn;
 use tower::util::option_layer;
 
-pub(crate) use self::connections::TlsFiles;
+pub(crate) use self::connections::{Address, TlsFiles, socket_path};
 use self::connections::{Registry, Tls};
 use self::telemetry::{Metrics, Telemetry};
-use self::{auth::Tokens, routes::Standard, screen::ScreenLayer, web::WebLayer};
+use self::{auth::Tokens, reload::Reloader, routes::Standard, screen::ScreenLayer, web::WebLayer};
 use crate::service::{self, Analyzer, Protocol};
 
 const MAX_METRICS_CONNECTIONS: usize = 256;
 
 pub(crate) struct Config {
     pub(crate) analyzer: Analyzer,
-    /// Empty for the default: both loopback addresses.
-    pub(crate) listen: Vec<SocketAddr>,
-    pub(crate) metrics_listen: Option<SocketAddr>,
+    pub(crate) listen: Vec<Address>,
+    pub(crate) metrics_listen: Option<Address>,
     pub(crate) max_connections: usize,
     pub(crate) max_connection_age: Option<Duration>,
     pub(crate) shutdown_grace: Duration,
     pub(crate) tls: Option<TlsFiles>,
-    pub(crate) tokens: Option<Tokens>,
+    pub(crate) token_file: Option<PathBuf>,
     pub(crate) protocols: Protocols,
 }
 
@@ -47,14 +48,16 @@ pub(crate) enum Protocols {
 }
 
 /// Serves until `shutdown` completes, then drains within the grace period.
+/// Certificates and tokens are reloaded when their files change, and at each of `reloads`.
 pub(crate) async fn serve(
     config: Config,
+    reloads: mpsc::Receiver<()>,
     shutdown: impl Future<Output = ()>,
 ) -> anyhow::Result<()> {
     let analyzer = config.analyzer;
     let stall_timeout = analyzer.supervisor().stall_timeout;
     let ping_timeout = service::ping_timeout(stall_timeout);
-    let is_secured = config.tls.is_some() || config.tokens.is_some();
+    let is_secured = config.tls.is_some() || config.token_file.is_some();
     let standard = Arc::new(Standard::new(stall_timeout).await);
     let web = match config.protocols {
         Protocols::GrpcOnly => None,
@@ -64,16 +67,22 @@ pub(crate) async fn serve(
         }),
     };
     let has_web = web.is_some();
-    let alpn: &[&str] = if has_web {
+    let alpn: &'static [&str] = if has_web {
         &["h2", "http/1.1"]
     } else {
         &["h2"]
     };
-    let tls = (config
-        .tls
-        .map(|files| Tls::new(&files, alpn, ping_timeout))
-        .transpose())
-    .context("the TLS certificate, key or client CA is not usable")?;
+    let mut reloader = Reloader::default();
+    let tls = config.tls.map(|files| {
+        let paths = files.paths();
+        reloader.follow("TLS settings", paths, move || {
+            Tls::load(&files, alpn, ping_timeout)
+        })
+    });
+    let tls = tls.transpose()?;
+    let tokens = (config.token_file)
+        .map(|path| reloader.follow("tokens", vec![path.clone()], move || Tokens::load(&path)));
+    let tokens = tokens.transpose()?.map(Arc::new);
     let mut transport = analyzer.server().accept_http1(has_web);
     if let Some(age) = config.max_connection_age {
         // With `max_connection_age_grace`, tonic would close the connection without a GOAWAY.
@@ -81,27 +90,28 @@ pub(crate) async fn serve(
     }
     let open = Registry::new(config.max_connections);
     let metrics = Arc::new(Metrics::new(analyzer.clone(), Arc::clone(&open))?);
+    reloader.start(reloads, metrics.reload_failing.clone())?;
     let routes = standard.beside(analyzer.clone())?;
 
     // A live gRPC peer answers the keepalive pings, so it is never silent for this long.
     let max_silence = stall_timeout + ping_timeout;
-    let listeners = connections::bind_all(&config.listen)?;
+    let listeners = connections::bind(&config.listen)?;
     if let Some(address) = config.metrics_listen {
-        let listener = connections::bind(address)?;
-        tracing::info!("metrics at http://{}/metrics", listener.local_addr()?);
+        let listeners = connections::bind(&[address])?;
+        match listeners[0].ip {
+            Some(address) => tracing::info!("metrics at http://{address}/metrics"),
+            None => tracing::info!("metrics at /metrics on {}", listeners[0].name),
+        }
         let scrapers = Registry::new(MAX_METRICS_CONNECTIONS);
-        let incoming = connections::accept(vec![listener], scrapers, max_silence, None);
+        let incoming = connections::accept(listeners, scrapers, max_silence, None);
         tokio::spawn(telemetry::serve_metrics(Arc::clone(&metrics), incoming));
     }
-    connections::announce(&listeners, is_secured)?;
-    if has_web {
-        web::announce(
-            listeners[0].local_addr()?,
-            tls.as_ref().map_or("http", |_| "https"),
-        );
+    connections::announce(&listeners, is_secured);
+    if has_web && let Some(address) = listeners.iter().find_map(|listener| listener.ip) {
+        web::announce(address, tls.as_ref().map_or("http", |_| "https"));
     }
 
-    let (tokens, counted) = (config.tokens.map(Arc::new), Arc::clone(&metrics));
+    let counted = Arc::clone(&metrics);
     let mut server = tokio::spawn(
         transport
             .layer(option_layer(web))
@@ -115,7 +125,7 @@ pub(crate) async fn serve(
                     Protocol::grpc_only
                 };
                 match protocol(request) {
-                    Ok(protocol) => (auth::check(tokens.as_deref()?, request).err())
+                    Ok(protocol) => (auth::check(&tokens.as_ref()?.borrow(), request).err())
                         .map(|error| protocol.refusal(error.into())),
                     Err(not_a_call) => Some(not_a_call.into_response()),
                 }

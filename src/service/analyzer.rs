@@ -103,16 +103,21 @@ impl tower::Service<Request<Body>> for Analyzer {
             }
         };
         let ((_, method, terms), caller) = (&accepted, connection::caller(request.extensions()));
+        let watch = self
+            .0
+            .supervisor
+            .watch(terms.deadline, request.extensions());
         let call = Call {
             caller,
             account: self.0.solver.open_account(caller),
-            deadline: terms.deadline,
-            span: tracing::debug_span!("call", method = method.name),
+            span: match &watch.observer {
+                Some(observer) => observer.span().clone(),
+                None => tracing::debug_span!("call", method = method.name),
+            },
         };
         if let Some(copies) = request.extensions().get::<Copies>() {
             copies.belong_to(&call.account);
         }
-        let watch = self.0.supervisor.watch(call.deadline, request.extensions());
         let solver = Arc::clone(&self.0.solver);
         Box::pin(exchange::serve(
             solver,

@@ -1,6 +1,5 @@
 //! What a server can tell the service about a call's connection.
 
-use std::net::SocketAddr;
 use std::sync::{Arc, OnceLock};
 
 use futures_util::future::AbortHandle;
@@ -8,11 +7,11 @@ use http::Extensions;
 use tokio_util::task::TaskTracker;
 use tonic::transport::server::TcpConnectInfo;
 
-use crate::admission::Caller;
+use crate::admission::{Caller, Peer};
 
 /// The standalone server puts one, in an `Arc`, among each request's extensions.
 pub(crate) struct Connection {
-    pub(crate) peer: SocketAddr,
+    pub(crate) peer: Peer,
     /// A hash of the client's certificate.
     pub(crate) certificate: Option<u64>,
     pub(crate) hang_up: AbortHandle,
@@ -30,7 +29,7 @@ pub(super) fn caller(extensions: &Extensions) -> Caller {
         None => extensions
             .get::<TcpConnectInfo>()?
             .remote_addr()
-            .map(Caller::Connection),
+            .map(|peer| Caller::Connection(Peer::Tcp(peer))),
     };
     let named = extensions.get().copied();
     named.or_else(peer).unwrap_or(Caller::Unknown)

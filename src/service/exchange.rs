@@ -9,7 +9,7 @@ use tonic::{Status, body::Body};
 use super::reader::Reader;
 use super::stall_guard::{self, Chunks};
 use super::{framer, framer::Framer, protocol::Protocol, supervisor::Watch, terms::Terms};
-use crate::admission::{Answer, Call, Direction, Patience, SharedSolver};
+use crate::admission::{Answer, Call, Direction, Patience, SharedSolver, Transfer};
 use crate::{rpc::Method, wire::Encoding};
 
 pub(super) fn serve(
@@ -28,7 +28,7 @@ pub(super) fn serve(
     async move {
         let answer = watch.over(pin!(solver.answer(method, &call, inbox))).await;
         let chunks = match answer {
-            Ok(answer) => chunks(answer, Framer(protocol.format(), encoding), &watch),
+            Ok(answer) => chunks(answer, Framer(protocol.format(), encoding), &call, &watch),
             Err(error) => return Ok(protocol.refusal(error.into())),
         };
         if let Protocol::ConnectUnary(_) = protocol {
@@ -41,10 +41,11 @@ pub(super) fn serve(
     }
 }
 
-fn chunks(answer: Answer, framer: Framer, watch: &Watch) -> Chunks {
-    let observer = watch.observer.clone();
+fn chunks(answer: Answer, framer: Framer, call: &Call, watch: &Watch) -> Chunks {
+    let (observer, mut stream) = (watch.observer.clone(), Transfer::stream(&call.span));
     Box::pin(answer.chunks(framer).map(move |chunk| {
         let chunk = chunk?;
+        stream.add(chunk.bytes.len(), chunk.moves);
         if let Some(observer) = &observer {
             observer.sent_moves(chunk.moves);
         }

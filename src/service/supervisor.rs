@@ -8,17 +8,20 @@ use http::Extensions;
 use tokio_util::sync::CancellationToken;
 use tokio_util::task::{TaskTracker, task_tracker::TaskTrackerToken};
 use tonic::Status;
+use tracing::Span;
 
 use super::connection::Connection;
 use crate::{admission::Deadline, api::Error};
 
 const DEFAULT_STALL_TIMEOUT: Duration = Duration::from_secs(60);
 
-/// Hears how a streamed reply goes. A layer puts one among a request's extensions.
+/// Gives a call its span, and hears how its reply goes. A layer puts one among a request's extensions.
 ///
 /// A layer cannot learn this from the body: the end of a call whose reader has
 /// stopped is never polled.
 pub(crate) trait Observer: Send + Sync {
+    fn span(&self) -> &Span;
+
     fn sent_moves(&self, count: usize);
 
     fn ended(&self, status: &Status);

@@ -81,6 +81,35 @@ async fn tls_and_token_options() {
 }
 
 #[tokio::test]
+async fn a_unix_socket_serves_with_and_without_tls() {
+    let secrets = Secrets::new();
+    let [cert, key, ca] = [
+        ("tls-cert", "cert.pem"),
+        ("tls-key", "key.pem"),
+        ("tls-ca", "ca.pem"),
+    ]
+    .map(|(flag, name)| secrets.flag(flag, name));
+    for (name, flags, options) in [("plain", &[][..], ""), ("secure", &[&*cert, &key], &*ca)] {
+        let address = format!("unix:{}", secrets.path(name));
+        let line = format!("trace 1 5 233 7 --server {address} {options}");
+        let absent = run(&line, "").await;
+        assert!(
+            absent.err.contains(&format!("cannot connect to {address}")),
+            "{absent:?}"
+        );
+        let _server = Server::start(&[&["--listen", &address], flags].concat()).await;
+        assert_eq!(run(&line, "").await, run("trace 1 5 233 7", "").await);
+    }
+    for form in ["unix:", "/run/socket", "ftp://localhost:1"] {
+        let outcome = run(&format!("health --server {form}"), "").await;
+        assert!(
+            outcome.code == 2 && outcome.err.contains("as in unix:/"),
+            "{outcome:?}"
+        );
+    }
+}
+
+#[tokio::test]
 async fn health_fails_unless_the_server_is_serving() {
     let mut server = Server::start(&["--shutdown-grace=10m"]).await;
     let line = format!("health --json --server {}", server.address);

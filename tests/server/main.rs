@@ -3,6 +3,7 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod addresses;
 mod admission;
 mod answers;
 mod bad_bytes;
@@ -21,6 +22,7 @@ mod observability;
 mod play;
 mod queueing;
 mod resources;
+mod rotation;
 mod security;
 mod settings;
 mod shutdown;

@@ -6,7 +6,8 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::Command;
 use tonic::Code;
 
-use crate::support::raw::{PREDICT, Raw};
+use crate::support::certs::Secrets;
+use crate::support::raw::{PREDICT, Raw, TRACE};
 use crate::support::{BINARY, Server, drain, soon};
 use crate::{framed, long_trace, predict};
 
@@ -101,6 +102,42 @@ async fn json_logs_name_the_cause_but_not_the_array() {
             .contains("absolute values")
     );
     assert!(!log.contains("424242424"));
+}
+
+#[tokio::test]
+async fn a_line_names_the_peer_the_trace_and_a_tamed_request_id() {
+    let secrets = Secrets::new();
+    let tokens = secrets.flag("token-file", "tokens");
+    let trace_id = "0af7651916cd43dd8448eb211c80319c";
+    let parent = format!("00-{trace_id}-b7ad6b7169203331-01");
+    let id = format!("a\t\u{9b}31m\" peer=forged{}", "x".repeat(5_000));
+    for format in ["--log-format=text", "--log-format=json"] {
+        let server = Server::start(&[&tokens, format]).await;
+        let client = Raw::connect(&server.address).await;
+        let headers = [("traceparent", &*parent), ("x-request-id", &id)];
+        _ = client.call(PREDICT, &headers, framed(&predict(&[]))).await;
+        let line = server.logged("Predict").await;
+        assert!(
+            line.len() < 600 && line.bytes().all(|byte| (32..127).contains(&byte)),
+            "{line}"
+        );
+        if let Ok(line) = serde_json::from_str::<serde_json::Value>(&line) {
+            assert!(line["peer"].as_str().unwrap().starts_with("127.0.0.1:"));
+            assert_eq!(line["trace_id"], trace_id);
+            let start = r#"a\t\xc2\x9b31m\" peer=forged"#;
+            assert_eq!(line["request_id"], format!("{start}{}", "x".repeat(108)));
+        } else {
+            assert!(
+                line.contains("peer=127.0.0.1:") && line.contains(trace_id),
+                "{line}"
+            );
+        }
+
+        let headers = [("traceparent", "00-forged-01")];
+        _ = client.call(TRACE, &headers, framed(&predict(&[]))).await;
+        let line = server.logged("Trace").await;
+        assert!(line.contains("peer") && !line.contains("_id"), "{line}");
+    }
 }
 
 #[tokio::test]

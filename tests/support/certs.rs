@@ -18,7 +18,7 @@ impl Secrets {
             .push(rcgen::DnType::CommonName, "test authority");
         let authority = CertifiedIssuer::self_signed(params, KeyPair::generate().unwrap()).unwrap();
         let key = KeyPair::generate().unwrap();
-        let params = CertificateParams::new(["127.0.0.1".to_owned()]).unwrap();
+        let params = CertificateParams::new(["127.0.0.1", "localhost"].map(str::to_owned)).unwrap();
         let secrets = Self(TempDir::new().unwrap());
         for (name, text) in [
             ("ca.pem", authority.pem()),

@@ -65,14 +65,15 @@ impl Server {
             log,
         };
         server.address = server.address_after("listening on ").await;
-        server.metrics_address = server.address_after("metrics at http://").await;
+        let url = server.address_after("metrics at http://").await;
+        server.metrics_address = url.strip_suffix("/metrics").unwrap().to_owned();
         server
     }
 
     async fn address_after(&self, prefix: &str) -> String {
         let line = self.logged(prefix).await;
         let rest = line.split_once(prefix).unwrap().1;
-        rest.split(['/', '"', ' ']).next().unwrap().to_owned()
+        rest.split(['"', ' ']).next().unwrap().to_owned()
     }
 
     /// Waits for a log line that contains `text`.

@@ -76,7 +76,7 @@ impl Raw {
             .iter()
             .chain(headers)
         {
-            request = request.header(*name, *value);
+            request = request.header(*name, value.as_bytes());
         }
         let mut sender = self.0.clone().ready().await.unwrap();
         sender

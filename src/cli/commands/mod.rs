@@ -1,5 +1,6 @@
 //! The commands, one to a file.
 
+mod completions;
 mod deal;
 mod explain;
 mod export;
@@ -66,9 +67,12 @@ enum Command {
     Health(health::Health),
     /// Run the gRPC server
     #[command(
-        after_help = "Example:\n  game-analyzer serve --listen 0.0.0.0:50051 --token-file tokens.txt --memory-budget 4GiB"
+        after_help = "Example:\n  game-analyzer serve --listen :50051 --token-file tokens.txt --memory-budget 4GiB"
     )]
     Serve(serve::Serve),
+    /// Print a script with which a shell completes commands and flags
+    #[command(after_help = "Example:\n  source <(game-analyzer completions bash)")]
+    Completions(completions::Completions),
 }
 
 /// Runs the command that the process's arguments name.
@@ -83,5 +87,6 @@ pub(super) fn run() -> anyhow::Result<()> {
         Command::Deal(command) => command.run(),
         Command::Health(command) => command.run(),
         Command::Serve(command) => command.run(),
+        Command::Completions(command) => command.run(),
     }
 }

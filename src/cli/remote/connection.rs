@@ -3,17 +3,19 @@
 use std::time::Duration;
 
 use anyhow::anyhow;
+use futures_util::TryFutureExt;
+use hyper_util::rt::TokioIo;
 use tokio::runtime::{self, Runtime};
 use tonic::service::interceptor::InterceptedService;
-use tonic::transport::Channel;
+use tonic::transport::{Channel, Endpoint};
 use tonic::{Code, Request, Response, Status, body::Body};
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 use tonic_types::StatusExt;
-use tower::util::MapResponse;
+use tower::{service_fn, util::MapResponse};
 
 use super::advice;
-use super::options::{Bearer, Server, TIMEOUT};
+use super::options::{Bearer, Server, TIMEOUT, Target};
 use crate::api::proto::{
     game_analyzer_client::GameAnalyzerClient, game_analyzer_server::SERVICE_NAME,
 };
@@ -51,7 +53,7 @@ impl Remote {
             .enable_all()
             .build()?;
         let uses_tls = endpoint.uri().scheme_str() == Some("https");
-        let channel = runtime.block_on(endpoint.connect()).map_err(|error| {
+        let channel = runtime.block_on(open(&endpoint, url)).map_err(|error| {
             let cause = root_cause(&error).unwrap_or_else(|| error.to_string());
             anyhow!(
                 "cannot connect to {url}: {}",
@@ -136,4 +138,19 @@ impl Remote {
             std::thread::sleep(pause.max(asked.unwrap_or_default().min(TIMEOUT)));
         }
     }
+}
+
+async fn open(endpoint: &Endpoint, target: &Target) -> Result<Channel, tonic::transport::Error> {
+    let Target::Unix(path) = target.clone() else {
+        return endpoint.connect().await;
+    };
+    // tonic's own `unix:` endpoints cannot have TLS.
+    let connect = move |_| {
+        let stream = cfg_select! {
+            unix => tokio::net::UnixStream::connect(path.clone()),
+            _ => futures_util::future::err::<tokio::net::TcpStream, std::io::Error>(std::io::ErrorKind::Unsupported.into()),
+        };
+        stream.map_ok(TokioIo::new)
+    };
+    endpoint.connect_with_connector(service_fn(connect)).await
 }

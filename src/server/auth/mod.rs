@@ -5,7 +5,8 @@ mod tokens;
 use http::Request;
 use tonic::body::Body;
 
-pub(crate) use self::tokens::{Tokens, read as read_tokens};
+pub(super) use self::tokens::Tokens;
+pub(crate) use self::tokens::read as read_tokens;
 use super::routes::{HEALTH_CHECK, HEALTH_WATCH};
 use crate::api::Error;
 

@@ -4,7 +4,6 @@ use std::task::{Context, Poll, ready};
 use std::{io, pin::Pin};
 
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
-use tokio::net::TcpStream;
 
 /// hyper's buffer grows with the reads that fill it, up to 400 KiB, and stays with its connection.
 const MAX_READ: usize = 12 << 10;
@@ -40,12 +39,3 @@ impl Head {
         self.0 = 0;
     }
 }
-
-/// Linux would take megabytes at a time, and a slow reader's progress would not show.
-#[cfg(target_os = "linux")]
-pub(super) fn limit_unsent(stream: &TcpStream) {
-    _ = socket2::SockRef::from(stream).set_tcp_notsent_lowat(128 << 10);
-}
-
-#[cfg(not(target_os = "linux"))]
-pub(super) fn limit_unsent(_: &TcpStream) {}

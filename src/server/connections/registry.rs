@@ -21,7 +21,8 @@ struct Open {
 /// A connection's entry, removed when dropped.
 pub(super) struct Entry {
     registry: Arc<Registry>,
-    key: usize,
+    /// No other open connection has it.
+    pub(super) key: usize,
     pub(super) hang_up: AbortHandle,
     pub(super) hung_up: Abortable<Pending<()>>,
 }

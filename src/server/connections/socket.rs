@@ -5,6 +5,7 @@
 //! running call and a reply that gets out, but not reading: headers could trickle in without end.
 
 use std::io::{self, IoSlice};
+use std::net::SocketAddr;
 use std::pin::Pin;
 use std::sync::{Arc, OnceLock};
 use std::task::{Context, Poll, ready};
@@ -19,14 +20,32 @@ use tokio_util::{either::Either, task::TaskTracker};
 use tonic::transport::server::Connected;
 
 use super::{http1, registry::Entry, tls::Tls};
-use crate::service::Connection;
+use crate::{admission::Peer, service::Connection};
 
 /// Up to this much reaches the peer without its help. Of more, a part may be on its way for long.
 const QUIET_BYTES: usize = 16 << 10;
 const HTTP2_PREFACE: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n";
 
+/// A TCP or Unix socket.
+pub(super) trait Transport: AsyncRead + AsyncWrite + Send + Unpin {
+    /// For a connection that speaks HTTP/1.
+    fn limit_unsent(&self) {}
+}
+
+impl Transport for TcpStream {
+    /// Linux would take megabytes at a time, and a slow reader's progress would not show.
+    #[cfg(target_os = "linux")]
+    fn limit_unsent(&self) {
+        _ = socket2::SockRef::from(self).set_tcp_notsent_lowat(128 << 10);
+    }
+}
+
+pub(super) type Stream = Box<dyn Transport>;
+/// A new connection, and its peer if that has an address.
+pub(super) type Accepted = (Stream, Option<SocketAddr>);
+
 pub(in crate::server) struct Socket {
-    stream: Either<TcpStream, Box<TlsStream<TcpStream>>>,
+    stream: Either<Stream, Box<TlsStream<Stream>>>,
     connection: Arc<Connection>,
     entry: Entry,
     max_silence: Duration,
@@ -40,14 +59,11 @@ pub(in crate::server) struct Socket {
 
 impl Socket {
     pub(super) async fn open(
-        stream: TcpStream,
+        (stream, peer): Accepted,
         entry: Entry,
         max_silence: Duration,
         tls: Option<Tls>,
     ) -> io::Result<Self> {
-        // tonic leaves this to whoever accepts. Nagle's algorithm costs a call 40 ms.
-        stream.set_nodelay(true)?;
-        let peer = stream.peer_addr()?;
         let (stream, certificate) = match tls {
             Some(tls) => {
                 let (stream, certificate) = Box::pin(tls.accept(stream)).await?;
@@ -58,7 +74,7 @@ impl Socket {
         Ok(Self {
             stream,
             connection: Arc::new(Connection {
-                peer,
+                peer: peer.map_or(Peer::Unix(entry.key), Peer::Tcp),
                 certificate,
                 hang_up: entry.hang_up.clone(),
                 http1_calls: OnceLock::new(),
@@ -87,10 +103,10 @@ impl Socket {
 
     fn begin_http1(&self) {
         _ = self.connection.http1_calls.set(TaskTracker::new());
-        http1::limit_unsent(match &self.stream {
-            Either::Left(plain) => plain,
-            Either::Right(tls) => tls.get_ref().0,
-        });
+        match &self.stream {
+            Either::Left(plain) => plain.limit_unsent(),
+            Either::Right(tls) => tls.get_ref().0.limit_unsent(),
+        }
     }
 
     fn is_running_http1_call(&self) -> bool {

@@ -1,19 +1,28 @@
 //! TLS handshakes. tonic's own acceptor offers only HTTP/2, which shuts out HTTP/1.1 clients.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::{io, sync::Arc, time::Duration};
+use std::{io, path::PathBuf, sync::Arc, time::Duration};
 
-use tokio::net::TcpStream;
+use anyhow::Context;
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject};
 use tokio_rustls::rustls::server::WebPkiClientVerifier;
 use tokio_rustls::rustls::{RootCertStore, ServerConfig, crypto};
 use tokio_rustls::{TlsAcceptor, server::TlsStream};
 
-/// The contents of PEM files.
+use super::socket::Stream;
+use crate::server::pem;
+
 pub(crate) struct TlsFiles {
-    pub(crate) chain: Vec<u8>,
-    pub(crate) key: Vec<u8>,
-    pub(crate) client_authority: Option<Vec<u8>>,
+    pub(crate) chain: PathBuf,
+    pub(crate) key: PathBuf,
+    pub(crate) client_authority: Option<PathBuf>,
+}
+
+impl TlsFiles {
+    pub(in crate::server) fn paths(&self) -> Vec<PathBuf> {
+        let paths = [&self.chain, &self.key].into_iter();
+        paths.chain(&self.client_authority).cloned().collect()
+    }
 }
 
 #[derive(Clone)]
@@ -24,33 +33,19 @@ pub(in crate::server) struct Tls {
 
 impl Tls {
     /// `protocols` are ALPN's names, the preferred first.
-    pub(in crate::server) fn new(
+    pub(in crate::server) fn load(
         files: &TlsFiles,
         protocols: &[&str],
         timeout: Duration,
     ) -> anyhow::Result<Self> {
-        let certificates = |pem| CertificateDer::pem_slice_iter(pem).collect::<Result<Vec<_>, _>>();
-        #[allow(
-            deprecated,
-            reason = "ring has no post-quantum key exchange, but is what tonic and the tokens use"
-        )]
-        let provider = Arc::new(crypto::ring::default_provider());
-        let clients = match &files.client_authority {
-            Some(authority) => {
-                let mut roots = RootCertStore::empty();
-                roots.add_parsable_certificates(certificates(authority)?);
-                WebPkiClientVerifier::builder_with_provider(roots.into(), Arc::clone(&provider))
-                    .build()?
-            }
-            None => WebPkiClientVerifier::no_client_auth(),
-        };
-        let mut config = ServerConfig::builder_with_provider(provider)
-            .with_safe_default_protocol_versions()?
-            .with_client_cert_verifier(clients)
-            .with_single_cert(
-                certificates(&files.chain)?,
-                PrivateKeyDer::from_pem_slice(&files.key)?,
-            )?;
+        let (chain, key) = (pem::read(&files.chain)?, pem::read(&files.key)?);
+        let authority = files
+            .client_authority
+            .as_deref()
+            .map(pem::read)
+            .transpose()?;
+        let mut config = config(&chain, &key, authority.as_deref())
+            .context("the TLS certificate, key or client CA is not usable")?;
         config.alpn_protocols = protocols.iter().map(|&name| name.into()).collect();
         let acceptor = Arc::new(config).into();
         Ok(Self { acceptor, timeout })
@@ -59,8 +54,8 @@ impl Tls {
     /// Also gives a hash of the client's certificate, if it showed one.
     pub(super) async fn accept(
         &self,
-        stream: TcpStream,
-    ) -> io::Result<(TlsStream<TcpStream>, Option<u64>)> {
+        stream: Stream,
+    ) -> io::Result<(TlsStream<Stream>, Option<u64>)> {
         let stream = tokio::time::timeout(self.timeout, self.acceptor.accept(stream)).await??;
         let certificate = stream
             .get_ref()
@@ -74,4 +69,30 @@ impl Tls {
         });
         Ok((stream, hash))
     }
+}
+
+fn config(
+    chain: &[u8],
+    key: &[u8],
+    client_authority: Option<&[u8]>,
+) -> anyhow::Result<ServerConfig> {
+    let certificates = |pem| CertificateDer::pem_slice_iter(pem).collect::<Result<Vec<_>, _>>();
+    #[allow(
+        deprecated,
+        reason = "ring has no post-quantum key exchange, but is what tonic and the tokens use"
+    )]
+    let provider = Arc::new(crypto::ring::default_provider());
+    let clients = match client_authority {
+        Some(authority) => {
+            let mut roots = RootCertStore::empty();
+            roots.add_parsable_certificates(certificates(authority)?);
+            WebPkiClientVerifier::builder_with_provider(roots.into(), Arc::clone(&provider))
+                .build()?
+        }
+        None => WebPkiClientVerifier::no_client_auth(),
+    };
+    Ok(ServerConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()?
+        .with_client_cert_verifier(clients)
+        .with_single_cert(certificates(chain)?, PrivateKeyDer::from_pem_slice(key)?)?)
 }

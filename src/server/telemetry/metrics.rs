@@ -4,7 +4,8 @@ use std::sync::Arc;
 
 use prometheus::core::Collector;
 use prometheus::{
-    Histogram, HistogramVec, IntCounter, IntCounterVec, Registry, TextEncoder, histogram_opts, opts,
+    Histogram, HistogramVec, IntCounter, IntCounterVec, IntGauge, Registry, TextEncoder,
+    histogram_opts, opts,
 };
 
 use super::labels::{self, Labels};
@@ -23,6 +24,7 @@ pub(in crate::server) struct Metrics {
     unknown: Arc<MethodMetrics>,
     pub(super) handled: IntCounterVec,
     pub(super) moves_streamed: IntCounter,
+    pub(in crate::server) reload_failing: IntGauge,
 }
 
 pub(super) struct MethodMetrics {
@@ -52,11 +54,16 @@ impl Metrics {
             "game_analyzer_moves_streamed_total",
             "Moves sent by Trace, Review and Export.",
         )?;
-        let collectors: [Box<dyn Collector>; 4] = [
+        let reload_failing = IntGauge::new(
+            "game_analyzer_reload_failing",
+            "1 while changed certificate or token files are refused, and the old settings serve.",
+        )?;
+        let collectors: [Box<dyn Collector>; 5] = [
             Box::new(started.clone()),
             Box::new(handled.clone()),
             Box::new(seconds.clone()),
             Box::new(moves_streamed.clone()),
+            Box::new(reload_failing.clone()),
         ];
         let registry = Registry::new();
         for collector in collectors {
@@ -78,6 +85,7 @@ impl Metrics {
             unknown: method(labels::UNKNOWN),
             handled,
             moves_streamed,
+            reload_failing,
         })
     }
 

@@ -1,10 +1,11 @@
-//! The layer that counts and logs every call, and the page that Prometheus scrapes.
+//! The layer that counts, logs and traces every call, and the page that Prometheus scrapes.
 
 mod endpoint;
 mod labels;
 mod load;
 mod metrics;
 mod record;
+mod span;
 
 use std::sync::Arc;
 use std::task::{Context, Poll};
@@ -44,7 +45,7 @@ where
     }
 
     fn call(&mut self, mut request: Request<Body>) -> Self::Future {
-        let record = Record::start(Arc::clone(&self.metrics), request.uri().path());
+        let record = Record::start(Arc::clone(&self.metrics), &request);
         let observer: Arc<dyn Observer> = Arc::new(record);
         request.extensions_mut().insert(Arc::clone(&observer));
         let response = self.inner.call(request);

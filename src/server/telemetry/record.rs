@@ -1,12 +1,20 @@
-//! The counts and the log line that end each call.
+//! The counts, the log line and the span of each call.
 
 use std::sync::{Arc, Once};
 use std::time::Instant;
 
-use tonic::{Code, Status};
+use http::{HeaderName, Request};
+use opentelemetry::trace::TraceId;
+use tonic::{Code, Status, body::Body};
+use tracing::Span;
 
 use super::metrics::{MethodMetrics, Metrics};
-use crate::{api::Error, service::Observer};
+use super::span;
+use crate::service::{Connection, Observer};
+use crate::{admission::Peer, api::Error};
+
+static REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
+const MAX_REQUEST_ID_BYTES: usize = 128;
 
 /// A call in progress. One that is dropped before it has ended counts as cancelled.
 pub(super) struct Record {
@@ -14,17 +22,31 @@ pub(super) struct Record {
     method: Arc<MethodMetrics>,
     start: Instant,
     end: Once,
+    span: Span,
+    peer: Option<Peer>,
+    trace_id: Option<TraceId>,
+    request_id: Option<String>,
 }
 
 impl Record {
-    pub(super) fn start(metrics: Arc<Metrics>, path: &str) -> Self {
-        let method = Arc::clone(metrics.method(path));
+    pub(super) fn start(metrics: Arc<Metrics>, request: &Request<Body>) -> Self {
+        let method = Arc::clone(metrics.method(request.uri().path()));
         method.started.inc();
+        let peer = (request.extensions().get::<Arc<Connection>>()).map(|it| it.peer);
+        let (span, trace_id) = span::start(request, method.labels, peer);
+        let request_id = request.headers().get(&REQUEST_ID).map(|id| {
+            let bounded = &id.as_bytes()[..id.len().min(MAX_REQUEST_ID_BYTES)];
+            bounded.escape_ascii().to_string()
+        });
         Self {
             metrics,
             method,
             start: Instant::now(),
             end: Once::new(),
+            span,
+            peer,
+            trace_id,
+            request_id,
         }
     }
 
@@ -32,28 +54,45 @@ impl Record {
         let [shape, service, method] = self.method.labels;
         let seconds = self.start.elapsed().as_secs_f64();
         self.method.seconds.observe(seconds);
+        span::end(&self.span, status);
+        // A line's level must be a constant.
+        macro_rules! log {
+            ($level:ident, $code:expr, $cause:expr, $message:literal) => {
+                tracing::$level!(
+                    method,
+                    code = $code,
+                    seconds,
+                    cause = $cause,
+                    peer = self.peer.map(display),
+                    trace_id = self.trace_id.map(display),
+                    request_id = self.request_id,
+                    $message
+                )
+            };
+        }
         // The labels are spelled as by go-grpc-prometheus, which dashboards expect.
         let code = match status.code() {
             Code::Ok => {
                 self.method.succeeded.inc();
-                return tracing::debug!(method, code = "OK", seconds, "call ended");
+                return log!(debug, "OK", None::<&str>, "call ended");
             }
             Code::Cancelled => "Canceled".to_owned(),
             code => format!("{code:?}"),
         };
         let labels = [shape, service, method, &code];
         self.metrics.handled.with_label_values(&labels).inc();
-        let cause = status.message();
         match status.code() {
-            Code::Unavailable | Code::Internal => {
-                tracing::warn!(method, code, seconds, cause, "call failed")
-            }
-            _ => tracing::info!(method, code, seconds, cause, "call failed"),
+            Code::Unavailable | Code::Internal => log!(warn, code, status.message(), "call failed"),
+            _ => log!(info, code, status.message(), "call failed"),
         }
     }
 }
 
 impl Observer for Record {
+    fn span(&self) -> &Span {
+        &self.span
+    }
+
     fn sent_moves(&self, count: usize) {
         self.metrics.moves_streamed.inc_by(count as u64);
     }

@@ -1,33 +1,33 @@
-//! `game-analyzer serve`: settings, logs and signals.
+//! `game-analyzer serve`, and its settings.
 
-use std::io::{self, IsTerminal};
-use std::{net::SocketAddr, num::NonZero, path::PathBuf, time::Duration};
+mod logs;
+mod signals;
+mod traces;
 
-use anyhow::{Context, bail};
+use std::{num::NonZero, path::PathBuf, time::Duration};
+
+use anyhow::bail;
 use bytesize::ByteSize;
-use clap::ValueEnum;
 use clap::builder::{BoolishValueParser, RangedU64ValueParser};
 use http::{HeaderValue, Uri};
-use tokio::sync::oneshot;
 use tracing::Level;
-use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
-use tracing_subscriber::{filter::Targets, prelude::*};
 
-use crate::cli::pem;
+use self::logs::LogFormat;
 use crate::native::heap;
-use crate::server::{self, Config, Protocols, TlsFiles, auth::Tokens, resources};
+use crate::server::{Address, Config, Protocols, TlsFiles, resources};
 use crate::service::{self, Analyzer};
 
 #[derive(clap::Args)]
 pub(super) struct Serve {
-    /// Where to listen, as IP:PORT; may be repeated [default: port 50051 on both loopback addresses]
+    /// Where to listen: localhost:PORT, :PORT for every interface, IP:PORT or unix:PATH; may be repeated
     #[arg(
         long,
         env = "GAME_ANALYZER_LISTEN",
         value_name = "ADDR",
-        value_delimiter = ','
+        value_delimiter = ',',
+        default_value = "localhost:50051"
     )]
-    listen: Vec<SocketAddr>,
+    listen: Vec<Address>,
     /// The most numbers in one request
     #[arg(
         long,
@@ -55,9 +55,9 @@ pub(super) struct Serve {
     /// How long an upload or a reader may make no progress [default: 60s for an upload, and for a reader until its memory is needed]
     #[arg(long, env = "GAME_ANALYZER_STALL_TIMEOUT", value_name = "TIME", value_parser = positive_duration)]
     stall_timeout: Option<Duration>,
-    /// Serve Prometheus metrics at /metrics on this IP:PORT
+    /// Serve Prometheus metrics at /metrics on this address, in a form of --listen
     #[arg(long, env = "GAME_ANALYZER_METRICS_LISTEN", value_name = "ADDR")]
-    metrics_listen: Option<SocketAddr>,
+    metrics_listen: Option<Address>,
     /// Serve TLS with this PEM certificate chain
     #[arg(
         long,
@@ -109,65 +109,31 @@ pub(super) struct Serve {
     log_level: Level,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum LogFormat {
-    Text,
-    Json,
-}
-
 impl Serve {
     pub(super) fn run(self) -> anyhow::Result<()> {
         heap::return_freed_memory();
-        let _flush_at_exit = self.start_logging();
-        let config = self.config()?;
-        resources::raise_file_limit();
         let runtime = tokio::runtime::Runtime::new()?;
-        let result = runtime.block_on(serve_until_signalled(config));
+        let result = runtime.block_on(async {
+            let _flush_at_exit = logs::start(self.log_format, self.log_level);
+            resources::raise_file_limit();
+            signals::serve_until_signalled(self.config()?).await
+        });
         // Work that is still winding down must not delay the exit.
         runtime.shutdown_background();
         result
     }
 
-    fn start_logging(&self) -> WorkerGuard {
-        // A log that nobody reads must lose lines, not stop the server.
-        let (writer, guard) = NonBlockingBuilder::default()
-            .buffered_lines_limit(4096)
-            .finish(io::stderr());
-        // Other crates' verbose levels could show headers, and with them tokens.
-        let filter = Targets::new()
-            .with_default(self.log_level.min(Level::WARN))
-            .with_target(env!("CARGO_CRATE_NAME"), self.log_level);
-        let format = tracing_subscriber::fmt::layer()
-            .with_writer(writer)
-            .with_target(false)
-            .log_internal_errors(false);
-        let format = match self.log_format {
-            LogFormat::Text if io::stderr().is_terminal() => format.boxed(),
-            LogFormat::Text => format.with_ansi(false).boxed(),
-            LogFormat::Json => format.json().flatten_event(true).boxed(),
-        };
-        tracing_subscriber::registry()
-            .with(format)
-            .with(filter)
-            .init();
-        guard
-    }
-
     fn config(self) -> anyhow::Result<Config> {
-        let tls = match self.tls_cert.zip(self.tls_key) {
-            Some((chain, key)) => Some(TlsFiles {
-                chain: pem::read(&chain)?,
-                key: pem::read(&key)?,
-                client_authority: self.tls_client_ca.as_deref().map(pem::read).transpose()?,
-            }),
-            None => None,
-        };
+        let tls = (self.tls_cert.zip(self.tls_key)).map(|(chain, key)| TlsFiles {
+            chain,
+            key,
+            client_authority: self.tls_client_ca,
+        });
         let protocols = match (self.grpc_only, self.cors_origin) {
             (false, cors_origins) => Protocols::All { cors_origins },
             (true, origins) if origins.is_empty() => Protocols::GrpcOnly,
             (true, _) => bail!("--cors-origin is for browsers, which --grpc-only shuts out"),
         };
-        let tokens = self.token_file.as_deref().map(Tokens::load).transpose()?;
         let budget = resources::memory_budget(self.memory_budget);
         let mut analyzer = Analyzer::builder()
             .max_numbers(self.max_numbers)
@@ -185,47 +151,10 @@ impl Serve {
             max_connection_age: self.max_connection_age,
             shutdown_grace: self.shutdown_grace,
             tls,
-            tokens,
+            token_file: self.token_file,
             protocols,
         })
     }
-}
-
-/// The first signal starts the drain, and the second ends it.
-async fn serve_until_signalled(config: Config) -> anyhow::Result<()> {
-    let mut signal = signals().context("cannot watch for signals")?;
-    let (drain, draining) = oneshot::channel::<()>();
-    let second_signal = async {
-        signal().await;
-        drop(drain);
-        signal().await;
-        tracing::warn!("a second signal came; exiting at once");
-    };
-    tokio::select! {
-        result = server::serve(config, async { _ = draining.await }) => result,
-        () = second_signal => Ok(()),
-    }
-}
-
-#[cfg(unix)]
-fn signals() -> io::Result<impl AsyncFnMut()> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut terminate, mut interrupt) = (
-        signal(SignalKind::terminate())?,
-        signal(SignalKind::interrupt())?,
-    );
-    Ok(async move || {
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-        }
-    })
-}
-
-#[cfg(windows)]
-fn signals() -> io::Result<impl AsyncFnMut()> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move || _ = interrupt.recv().await)
 }
 
 /// As browsers send it, since the two are compared byte by byte.

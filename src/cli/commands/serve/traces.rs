@@ -1,0 +1,110 @@
+//! Exports spans over OTLP, as OpenTelemetry's variables say.
+
+use std::{env, path::Path, time::Duration};
+
+use anyhow::{bail, ensure};
+use opentelemetry::{Key, KeyValue, trace::TracerProvider};
+use opentelemetry_otlp::{SpanExporter, WithTonicConfig};
+use opentelemetry_sdk::resource::{EnvResourceDetector, ResourceDetector};
+use opentelemetry_sdk::{Resource, trace::SdkTracerProvider};
+use tracing::Subscriber;
+use tracing_subscriber::{Layer, registry::LookupSpan};
+
+use crate::server::pem;
+
+/// How long the exit waits for a collector to take the last spans.
+const LAST_EXPORT: Duration = Duration::from_millis(200);
+
+/// Has a thread and a bounded queue of its own. What does not fit the queue is dropped.
+pub(super) struct Exporter(SdkTracerProvider);
+
+impl Exporter {
+    /// A platform may set these variables for all that it runs, so none of them stops the server.
+    pub(super) fn from_variables() -> Option<Self> {
+        Self::build().unwrap_or_else(|error| {
+            tracing::error!(cause = format!("{error:#}"), "spans will not be exported");
+            None
+        })
+    }
+
+    fn build() -> anyhow::Result<Option<Self>> {
+        if choice(variable("OTEL_SDK_DISABLED")).as_deref() == Some("true") {
+            return Ok(None);
+        }
+        let endpoint = otlp("ENDPOINT");
+        match choice(variable("OTEL_TRACES_EXPORTER")).as_deref() {
+            Some(names) if names.split(',').any(|name| name.trim() == "otlp") => {}
+            None if endpoint.is_some() => {}
+            None | Some("none") => return Ok(None),
+            Some(other) => bail!("OTEL_TRACES_EXPORTER must be otlp or none, not {other}"),
+        }
+        ensure!(
+            choice(otlp("PROTOCOL")).is_none_or(|protocol| protocol == "grpc"),
+            "OTEL_EXPORTER_OTLP_PROTOCOL must be grpc, which collectors take on port 4317"
+        );
+        let mut exporter = SpanExporter::builder().with_tonic();
+        let is_insecure = choice(otlp("INSECURE")).as_deref() == Some("true");
+        if choice(endpoint)
+            .is_some_and(|it| it.starts_with("https://") || !(it.contains("://") || is_insecure))
+        {
+            let files = ["CERTIFICATE", "CLIENT_CERTIFICATE", "CLIENT_KEY"].map(otlp);
+            let [authority, cert, key] = files.each_ref().map(|it| it.as_deref().map(Path::new));
+            exporter = exporter.with_tls_config(pem::client_tls(authority, cert.zip(key))?);
+        }
+        let provider = SdkTracerProvider::builder()
+            .with_batch_exporter(exporter.build()?)
+            .with_resource(resource());
+        Ok(Some(Self(provider.build())))
+    }
+
+    pub(super) fn layer<S>(&self) -> impl Layer<S> + use<S>
+    where
+        S: Subscriber + for<'a> LookupSpan<'a>,
+    {
+        tracing_opentelemetry::layer()
+            .with_tracer(self.0.tracer(env!("CARGO_PKG_NAME")))
+            .with_location(false)
+            .with_target(false)
+            .with_threads(false)
+            .with_tracked_inactivity(false)
+    }
+}
+
+impl Drop for Exporter {
+    fn drop(&mut self) {
+        if let Err(error) = self.0.shutdown_with_timeout(LAST_EXPORT) {
+            tracing::warn!(cause = error.to_string(), "the last spans may be lost");
+        }
+    }
+}
+
+/// The service's name and version, unless the variables give them.
+fn resource() -> Resource {
+    let given = EnvResourceDetector::new().detect();
+    let defaults = [
+        KeyValue::new("service.name", env!("CARGO_PKG_NAME")),
+        KeyValue::new("service.version", env!("CARGO_PKG_VERSION")),
+    ];
+    let is_given = |key: &Key| given.get(key).is_some();
+    Resource::builder()
+        .with_attributes(defaults.into_iter().filter(|it| !is_given(&it.key)))
+        .with_attributes(
+            variable("OTEL_SERVICE_NAME").map(|name| KeyValue::new("service.name", name)),
+        )
+        .build()
+}
+
+/// An empty one counts as unset.
+fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// The exporter's setting for traces, or else that for every signal.
+fn otlp(name: &str) -> Option<String> {
+    variable(&format!("OTEL_EXPORTER_OTLP_TRACES_{name}"))
+        .or_else(|| variable(&format!("OTEL_EXPORTER_OTLP_{name}")))
+}
+
+fn choice(value: Option<String>) -> Option<String> {
+    value.map(|value| value.trim().to_ascii_lowercase())
+}

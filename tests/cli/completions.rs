@@ -1,0 +1,36 @@
+//! `completions`.
+
+use tokio::process::Command;
+
+use crate::run;
+
+#[tokio::test]
+async fn bash_completes_commands_flags_and_values() {
+    let script = run("completions bash", "").await.out;
+    for (words, offered) in [
+        ("pre", "predict"),
+        ("serve --max-w", "--max-wait"),
+        ("deal --difficulty h", "hard"),
+    ] {
+        let ask = format!(
+            r#"COMP_WORDS=(game-analyzer {words}); COMP_CWORD=$((${{#COMP_WORDS[@]}} - 1))
+            function=$(complete -p game-analyzer | sed -E 's/.*-F ([^ ]+).*/\1/')
+            $function game-analyzer "${{COMP_WORDS[-1]}}" "${{COMP_WORDS[-2]}}"; echo "${{COMPREPLY[@]}}""#
+        );
+        let output = Command::new("bash")
+            .args(["-c", &format!("{script}\n{ask}")])
+            .output()
+            .await
+            .unwrap();
+        assert_eq!(String::from_utf8(output.stdout).unwrap().trim(), offered);
+    }
+    for shell in ["zsh", "fish", "powershell", "elvish"] {
+        assert!(
+            run(&format!("completions {shell}"), "")
+                .await
+                .out
+                .contains("max-wait")
+        );
+    }
+    assert_eq!(run("completions dos", "").await.code, 2);
+}

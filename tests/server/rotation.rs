@@ -1,0 +1,172 @@
+//! Certificates and tokens change while the server runs.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::Path;
+
+use tokio::process::Command;
+use tonic::transport::{Channel, ClientTlsConfig, Endpoint};
+use tonic::{Code, Request, Status};
+
+use crate::support::certs::{Secrets, TOKENS};
+use crate::support::{BINARY, Client, Server, assert_error, drain};
+use crate::{long_trace, predict};
+
+const FAILING: &[&str] = &["game_analyzer_reload_failing"];
+const NEW_TOKEN: &str = "third-s3cret";
+const FILES: [(&str, &str); 4] = [
+    ("tls-cert", "cert.pem"),
+    ("tls-key", "key.pem"),
+    ("tls-client-ca", "ca.pem"),
+    ("token-file", "tokens"),
+];
+
+fn successor() -> Secrets {
+    let secrets = Secrets::new();
+    fs::write(secrets.path("tokens"), NEW_TOKEN).unwrap();
+    secrets
+}
+
+async fn serve(folder: &Path) -> Server {
+    let flags = FILES.map(|(flag, name)| format!("--{flag}={}", folder.join(name).display()));
+    Server::start(&flags.each_ref().map(String::as_str)).await
+}
+
+/// It trusts the authority of `trusted`, and shows the certificate of `shown`.
+fn connect(server: &Server, trusted: &Secrets, shown: &Secrets) -> Channel {
+    let tls = ClientTlsConfig::new()
+        .ca_certificate(trusted.authority())
+        .identity(shown.identity());
+    let endpoint = Endpoint::from_shared(format!("https://{}", server.address)).unwrap();
+    endpoint.tls_config(tls).unwrap().connect_lazy()
+}
+
+fn with_token<T>(message: T, token: &str) -> Request<T> {
+    let mut request = Request::new(message);
+    let value = format!("Bearer {token}").parse().unwrap();
+    request.metadata_mut().insert("authorization", value);
+    request
+}
+
+async fn call(channel: &Channel, token: &str) -> Result<(), Status> {
+    let request = with_token(predict(&[1]), token);
+    Client::new(channel.clone())
+        .predict(request)
+        .await
+        .map(drop)
+}
+
+#[tokio::test]
+async fn a_stream_outlives_the_rotation_of_a_mounted_secret() {
+    let (old, new, mount) = (Secrets::new(), successor(), tempfile::tempdir().unwrap());
+    // As Kubernetes does it: the files are links into a folder that is itself a link.
+    let publish = |secrets: &Secrets| {
+        symlink(secrets.path(""), mount.path().join("..next")).unwrap();
+        fs::rename(mount.path().join("..next"), mount.path().join("..data")).unwrap();
+    };
+    publish(&old);
+    for (_, name) in FILES {
+        symlink(format!("..data/{name}"), mount.path().join(name)).unwrap();
+    }
+    let server = serve(mount.path()).await;
+    let before = connect(&server, &old, &old);
+    let request = with_token(long_trace(1), TOKENS[0]);
+    let mut stream = Client::new(before.clone())
+        .trace(request)
+        .await
+        .unwrap()
+        .into_inner();
+    let mut moves = stream.message().await.unwrap().unwrap().moves;
+
+    publish(&new);
+    server.logged("reloaded the TLS settings").await;
+    server.logged("reloaded the tokens").await;
+    assert_eq!(server.metric(&["handled_total", "Trace"]).await, 0.0);
+    assert_error(
+        call(&before, TOKENS[0]).await,
+        Code::Unauthenticated,
+        "INVALID_TOKEN",
+    );
+    // Only the old connection can succeed with the old certificates.
+    call(&before, NEW_TOKEN).await.unwrap();
+    call(&connect(&server, &new, &new), NEW_TOKEN)
+        .await
+        .unwrap();
+    call(&connect(&server, &old, &new), NEW_TOKEN)
+        .await
+        .unwrap_err();
+    call(&connect(&server, &new, &old), NEW_TOKEN)
+        .await
+        .unwrap_err();
+
+    let (rest, end) = drain(stream).await;
+    end.unwrap();
+    moves.extend(rest.into_iter().flat_map(|response| response.moves));
+    assert!(moves.iter().map(|it| it.ply).eq(1..=200_000));
+    assert!(!server.log().contains("s3cret"));
+}
+
+#[tokio::test]
+async fn a_bad_file_keeps_its_old_setting_and_holds_up_no_other() {
+    let (live, old_token, new) = (Secrets::new(), TOKENS[0], successor());
+    let server = serve(Path::new(&live.path(""))).await;
+    let replace = |name| fs::copy(new.path(name), live.path(name)).unwrap();
+
+    fs::write(live.path("tokens"), "a s3cret with spaces").unwrap();
+    assert!(
+        server
+            .logged("keeping the old tokens")
+            .await
+            .contains("line 1")
+    );
+    server.until(FAILING, |failing| failing == 1.0).await;
+    call(&connect(&server, &live, &live), old_token)
+        .await
+        .unwrap();
+
+    let key = fs::read(live.path("key.pem")).unwrap();
+    let unopened = connect(&server, &live, &live);
+    replace("key.pem");
+    replace("tokens");
+    assert!(
+        server
+            .logged("keeping the old TLS")
+            .await
+            .contains("not usable")
+    );
+    server.logged("reloaded the tokens").await;
+    call(&unopened, NEW_TOKEN).await.unwrap();
+    assert_eq!(server.metric(FAILING).await, 1.0);
+
+    fs::write(live.path("key.pem"), key).unwrap();
+    server.until(FAILING, |failing| failing == 0.0).await;
+    fs::remove_file(live.path("ca.pem")).unwrap();
+    server.logged("cannot read").await;
+    call(&connect(&server, &new, &new), NEW_TOKEN)
+        .await
+        .unwrap_err();
+    assert!(!server.log().contains("s3cret"));
+}
+
+#[tokio::test]
+async fn sighup_reloads_even_unchanged_files_and_stops_nothing() {
+    let secrets = Secrets::new();
+    let server = serve(Path::new(&secrets.path(""))).await;
+    server.signal("HUP").await;
+    server.logged("reloaded the TLS settings").await;
+    server.logged("reloaded the tokens").await;
+    call(&connect(&server, &secrets, &secrets), TOKENS[1])
+        .await
+        .unwrap();
+}
+
+#[tokio::test]
+async fn tokens_from_a_pipe_are_read_once() {
+    let mut command = Command::new("bash");
+    let script = r#"exec "$0" "$@" --token-file <(echo piped)"#;
+    command.args(["-c", script, BINARY]);
+    let server = Server::spawn(command, &[]).await;
+    server.signal("HUP").await;
+    server.logged("no file to reload").await;
+    call(&server.channel().await, "piped").await.unwrap();
+}
