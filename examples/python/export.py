@@ -10,12 +10,12 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import connection
 import grpc
 import pyarrow as pa
 import pyarrow.parquet as pq
 from google.protobuf import json_format
 
+import connection
 from gameanalyzer.v1 import game_analyzer_pb2 as pb
 from gameanalyzer.v1.game_analyzer_pb2_grpc import GameAnalyzerStub
 

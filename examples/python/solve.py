@@ -4,11 +4,11 @@ import argparse
 import sys
 from collections.abc import Iterator
 
-import connection
 import grpc
 import numpy as np
 from numpy.typing import NDArray
 
+import connection
 from gameanalyzer.v1 import game_analyzer_pb2 as pb
 from gameanalyzer.v1.game_analyzer_pb2_grpc import GameAnalyzerStub
 

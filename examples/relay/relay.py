@@ -11,11 +11,11 @@ import re
 import sys
 from collections.abc import Sequence
 
-import connection
 import grpc
 import redis
 from redis.exceptions import ClusterCrossSlotError, MovedError, RedisClusterException
 
+import connection
 from gameanalyzer.v1 import game_analyzer_pb2 as pb
 from gameanalyzer.v1.game_analyzer_pb2_grpc import GameAnalyzerStub
 

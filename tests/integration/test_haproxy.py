@@ -2,11 +2,11 @@ import signal
 
 import grpc
 import pytest
-from proxies import NUMS, predict, serving_and_idle
 
 from documented import CLIENTS, command, folder
 from gameanalyzer.v1 import game_analyzer_pb2 as pb
 from gameanalyzer.v1.game_analyzer_pb2_grpc import GameAnalyzerStub
+from proxies import NUMS, predict, serving_and_idle
 from support import TIMEOUT, Server, Valve, numbers, start_haproxy
 
 

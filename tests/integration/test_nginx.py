@@ -18,11 +18,11 @@ import grpc
 import pytest
 from google.rpc import error_details_pb2
 from grpc_status import rpc_status
-from proxies import NUMS, predict, serving_and_idle
 
 from documented import ROOT
 from gameanalyzer.v1 import game_analyzer_pb2 as pb
 from gameanalyzer.v1.game_analyzer_pb2_grpc import GameAnalyzerStub
+from proxies import NUMS, predict, serving_and_idle
 from support import BINARY, TIMEOUT, Server, address_of, listener, until
 
 CONFIG = (ROOT / "deploy/nginx.conf").read_text()
