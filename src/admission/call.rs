@@ -18,8 +18,8 @@ pub(crate) struct Call {
 /// Who calls, as far as the server can tell.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Caller {
-    /// The holder of the accepted token that has this place in the list, from 1.
-    Token(u32),
+    /// The holder of the accepted token that has this hash.
+    Token(u64),
     /// The holder of the client certificate that has this hash.
     Certificate(u64),
     Connection(Peer),
@@ -29,7 +29,7 @@ pub(crate) enum Caller {
 impl fmt::Display for Caller {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::Token(place) => write!(f, "token {place}"),
+            Self::Token(hash) => write!(f, "token {hash:x}"),
             Self::Certificate(hash) => write!(f, "certificate {hash:x}"),
             Self::Connection(peer) => peer.fmt(f),
             Self::Unknown => f.write_str("unknown"),

@@ -8,6 +8,7 @@ mod reload;
 pub(crate) mod resources;
 mod routes;
 mod screen;
+mod secrets;
 mod telemetry;
 mod web;
 
@@ -15,14 +16,15 @@ use std::sync::{Arc, mpsc};
 use std::{path::PathBuf, time::Duration};
 
 use http::{HeaderValue, Request};
+use tokio::task::JoinSet;
 use tonic::body::Body;
 use tower::layer::layer_fn;
 use tower::util::option_layer;
 
 pub(crate) use self::connections::{Address, TlsFiles, socket_path};
-use self::connections::{Registry, Tls};
+pub(crate) use self::secrets::Secrets;
 use self::telemetry::{Metrics, Telemetry};
-use self::{auth::Tokens, reload::Reloader, routes::Standard, screen::ScreenLayer, web::WebLayer};
+use self::{connections::Registry, routes::Standard, screen::ScreenLayer, web::WebLayer};
 use crate::service::{self, Analyzer, Protocol};
 
 const MAX_METRICS_CONNECTIONS: usize = 256;
@@ -51,6 +53,7 @@ pub(crate) enum Protocols {
 /// Certificates and tokens are reloaded when their files change, and at each of `reloads`.
 pub(crate) async fn serve(
     config: Config,
+    secrets: Secrets,
     reloads: mpsc::Receiver<()>,
     shutdown: impl Future<Output = ()>,
 ) -> anyhow::Result<()> {
@@ -67,22 +70,11 @@ pub(crate) async fn serve(
         }),
     };
     let has_web = web.is_some();
-    let alpn: &'static [&str] = if has_web {
-        &["h2", "http/1.1"]
-    } else {
-        &["h2"]
-    };
-    let mut reloader = Reloader::default();
-    let tls = config.tls.map(|files| {
-        let paths = files.paths();
-        reloader.follow("TLS settings", paths, move || {
-            Tls::load(&files, alpn, ping_timeout)
-        })
-    });
-    let tls = tls.transpose()?;
-    let tokens = (config.token_file)
-        .map(|path| reloader.follow("tokens", vec![path.clone()], move || Tokens::load(&path)));
-    let tokens = tokens.transpose()?.map(Arc::new);
+    let Secrets {
+        reloader,
+        tls,
+        tokens,
+    } = secrets;
     let mut transport = analyzer.server().accept_http1(has_web);
     if let Some(age) = config.max_connection_age {
         // With `max_connection_age_grace`, tonic would close the connection without a GOAWAY.
@@ -96,6 +88,7 @@ pub(crate) async fn serve(
     // A live gRPC peer answers the keepalive pings, so it is never silent for this long.
     let max_silence = stall_timeout + ping_timeout;
     let listeners = connections::bind(&config.listen)?;
+    let mut metrics_page = JoinSet::new();
     if let Some(address) = config.metrics_listen {
         let listeners = connections::bind(&[address])?;
         match listeners[0].ip {
@@ -104,7 +97,7 @@ pub(crate) async fn serve(
         }
         let scrapers = Registry::new(MAX_METRICS_CONNECTIONS);
         let incoming = connections::accept(listeners, scrapers, max_silence, None);
-        tokio::spawn(telemetry::serve_metrics(Arc::clone(&metrics), incoming));
+        metrics_page.spawn(telemetry::serve_metrics(Arc::clone(&metrics), incoming));
     }
     connections::announce(&listeners, is_secured);
     if has_web && let Some(address) = listeners.iter().find_map(|listener| listener.ip) {
@@ -136,11 +129,14 @@ pub(crate) async fn serve(
                 standard.supervisor.shutdown.clone().cancelled_owned(),
             ),
     );
-    tokio::select! {
+    let result = tokio::select! {
         result = &mut server => Ok(result??),
         () = shutdown => {
             let grace = config.shutdown_grace;
             drain::drain(server, &analyzer, &standard, &metrics, &open, grace).await
         }
-    }
+    };
+    // The exit would not wait for its socket's file to be removed.
+    metrics_page.shutdown().await;
+    result
 }

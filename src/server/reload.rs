@@ -43,6 +43,9 @@ impl Reloader {
         // A pipe can be read only once.
         let seen = (files.iter().all(|file| file.is_file())).then(|| contents(&files));
         let (latest, current) = watch::channel(load()?);
+        if seen.is_none() && files.len() > 1 {
+            tracing::warn!("the {name} will not be reloaded, since one of their files is a pipe");
+        }
         self.0.extend(seen.map(|seen| Setting {
             name,
             files,

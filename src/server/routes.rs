@@ -13,7 +13,7 @@ use crate::api::{self, proto::game_analyzer_server::SERVICE_NAME};
 use crate::service::{Analyzer, Supervised, Supervisor};
 
 pub(super) const HEALTH_CHECK: &str = "/grpc.health.v1.Health/Check";
-pub(super) const HEALTH_WATCH: &str = "/grpc.health.v1.Health/Watch";
+pub(super) const HEALTH_PATHS: [&str; 2] = [HEALTH_CHECK, "/grpc.health.v1.Health/Watch"];
 /// Health and reflection requests are a few names long.
 const MAX_REQUEST_BYTES: usize = 4 << 10;
 

@@ -8,6 +8,7 @@ use crate::rpc::Limits;
 pub(crate) const MAX_NUMBERS: RangeInclusive<u64> = 1..=i32::MAX as u64;
 pub(crate) const MEMORY_BUDGET: RangeInclusive<u64> = 1 << 20..=1 << 50;
 pub(crate) const DEFAULT_MEMORY_BUDGET: usize = 2 << 30;
+pub(crate) const DEFAULT_MAX_NUMBERS: usize = 10_000_000;
 pub(crate) const MAX_DURATION: Duration = Duration::from_hours(365 * 24);
 
 /// Sets the limits of an [`Analyzer`](super::Analyzer). The defaults are those of `game-analyzer serve`.
@@ -28,7 +29,7 @@ pub struct InvalidLimit(&'static str);
 impl Builder {
     pub(super) const DEFAULT: Self = Self {
         limits: Limits {
-            max_numbers: 10_000_000,
+            max_numbers: DEFAULT_MAX_NUMBERS,
         },
         memory_budget: DEFAULT_MEMORY_BUDGET,
         max_wait: Duration::from_secs(30),

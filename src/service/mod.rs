@@ -34,7 +34,9 @@ mod transport;
 pub use analyzer::Analyzer;
 pub use builder::{Builder, InvalidLimit};
 pub(crate) use {
-    builder::{DEFAULT_MEMORY_BUDGET, MAX_DURATION, MAX_NUMBERS, MEMORY_BUDGET},
+    builder::{
+        DEFAULT_MAX_NUMBERS, DEFAULT_MEMORY_BUDGET, MAX_DURATION, MAX_NUMBERS, MEMORY_BUDGET,
+    },
     connection::Connection,
     grpc::Supervised,
     protocol::{NotACall, Protocol},

@@ -121,6 +121,15 @@ def test_a_trace_runs_from_a_python_caller_into_the_server(spawn, collector, tmp
     server.process.err.expect(f"peer=127.0.0.1:{port} trace_id={call.trace_id.hex()}")
 
 
+@pytest.mark.parametrize(("members", "is_kept"), [(2, True), (20, False)])
+def test_only_a_short_tracestate_is_passed_on(spawn, collector, members, is_kept):
+    state = ",".join(f"k{n}={'v' * 200}" for n in range(members))
+    metadata = [("traceparent", f"00-{TRACE_ID}-b7ad6b7169203331-01"), ("tracestate", state)]
+    serve(spawn, collector.url).stub.Predict(pb.PredictRequest(), metadata=metadata)
+    call, _ = collector.call(f"{SERVICE}/Predict")
+    assert (call.trace_id.hex(), call.trace_state) == (TRACE_ID, state if is_kept else "")
+
+
 def test_a_long_upload_is_one_span_and_a_wait_is_another(spawn, collector):
     server = serve(spawn, collector.url, "--memory-budget=16MiB")
     release = threading.Event()

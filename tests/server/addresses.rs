@@ -1,12 +1,14 @@
 //! The forms of `--listen`.
 
 use std::net::{Ipv6Addr, UdpSocket};
+use std::process::Stdio;
 
-use tokio::process::Command;
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::{net::UnixStream, process::Command};
 use tonic::transport::Endpoint;
 
 use crate::predict;
-use crate::support::{BINARY, Client, Server, soon};
+use crate::support::{BINARY, Client, Server, signal, soon};
 
 async fn answers(url: String) -> bool {
     let mut client = Client::new(Endpoint::from_shared(url).unwrap().connect_lazy());
@@ -79,6 +81,40 @@ async fn a_socket_replaces_only_an_abandoned_one_and_leaves_no_file() {
     second.signal("TERM").await;
     assert!(second.exit().await.success());
     assert!(!path.exists());
+}
+
+#[tokio::test]
+async fn the_metrics_can_have_a_socket_too() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("metrics");
+    let mut command = Command::new(BINARY);
+    command.args([
+        "serve",
+        "--listen=127.0.0.1:0",
+        &format!("--metrics-listen=unix:{}", path.display()),
+    ]);
+    let mut child = command
+        .stderr(Stdio::piped())
+        .kill_on_drop(true)
+        .spawn()
+        .unwrap();
+    let mut log = BufReader::new(child.stderr.take().unwrap()).lines();
+    assert!(
+        log.next_line()
+            .await
+            .unwrap()
+            .unwrap()
+            .contains("metrics at")
+    );
+    let (mut socket, mut page) = (UnixStream::connect(&path).await.unwrap(), String::new());
+    socket
+        .write_all(b"GET /metrics HTTP/1.0\r\n\r\n")
+        .await
+        .unwrap();
+    socket.read_to_string(&mut page).await.unwrap();
+    assert!(page.contains("game_analyzer_reload_failing 0"));
+    signal(child.id().unwrap(), "TERM").await;
+    assert!(soon(child.wait()).await.unwrap().success() && !path.exists());
 }
 
 #[tokio::test]

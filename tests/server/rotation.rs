@@ -9,7 +9,7 @@ use tonic::transport::{Channel, ClientTlsConfig, Endpoint};
 use tonic::{Code, Request, Status};
 
 use crate::support::certs::{Secrets, TOKENS};
-use crate::support::{BINARY, Client, Server, assert_error, drain};
+use crate::support::{BINARY, Client, Server, assert_error, drain, soon};
 use crate::{long_trace, predict};
 
 const FAILING: &[&str] = &["game_analyzer_reload_failing"];
@@ -140,11 +140,11 @@ async fn a_bad_file_keeps_its_old_setting_and_holds_up_no_other() {
 
     fs::write(live.path("key.pem"), key).unwrap();
     server.until(FAILING, |failing| failing == 0.0).await;
+    let [known, stranger] = [&live, &new].map(|shown| connect(&server, &live, shown));
     fs::remove_file(live.path("ca.pem")).unwrap();
     server.logged("cannot read").await;
-    call(&connect(&server, &new, &new), NEW_TOKEN)
-        .await
-        .unwrap_err();
+    call(&known, NEW_TOKEN).await.unwrap();
+    call(&stranger, NEW_TOKEN).await.unwrap_err();
     assert!(!server.log().contains("s3cret"));
 }
 
@@ -169,4 +169,55 @@ async fn tokens_from_a_pipe_are_read_once() {
     server.signal("HUP").await;
     server.logged("no file to reload").await;
     call(&server.channel().await, "piped").await.unwrap();
+}
+
+#[tokio::test]
+async fn a_key_that_lost_its_line_ends_is_not_logged() {
+    let secrets = Secrets::new();
+    let server = serve(Path::new(&secrets.path(""))).await;
+    let key = fs::read_to_string(secrets.path("key.pem")).unwrap();
+    fs::write(secrets.path("key.pem"), key.replace('\n', " ")).unwrap();
+    let line = server.logged("keeping the old TLS").await;
+    assert!(
+        line.ends_with("the key file has no private key in valid PEM\""),
+        "{line}"
+    );
+}
+
+#[tokio::test]
+async fn a_token_stays_the_same_caller_when_another_is_removed() {
+    let secrets = Secrets::new();
+    let server = Server::start(&[&secrets.flag("token-file", "tokens"), "--log-level=trace"]).await;
+    let channel = server.channel().await;
+    for token in TOKENS {
+        call(&channel, token).await.unwrap();
+    }
+    fs::write(secrets.path("tokens"), TOKENS[1]).unwrap();
+    server.logged("reloaded the tokens").await;
+    call(&channel, TOKENS[1]).await.unwrap();
+    call(&channel, TOKENS[0]).await.unwrap_err();
+    server.logged("Unauthenticated").await;
+    let log = server.log();
+    let callers = Vec::from_iter(
+        log.split("caller=token ")
+            .skip(1)
+            .map(|rest| rest.split(' ').next()),
+    );
+    assert!(
+        callers[0] != callers[1] && callers[1] == callers[2],
+        "{callers:?}"
+    );
+}
+
+#[tokio::test]
+async fn a_signal_ends_the_wait_for_a_pipe() {
+    let folder = tempfile::tempdir().unwrap();
+    // Opening the pipe to write returns once the server reads it.
+    let script = r#"mkfifo pipe; "$0" serve --token-file pipe & exec 3>pipe; kill $!; wait $!"#;
+    let mut command = Command::new("sh");
+    command
+        .args(["-c", script, BINARY])
+        .current_dir(&folder)
+        .kill_on_drop(true);
+    assert_eq!(soon(command.status()).await.unwrap().code(), Some(128 + 15));
 }

@@ -142,15 +142,7 @@ impl Server {
     }
 
     pub async fn signal(&self, name: &str) {
-        let kill = format!("kill -{name} {}", self.pid());
-        assert!(
-            Command::new("sh")
-                .args(["-c", &kill])
-                .status()
-                .await
-                .unwrap()
-                .success()
-        );
+        signal(self.pid(), name).await;
     }
 
     pub async fn exit(&mut self) -> ExitStatus {
@@ -168,6 +160,12 @@ impl Server {
             .unwrap()
             / 1024.0
     }
+}
+
+pub async fn signal(pid: u32, name: &str) {
+    let kill = format!("kill -{name} {pid}");
+    let status = Command::new("sh").args(["-c", &kill]).status().await;
+    assert!(status.unwrap().success());
 }
 
 /// Fails a test that would otherwise hang.

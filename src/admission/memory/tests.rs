@@ -21,13 +21,13 @@ impl Bench {
         Self(Ledger::new(64 * MIB))
     }
 
-    fn ask(&mut self, caller: u32, total: usize, later: usize) -> (Id, Receiver<()>) {
+    fn ask(&mut self, caller: u64, total: usize, later: usize) -> (Id, Receiver<()>) {
         let id = self.0.pools.open(Caller::Token(caller));
         let later = (later > 0).then_some(later);
         (id, self.0.wait(id, Need { total, later }, 0))
     }
 
-    fn hold(&mut self, caller: u32, total: usize, later: usize) -> Id {
+    fn hold(&mut self, caller: u64, total: usize, later: usize) -> Id {
         let (id, mut granted) = self.ask(caller, total, later);
         assert_eq!(granted.try_recv(), Ok(()));
         id
@@ -47,7 +47,7 @@ impl Bench {
     }
 
     /// A call that has ended, with this much of its reply unread.
-    fn unread(&mut self, caller: u32, bytes: usize) -> Id {
+    fn unread(&mut self, caller: u64, bytes: usize) -> Id {
         let id = self.0.pools.open(Caller::Token(caller));
         self.0.set_queued(id, bytes);
         id

@@ -7,14 +7,12 @@ use tonic::body::Body;
 
 pub(super) use self::tokens::Tokens;
 pub(crate) use self::tokens::read as read_tokens;
-use super::routes::{HEALTH_CHECK, HEALTH_WATCH};
+use super::routes::HEALTH_PATHS;
 use crate::api::Error;
 
-/// Probes and balancers cannot be expected to carry a token.
-const OPEN_PATHS: [&str; 2] = [HEALTH_CHECK, HEALTH_WATCH];
-
 pub(super) fn check(tokens: &Tokens, request: &mut Request<Body>) -> Result<(), Error> {
-    if !OPEN_PATHS.contains(&request.uri().path()) {
+    // Probes and balancers cannot be expected to carry a token.
+    if !HEALTH_PATHS.contains(&request.uri().path()) {
         let caller = tokens.check(request.headers())?;
         request.extensions_mut().insert(caller);
     }

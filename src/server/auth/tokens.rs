@@ -1,11 +1,12 @@
 //! Bearer tokens. No error or log ever shows one.
 
-use std::{fs, path::Path};
+use std::hash::{BuildHasher, RandomState};
+use std::{fs, path::Path, sync::LazyLock};
 
 use anyhow::{Context, ensure};
 use http::{HeaderMap, header::AUTHORIZATION};
 use ring::digest::{Digest, SHA256, digest};
-use subtle::{ConditionallySelectable, ConstantTimeEq};
+use subtle::{Choice, ConstantTimeEq};
 
 use crate::{admission::Caller, api::Error};
 
@@ -46,12 +47,15 @@ impl Tokens {
             .ok_or(Error::InvalidToken("missing"))?
             .1;
         let offered = digest(&SHA256, token.trim_start().as_bytes());
-        let mut found = 0;
-        for (place, known) in (1..).zip(&self.0) {
-            found.conditional_assign(&place, known.as_ref().ct_eq(offered.as_ref()));
+        let matches = self
+            .0
+            .iter()
+            .map(|known| known.as_ref().ct_eq(offered.as_ref()));
+        if !bool::from(matches.fold(Choice::from(0), |found, next| found | next)) {
+            return Err(Error::InvalidToken("wrong"));
         }
-        (found > 0)
-            .then_some(Caller::Token(found))
-            .ok_or(Error::InvalidToken("wrong"))
+        // It outlasts a reload, and in a log it says nothing of the token.
+        static KEY: LazyLock<RandomState> = LazyLock::new(RandomState::new);
+        Ok(Caller::Token(KEY.hash_one(offered.as_ref())))
     }
 }

@@ -1,9 +1,9 @@
 //! Bounds what an HTTP/1 connection buffers. tonic passes on none of hyper's settings for that.
 
 use std::task::{Context, Poll, ready};
-use std::{io, pin::Pin};
+use std::{io, pin::Pin, pin::pin};
 
-use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, ReadBuf};
 
 /// hyper's buffer grows with the reads that fill it, up to 400 KiB, and stays with its connection.
 const MAX_READ: usize = 12 << 10;
@@ -19,7 +19,7 @@ pub(super) struct Head(usize);
 impl Head {
     pub(super) fn poll_read(
         &mut self,
-        mut stream: Pin<&mut (impl AsyncRead + AsyncWrite)>,
+        stream: Pin<&mut (impl AsyncRead + AsyncWrite)>,
         cx: &mut Context<'_>,
         buf: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
@@ -27,11 +27,9 @@ impl Head {
             _ = stream.poll_write(cx, HEAD_TOO_LONG);
             return Poll::Ready(Err(io::ErrorKind::InvalidData.into()));
         }
-        let mut part = ReadBuf::new(buf.initialize_unfilled_to(buf.remaining().min(MAX_READ)));
-        ready!(stream.as_mut().poll_read(cx, &mut part))?;
-        let len = part.filled().len();
-        buf.advance(len);
-        self.0 += len;
+        let start = buf.filled().len();
+        ready!(pin!(stream.take(MAX_READ as u64)).poll_read(cx, buf))?;
+        self.0 += buf.filled().len() - start;
         Poll::Ready(Ok(()))
     }
 

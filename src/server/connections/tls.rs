@@ -12,6 +12,7 @@ use tokio_rustls::{TlsAcceptor, server::TlsStream};
 use super::socket::Stream;
 use crate::server::pem;
 
+#[derive(Clone)]
 pub(crate) struct TlsFiles {
     pub(crate) chain: PathBuf,
     pub(crate) key: PathBuf,
@@ -76,7 +77,13 @@ fn config(
     key: &[u8],
     client_authority: Option<&[u8]>,
 ) -> anyhow::Result<ServerConfig> {
-    let certificates = |pem| CertificateDer::pem_slice_iter(pem).collect::<Result<Vec<_>, _>>();
+    // The parser's own errors quote a line, which may be a whole key.
+    let certificates = |pem| {
+        let parsed = CertificateDer::pem_slice_iter(pem).collect::<Result<Vec<_>, _>>();
+        parsed.ok().context("a certificate is not valid PEM")
+    };
+    let key = (PrivateKeyDer::from_pem_slice(key).ok())
+        .context("the key file has no private key in valid PEM")?;
     #[allow(
         deprecated,
         reason = "ring has no post-quantum key exchange, but is what tonic and the tokens use"
@@ -94,5 +101,5 @@ fn config(
     Ok(ServerConfig::builder_with_provider(provider)
         .with_safe_default_protocol_versions()?
         .with_client_cert_verifier(clients)
-        .with_single_cert(certificates(chain)?, PrivateKeyDer::from_pem_slice(key)?)?)
+        .with_single_cert(certificates(chain)?, key)?)
 }

@@ -12,9 +12,11 @@ use tracing_opentelemetry::OpenTelemetrySpanExt;
 
 use super::labels::{self, Labels};
 use crate::admission::Peer;
-use crate::server::routes::{HEALTH_CHECK, HEALTH_WATCH};
+use crate::server::routes::HEALTH_PATHS;
 
 static TRACEPARENT: HeaderName = HeaderName::from_static("traceparent");
+/// As much `tracestate` as W3C asks to be passed on. Each span has a copy of it.
+const MAX_HEADER_BYTES: usize = 512;
 
 /// Where spans are not exported, the span is disabled and only the caller can give a trace's id.
 pub(super) fn start(
@@ -27,7 +29,7 @@ pub(super) fn start(
         TraceContextPropagator::new().extract_with_context(&Context::new(), &Headers(headers))
     });
     // Probes would bury every other trace.
-    if parent.is_none() && [HEALTH_CHECK, HEALTH_WATCH].contains(&request.uri().path()) {
+    if parent.is_none() && HEALTH_PATHS.contains(&request.uri().path()) {
         return (Span::none(), None);
     }
     let span = tracing::debug_span!(parent: None, "call", otel.kind = "server", otel.name = Empty);
@@ -103,7 +105,11 @@ struct Headers<'a>(&'a HeaderMap);
 
 impl Extractor for Headers<'_> {
     fn get(&self, key: &str) -> Option<&str> {
-        self.0.get(key)?.to_str().ok()
+        let value = self
+            .0
+            .get(key)
+            .filter(|value| value.len() <= MAX_HEADER_BYTES);
+        value?.to_str().ok()
     }
 
     fn keys(&self) -> Vec<&str> {

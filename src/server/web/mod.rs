@@ -16,7 +16,7 @@ use tower::{Layer, Service, ServiceExt, service_fn};
 use tower_http::cors::{AllowHeaders, AllowOrigin, Any, CorsLayer};
 
 use super::routes::Standard;
-use crate::service::{Connection, NotACall};
+use crate::service::{Connection, NotACall, Protocol};
 
 /// Chromium keeps a preflight's answer no longer.
 const PREFLIGHT_AGE: Duration = Duration::from_hours(2);
@@ -43,7 +43,7 @@ where
     type Service = Web<S>;
 
     fn layer(&self, inner: S) -> Web<S> {
-        let grpc = inner.clone();
+        let direct = inner.clone();
         let call = service_fn(move |request: Request<axum::body::Body>| {
             let request = request.map(Body::new);
             if grpc_web::is_spoken(&request) {
@@ -57,10 +57,15 @@ where
         let mut rest = pages::router(Arc::clone(&self.standard))
             .route("/{service}/{method}", any_service(call.clone()))
             .fallback_service(post_service(call).fallback(StatusCode::NOT_FOUND));
-        if !self.cors_origins.is_empty() {
+        let has_cors = !self.cors_origins.is_empty();
+        if has_cors {
             rest = rest.layer(cors(&self.cors_origins));
         }
-        Web { grpc, rest }
+        Web {
+            direct,
+            rest,
+            has_cors,
+        }
     }
 }
 
@@ -99,9 +104,10 @@ fn hold_connection(request: Request<Body>) -> Request<Body> {
 
 #[derive(Clone)]
 pub(super) struct Web<S> {
-    /// Plain gRPC goes straight here, and pays nothing for the rest.
-    grpc: S,
+    /// Calls that need no translation and no CORS go straight here.
+    direct: S,
     rest: axum::Router,
+    has_cors: bool,
 }
 
 impl<S> Service<Request<Body>> for Web<S>
@@ -113,12 +119,15 @@ where
     type Future = Either<S::Future, BoxFuture<'static, Result<Response<Body>, Infallible>>>;
 
     fn poll_ready(&mut self, cx: &mut Context<'_>) -> Poll<Result<(), Infallible>> {
-        self.grpc.poll_ready(cx)
+        self.direct.poll_ready(cx)
     }
 
     fn call(&mut self, request: Request<Body>) -> Self::Future {
         if request.version() == Version::HTTP_2 && is_grpc(&request) {
-            return Either::Left(self.grpc.call(request));
+            return Either::Left(self.direct.call(request));
+        }
+        if !self.has_cors && Protocol::of(&request).is_ok_and(|it| it != Protocol::Grpc) {
+            return Either::Left(self.direct.call(hold_connection(request)));
         }
         let response = self.rest.call(hold_connection(request));
         Either::Right(Box::pin(

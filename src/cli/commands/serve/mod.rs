@@ -28,12 +28,12 @@ pub(super) struct Serve {
         default_value = "localhost:50051"
     )]
     listen: Vec<Address>,
-    /// The most numbers in one request
+    /// The most numbers in one request message
     #[arg(
         long,
         env = "GAME_ANALYZER_MAX_NUMBERS",
         value_name = "N",
-        default_value_t = 10_000_000
+        default_value_t = service::DEFAULT_MAX_NUMBERS
     )]
     #[arg(value_parser = RangedU64ValueParser::<usize>::new().range(service::MAX_NUMBERS))]
     max_numbers: usize,
@@ -99,7 +99,7 @@ pub(super) struct Serve {
         default_value = "text"
     )]
     log_format: LogFormat,
-    /// error, warn, info or debug, which also logs calls that succeed
+    /// error, warn, info, debug, which also logs calls that succeed, or trace, which also logs admissions
     #[arg(
         long,
         env = "GAME_ANALYZER_LOG_LEVEL",

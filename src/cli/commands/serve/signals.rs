@@ -5,10 +5,12 @@ use std::{io, sync::mpsc};
 use anyhow::Context;
 use tokio::sync::oneshot;
 
-use crate::server::{self, Config};
+use crate::server::{self, Config, Secrets};
 
 /// The first signal to stop starts the drain, and the second ends it. SIGHUP asks for a reload.
 pub(super) async fn serve_until_signalled(config: Config) -> anyhow::Result<()> {
+    // First, so that a signal still ends a wait for a pipe.
+    let secrets = Secrets::load(&config)?;
     let (reload, reloads) = mpsc::channel();
     let mut stop = watch(reload).context("cannot watch for signals")?;
     let (drain, draining) = oneshot::channel::<()>();
@@ -19,7 +21,7 @@ pub(super) async fn serve_until_signalled(config: Config) -> anyhow::Result<()> 
         tracing::warn!("a second signal came; exiting at once");
     };
     tokio::select! {
-        result = server::serve(config, reloads, async { _ = draining.await }) => result,
+        result = server::serve(config, secrets, reloads, async { _ = draining.await }) => result,
         () = second_signal => Ok(()),
     }
 }
