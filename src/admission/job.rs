@@ -7,7 +7,7 @@ use tracing::Span;
 use super::call::Call;
 use super::slots::{Slot, Slots};
 use super::{lanes::Lane, memory::Reservation, phases, yielding};
-use crate::api::{Checkpoint, Error};
+use crate::api::{Checkpoint, Error, GO_ON};
 
 /// Charged to every call for its task, its headers and a small reply.
 const CALL_BYTES: usize = 8 << 10;
@@ -128,7 +128,7 @@ impl Job {
             Ok((done, self))
         };
         if is_inline {
-            return run(&|| Ok(()));
+            return run(GO_ON);
         }
         let caller = Arc::new(());
         let watch = Arc::downgrade(&caller);
@@ -140,8 +140,7 @@ impl Job {
             }
         };
         let task = tokio::task::spawn_blocking(move || run(&checkpoint));
-        task.await
-            .map_err(|error| Error::Fault(error.to_string()))?
+        task.await.map_err(Error::fault)?
     }
 
     /// Gives up the slot until the call's next message, in or out.

@@ -14,6 +14,8 @@ const MAX_MESSAGE_BYTES: usize = 200;
 
 /// Called every few thousand steps of long work; an error stops the work.
 pub(crate) type Checkpoint<'a> = crate::solver::Checkpoint<'a, Error>;
+/// For work that nothing stops.
+pub(crate) const GO_ON: Checkpoint = &|| Ok(());
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum Error {
@@ -90,6 +92,10 @@ impl Error {
         Self::Malformed(cause.to_string())
     }
 
+    pub(crate) fn fault(cause: impl ToString) -> Self {
+        Self::Fault(cause.to_string())
+    }
+
     /// Fails if `size` is over `limit`.
     pub(crate) fn check_size(size: usize, unit: &'static str, limit: usize) -> Result<(), Self> {
         if size > limit {
@@ -137,7 +143,7 @@ impl Error {
             Self::Stalled(_) | Self::Evicted => (Code::Unavailable, "STALLED"),
             Self::DeadlineExceeded(_) => (Code::DeadlineExceeded, "DEADLINE_EXCEEDED"),
             Self::InvalidToken(_) => (Code::Unauthenticated, "INVALID_TOKEN"),
-            // Reaches only the logs and metrics: nobody is left to tell.
+            // Mostly for the logs and metrics, but a caller whose request broke off may still hear it.
             Self::Cancelled => (Code::Cancelled, "CANCELLED"),
             Self::Fault(_) => (Code::Internal, "SERVER_FAULT"),
         }

@@ -5,7 +5,7 @@ mod error;
 pub mod proto;
 
 #[cfg(feature = "service")]
-pub(crate) use error::{Checkpoint, Error};
+pub(crate) use error::{Checkpoint, Error, GO_ON};
 
 /// The encoded `FileDescriptorSet` of the `.proto`, for reflection.
 pub(crate) const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));

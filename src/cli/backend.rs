@@ -5,7 +5,7 @@ use anyhow::{Context, Result};
 use super::input::{Array, Long};
 use super::remote::{Remote, Resumable, Server};
 use super::{local, progress::Progress, report::refusal};
-use crate::api::{Error, proto};
+use crate::api::{Error, GO_ON, proto};
 use crate::rpc::{self, Replay};
 use crate::wire::MoveBatch;
 
@@ -29,7 +29,7 @@ impl Backend {
         match &self.0 {
             Some(remote) => remote.unary(async |mut client| client.predict(request.clone()).await),
             None => {
-                let prediction = Some(rpc::predict::answer(request, &|| Ok(())).map_err(refusal)?);
+                let prediction = Some(rpc::predict::answer(request, GO_ON).map_err(refusal)?);
                 Ok(proto::PredictResponse { prediction })
             }
         }
@@ -45,7 +45,7 @@ impl Backend {
     pub(super) fn deal(&self, request: proto::DealRequest) -> Result<proto::DealResponse> {
         match &self.0 {
             Some(remote) => remote.unary(async |mut client| client.deal(request).await),
-            None => rpc::deal::answer(request, &|| Ok(())).map_err(refusal),
+            None => rpc::deal::answer(request, GO_ON).map_err(refusal),
         }
     }
 
@@ -54,7 +54,7 @@ impl Backend {
         mut request: proto::TraceRequest,
     ) -> Result<Moves<'_, proto::TraceResponse>> {
         request.batch_size = BATCH_SIZE;
-        self.moves(request, |request| rpc::trace::answer(request, &|| Ok(())))
+        self.moves(request, |request| rpc::trace::answer(request, GO_ON))
     }
 
     pub(super) fn review(
@@ -62,7 +62,7 @@ impl Backend {
         mut request: proto::ReviewRequest,
     ) -> Result<Moves<'_, proto::ReviewResponse>> {
         request.batch_size = BATCH_SIZE;
-        self.moves(request, |request| rpc::review::answer(request, &|| Ok(())))
+        self.moves(request, |request| rpc::review::answer(request, GO_ON))
     }
 
     fn moves<R: Resumable<Response: MoveBatch>>(
@@ -76,7 +76,7 @@ impl Backend {
             return Ok((replay.head, Box::new(replay.moves.map(Ok))));
         };
         let mut responses = remote.stream(request);
-        let (head, first, _) = responses
+        let (head, first) = responses
             .next()
             .context("the server sent no response")??
             .into_parts();

@@ -4,7 +4,7 @@ use anyhow::Result;
 use prost::Message;
 
 use super::report::refusal;
-use crate::api::{Checkpoint, Error};
+use crate::api::{Error, GO_ON};
 use crate::rpc::{Handler, Limits, METHODS, Plan, Reply, Work};
 
 /// Only the `int32` fields limit a message here.
@@ -13,7 +13,6 @@ const LIMITS: Limits = Limits {
 };
 /// The most that a game may grow to while it is fed, so that an endless one is refused.
 const MAX_GROWTH: usize = 2 << 30;
-const ON: Checkpoint = &|| Ok(());
 
 pub(super) fn call<Response: Message + Default>(
     name: &str,
@@ -24,14 +23,16 @@ pub(super) fn call<Response: Message + Default>(
         .into_iter()
         .map(|request| anyhow::Ok(request?.encode_to_vec().into()));
     let plan = match method.expect("the name is that of an RPC").handler {
-        Handler::OneMessage(plan) => {
-            plan(requests.next().expect("there is one request")?, LIMITS, ON)
-        }
+        Handler::OneMessage(plan) => plan(
+            requests.next().expect("there is one request")?,
+            LIMITS,
+            GO_ON,
+        ),
         Handler::Incremental(begin) => {
             let mut rpc = begin();
             for request in requests {
                 let held = rpc.memory();
-                rpc = run(rpc.plan_part(request?, LIMITS, ON), held)?;
+                rpc = run(rpc.plan_part(request?, LIMITS, GO_ON), held)?;
             }
             Ok(rpc.plan_reply())
         }
@@ -40,7 +41,7 @@ pub(super) fn call<Response: Message + Default>(
     Ok(std::iter::from_fn(move || {
         let mut bytes = Vec::with_capacity(reply.next_cost()?.bytes);
         let written = reply
-            .next(ON)
+            .next(GO_ON)
             .map(|response| response.write_protobuf(&mut bytes));
         Some(
             written
@@ -52,7 +53,7 @@ pub(super) fn call<Response: Message + Default>(
 
 fn run<T>(plan: Result<Plan<T>, Error>, mut held: usize) -> Result<T> {
     let mut work = Work {
-        checkpoint: ON,
+        checkpoint: GO_ON,
         spare_core: false,
         reserve: &mut |more| {
             held += more;

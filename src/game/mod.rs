@@ -20,6 +20,16 @@ pub enum Player {
 }
 
 impl Player {
+    /// Who is to move after so many moves.
+    #[inline]
+    pub(crate) fn at(ply: usize) -> Self {
+        if ply.is_multiple_of(2) {
+            Self::One
+        } else {
+            Self::Two
+        }
+    }
+
     /// The winner of a game that ends with this margin.
     pub(crate) fn winning(margin: impl Into<i128>) -> Self {
         if margin.into() >= 0 {

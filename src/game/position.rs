@@ -62,11 +62,7 @@ impl Position {
 
     /// Whose turn it is, or would be if a number were left.
     pub(crate) fn turn(&self) -> Player {
-        if self.ply().is_multiple_of(2) {
-            Player::One
-        } else {
-            Player::Two
-        }
+        Player::at(self.ply())
     }
 
     /// The sum of the whole array.
@@ -82,7 +78,7 @@ impl Position {
     }
 
     /// Makes a move. A number must be left.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn take(&mut self, side: Side) -> Move {
         debug_assert!(self.start < self.end);
         let player = self.turn();

@@ -3,7 +3,7 @@
 #[cfg(target_os = "linux")]
 const HUGE_PAGE: usize = 2 << 20;
 
-/// One for each async thread, beside those of the main, the log's and the trimming thread.
+/// One for each async thread, and three more, which the server's other threads share.
 fn heaps() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from) + 3
 }

@@ -90,6 +90,7 @@ pub(super) fn solution(solution: Solution) -> proto::Solution {
     }
 }
 
+#[inline(always)]
 pub(super) fn played_move(step: Move, choice: Option<Evaluation>) -> proto::Move {
     proto::Move {
         ply: step.ply as i32,
@@ -103,6 +104,7 @@ pub(super) fn played_move(step: Move, choice: Option<Evaluation>) -> proto::Move
     }
 }
 
+#[inline(always)]
 pub(super) fn reviewed_move(step: ReviewedMove) -> proto::ReviewedMove {
     proto::ReviewedMove {
         played_move: Some(played_move(step.played, Some(step.evaluation))),

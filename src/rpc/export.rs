@@ -6,7 +6,8 @@ use super::method::{Rpc, Work};
 use super::reply::{Reply, Response};
 use super::{convert, cost::Cost, review, trace};
 use crate::api::{Checkpoint, Error, proto};
-use crate::wire::{Columns, Repeated, Scan, Scanned, Size, Table};
+use crate::game::Total;
+use crate::wire::{self, Columns, Part, Repeated, Scan, Scanned, Size, Table};
 
 /// A response as columns, as an Arrow message and stream, encoded and compressed.
 const COPIES_OF_A_RESPONSE: usize = 5;
@@ -104,9 +105,24 @@ fn row_count(columns: Columns, game: Size) -> usize {
     }
 }
 
+/// Fails as the game's decoding and solving would, without building its array.
 fn check(game: &Scanned<proto::Game>, checkpoint: Checkpoint) -> Result<(), Error> {
-    let game = game.clone().decode(checkpoint)?;
-    convert::position(game.nums, game.played).map(drop)
+    let (mut total, mut played) = (
+        Total::default(),
+        Vec::with_capacity(game.size.moves.min(game.size.numbers)),
+    );
+    let fits = game.size.check_moves();
+    game.read(Part::Whole, checkpoint, |field, values| {
+        match field {
+            Repeated::Numbers(_) => total.add(values),
+            _ if fits.is_ok() => played.extend(values.iter().map(|&value| value as i32)),
+            _ => {}
+        }
+        Ok(())
+    })?;
+    fits?;
+    convert::sides(played)?;
+    Ok(total.narrow_sum().map(drop)?)
 }
 
 /// A game that has rows to send, and is not solved yet.
@@ -118,8 +134,8 @@ struct Waiting {
 
 /// The moves that Trace or Review would send for a game.
 enum Moves {
-    Line(Box<dyn ExactSizeIterator<Item = proto::Move> + Send>),
-    Review(Box<dyn ExactSizeIterator<Item = proto::ReviewedMove> + Send>),
+    Line(Box<dyn wire::Moves<proto::Move>>),
+    Review(Box<dyn wire::Moves<proto::ReviewedMove>>),
 }
 
 impl Waiting {
@@ -203,17 +219,13 @@ impl Reply for Rows {
             };
             let count = wanted.min(moves.len());
             match &mut moves {
-                Moves::Line(moves) => moves.take(count).for_each(|step| table.push(game, &step)),
-                Moves::Review(moves) => moves
-                    .take(count)
-                    .for_each(|step| table.push_graded(game, &step)),
+                Moves::Line(moves) => (**moves).tabulate(count, game, &mut table),
+                Moves::Review(moves) => (**moves).tabulate(count, game, &mut table),
             }
             wanted -= count;
             self.current = (moves.len() > 0).then_some((game, moves));
         }
-        let stream = table
-            .into_stream()
-            .map_err(|error| Error::Fault(error.to_string()))?;
+        let stream = table.into_stream().map_err(Error::fault)?;
         Ok(self.response.insert(proto::ExportResponse {
             arrow_stream: stream.into(),
             remaining_row_count: self.left as i64,

@@ -3,7 +3,7 @@
 use super::cost::Cost;
 use super::reply::{Reply, Response};
 use crate::api::{Checkpoint, Error};
-use crate::wire::{MAX_BATCH_BYTES, MAX_MOVE_BYTES, MoveBatch};
+use crate::wire::{MAX_BATCH_BYTES, MAX_MOVE_BYTES, MoveBatch, Moves};
 
 /// In JSON a move takes under 400 bytes, so these fit in [`MAX_BATCH_BYTES`].
 const MAX_JSON_MOVES: usize = 2_500;
@@ -11,7 +11,7 @@ const MAX_JSON_MOVES: usize = 2_500;
 /// What a stream's first response opens with, and its moves, which are made as they are asked for.
 pub(crate) struct Replay<B: MoveBatch> {
     pub(crate) head: B::Head,
-    pub(crate) moves: Box<dyn ExactSizeIterator<Item = B::Move> + Send>,
+    pub(crate) moves: Box<dyn Moves<B::Move>>,
     /// The bytes that `moves` holds until it is dropped.
     heap_size: usize,
 }
@@ -60,7 +60,7 @@ impl BatchSize {
 /// A replay, divided into responses.
 pub(super) struct Batches<B: MoveBatch> {
     head: Option<B::Head>,
-    moves: Box<dyn ExactSizeIterator<Item = B::Move> + Send>,
+    moves: Box<dyn Moves<B::Move>>,
     size: BatchSize,
     memory: usize,
 }
@@ -98,7 +98,7 @@ impl<B: MoveBatch> Reply for Batches<B> {
 /// How many moves fit depends on the encoding, so a batch takes them as it is written.
 impl<B: MoveBatch> Response for Batches<B> {
     fn write_protobuf(&mut self, out: &mut Vec<u8>) {
-        B::write(self.head.take(), &mut self.moves, self.size.0, out);
+        B::write(self.head.take(), &mut *self.moves, self.size.0, out);
     }
 
     fn write_json(&mut self, out: &mut Vec<u8>) -> serde_json::Result<()> {

@@ -64,9 +64,14 @@ async fn bare_reply(
     let first = async { chunks.next().await.expect("a reply has a message") };
     let (is_compressed, message) = framer::unframe(watch.over(pin!(first)).await?);
     let len = message.len();
-    // The rest has no message, but holds this one's memory until it is sent.
-    let chunks = Box::pin(stream::iter([Ok(message)]).chain(chunks));
-    let body = stall_guard::body(chunks, protocol.ending(), watch, Some(call.account));
+    let body = match stall_guard::at_once(message, &watch) {
+        Ok(body) => body,
+        Err(message) => {
+            // The rest has no message, but holds this one's memory until it is sent.
+            let chunks = Box::pin(stream::iter([Ok(message)]).chain(chunks));
+            stall_guard::body(chunks, protocol.ending(), watch, Some(call.account))
+        }
+    };
     let mut response = protocol.response(body, encoding.filter(|_| is_compressed));
     response.headers_mut().insert(CONTENT_LENGTH, len.into());
     Ok(response)

@@ -26,7 +26,7 @@ impl Encoder for Framer {
         match self.0 {
             Format::Protobuf => response.write_protobuf(out),
             Format::Json => {
-                response.write_json(out).map_err(fault)?;
+                response.write_json(out).map_err(Error::fault)?;
                 // For those who read it at a terminal.
                 out.push(b'\n');
             }
@@ -36,17 +36,13 @@ impl Encoder for Framer {
         {
             let compressed = encoding.compress(&out[start..]);
             out.truncate(start);
-            out.extend(compressed.map_err(fault)?);
+            out.extend(compressed.map_err(Error::fault)?);
             out[start - PREFIX_BYTES] = 1;
         }
         let len = (out.len() - start) as u32;
         out[start - size_of::<u32>()..start].copy_from_slice(&len.to_be_bytes());
         Ok(())
     }
-}
-
-fn fault(error: impl ToString) -> Error {
-    Error::Fault(error.to_string())
 }
 
 /// Of a chunk that is one message: whether that is compressed, and its bytes.

@@ -10,7 +10,7 @@ use std::{pin::pin, time::Duration};
 use bytes::{Buf, Bytes};
 use futures_util::{FutureExt, stream, stream::BoxStream};
 use http_body::Frame;
-use http_body_util::StreamBody;
+use http_body_util::{Full, StreamBody};
 use tokio::sync::{mpsc, oneshot};
 use tokio_stream::{StreamExt, wrappers::ReceiverStream};
 use tonic::{Status, body::Body};
@@ -75,6 +75,17 @@ pub(super) fn body(
     }
     let data = ReceiverStream::new(queue).map(|piece| Ok(Frame::data(piece)));
     Body::new(StreamBody::new(data.chain(stream::once(last_frame))))
+}
+
+/// A whole reply that is too small to need a guard, or else the reply back.
+pub(super) fn at_once(reply: Bytes, watch: &Watch) -> Result<Body, Bytes> {
+    if reply.len() > UNCHARGED_BYTES {
+        return Err(reply);
+    }
+    if let Some(observer) = &watch.observer {
+        observer.ended(&Status::ok(""));
+    }
+    Ok(Body::new(Full::new(reply)))
 }
 
 /// A piece's charge ends with the piece. A layer that queues copies instead puts

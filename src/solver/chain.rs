@@ -5,7 +5,7 @@
 //! fusing deletes boundaries without changing the others.
 
 use super::{ends, fusion::is_peak};
-use crate::game::Side;
+use crate::{game::Side, native::Avx2};
 
 pub(super) struct Chain {
     /// `q[left..=right]` is in use.
@@ -13,6 +13,7 @@ pub(super) struct Chain {
     left: usize,
     right: usize,
     lead: i64,
+    avx2: Option<Avx2>,
 }
 
 impl Chain {
@@ -29,6 +30,7 @@ impl Chain {
             left,
             right,
             lead,
+            avx2: Avx2::detect(),
         }
     }
 
@@ -36,7 +38,7 @@ impl Chain {
         self.lead
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn push(&mut self, side: Side, number: i64) {
         match side {
             Side::Left => self.push_left(number),
@@ -45,6 +47,7 @@ impl Chain {
     }
 
     // The two ends are not mirror images: both test for a peak from left to right.
+    #[inline(always)]
     fn push_left(&mut self, mut new: i64) {
         while let [a, b, c, ..] = self.q[self.left..=self.right]
             && is_peak(new, a + b, b + c)
@@ -60,6 +63,7 @@ impl Chain {
         self.left -= 1;
     }
 
+    #[inline(always)]
     fn push_right(&mut self, mut new: i64) {
         while let [.., c, b, a] = self.q[self.left..=self.right]
             && is_peak(c + b, b + a, new)
@@ -89,7 +93,15 @@ impl Chain {
             Side::Left => q[blocks - i],
             Side::Right => q[i],
         };
-        let k = gallop(blocks, |i| from_far_end(i) + from_far_end(i + 1) > block);
+        // On random input only a few are larger, and a search would mispredict its branches.
+        let farthest = match side {
+            Side::Left => q.last_chunk(),
+            Side::Right => q.first_chunk(),
+        };
+        let k = match (self.avx2, farthest) {
+            (Some(avx2), Some(q)) if let k @ ..8 = avx2.count_above(q, block) => k,
+            _ => gallop(blocks, |i| from_far_end(i) + from_far_end(i + 1) > block),
+        };
         let sign = if k % 2 == 0 { 1 } else { -1 };
         let larger = from_far_end(0) - sign * from_far_end(k);
         self.lead = (larger.wrapping_mul(2))

@@ -3,10 +3,13 @@
 use super::fusion::{is_peak, larger_end};
 use crate::game::Side;
 
+/// Even, so that the same player is to move after so many blocks.
+const RUN: usize = 64;
+
 /// The lead of a valley: its blocks' alternating sum, from the largest down.
 pub(super) fn lead(valley: &[i64]) -> i64 {
     let mut playout = Playout::new(valley);
-    while playout.step() {}
+    playout.play_down_to(0);
     playout.lead
 }
 
@@ -19,13 +22,13 @@ pub(super) fn weigh(first: i64, inner: &[i64], last: i64) -> (i64, i64, Side) {
     let mut if_left = Playout::flanked(before_right, Side::Right, right);
     let mut if_right = Playout::flanked(after_left, Side::Left, left);
     // The two soon have the same blocks left, and those are played only once.
-    while !std::ptr::eq(if_left.blocks, if_right.blocks)
-        && if if_left.blocks.len() >= if_right.blocks.len() {
-            if_left.step()
-        } else {
-            if_right.step()
+    while !std::ptr::eq(if_left.blocks, if_right.blocks) {
+        match (if_left.blocks.len(), if_right.blocks.len()) {
+            (0, 0) => break,
+            (left, right) if left >= right => if_left.play_down_to(right.min(left - 1)),
+            (left, _) => if_right.play_down_to(left),
         }
-    {}
+    }
     let shared = lead(if_left.blocks);
 
     let side = match join_left(first, before_right) {
@@ -91,18 +94,41 @@ impl<'a> Playout<'a> {
         playout
     }
 
-    /// Takes the larger end, unless nothing is left.
+    /// Takes the larger end until only `len` blocks are left.
+    fn play_down_to(&mut self, len: usize) {
+        while self.blocks.len() > len {
+            let count = RUN.min(self.blocks.len() - len);
+            if count < RUN || !self.take_run() {
+                (0..count).for_each(|_| self.step());
+            }
+        }
+    }
+
+    /// Takes [`RUN`] blocks at once, if they all come from one end.
     #[inline(always)]
-    fn step(&mut self) -> bool {
-        let (Some(&left), Some(&right)) = (self.blocks.first(), self.blocks.last()) else {
+    fn take_run(&mut self) -> bool {
+        let alternating = |run: &[i64]| run.as_chunks().0.iter().map(|[a, b]| a - b).sum::<i64>();
+        let (head, after) = self.blocks.split_at(RUN);
+        let (before, tail) = self.blocks.split_at(after.len());
+        let (gain, rest) = if after.last().is_some_and(|&right| head[RUN - 1] >= right) {
+            (alternating(head), after)
+        } else if tail[0] > head[0] {
+            (-alternating(tail), before)
+        } else {
             return false;
         };
+        (self.lead, self.blocks) = (self.lead + self.sign * gain, rest);
+        true
+    }
+
+    #[inline(always)]
+    fn step(&mut self) {
+        let (left, right) = (self.blocks[0], self.blocks[self.blocks.len() - 1]);
         let start = usize::from(larger_end(left, right) == Side::Left);
         self.take(
             left.max(right),
             &self.blocks[start..][..self.blocks.len() - 1],
         );
-        true
     }
 
     #[inline(always)]

@@ -1,10 +1,12 @@
 //! Both moves' margins at every ply of a given game, in O(n log n).
 
+use std::hint::select_unpredictable;
+
 use super::chain::Chain;
 use super::fusion::Valley;
 use super::{Checkpoint, STRIDE};
 use crate::game::{Error, Player, Position, Scores, Side};
-use crate::native::heap;
+use crate::native::{heap, vectorized};
 
 /// What each move from a position leads to, if play is optimal after it.
 /// With one number left, both margins are equal.
@@ -29,14 +31,11 @@ pub enum Stakes {
 
 impl Stakes {
     #[inline]
-    pub(super) fn between(margin: i64, other: i64) -> Self {
-        if margin == other {
-            Self::None
-        } else if Player::winning(margin) == Player::winning(other) {
-            Self::Points
-        } else {
-            Self::Game
-        }
+    pub(crate) fn between(margin: i64, other: i64) -> Self {
+        // Without a branch, since Review asks this of every move.
+        let has_two_winners = Player::winning(margin) != Player::winning(other);
+        [Self::None, Self::Points, Self::Game]
+            [usize::from(margin != other) + usize::from(has_two_winners)]
     }
 }
 
@@ -61,11 +60,13 @@ impl Evaluation {
         Self::from_leads(position.turn(), position.scores(), if_left, if_right)
     }
 
+    #[inline]
     pub(super) fn margin_if(self, side: Side) -> i64 {
-        match side {
-            Side::Left => self.margin_if_left,
-            Side::Right => self.margin_if_right,
-        }
+        select_unpredictable(
+            side == Side::Left,
+            self.margin_if_left,
+            self.margin_if_right,
+        )
     }
 
     pub(super) fn best_for(self, player: Player) -> i64 {
@@ -99,12 +100,17 @@ pub(crate) fn try_evaluate<E: From<Error>>(
     // `nums[1..]`; likewise on the right. The fields first hold those leads.
     let mut evaluations = heap::buffer(moves.len());
     evaluations.resize(moves.len(), Evaluation::default());
-    leads(&nums[1..], earlier, checkpoint, |ply, lead| {
+    leads(&nums[1..], earlier, checkpoint, |ply, _, lead| {
         evaluations[ply].margin_if_left = lead;
     })?;
-    leads(&nums[..nums.len() - 1], earlier, checkpoint, |ply, lead| {
-        evaluations[ply].margin_if_right = lead;
-    })?;
+    leads(
+        &nums[..nums.len() - 1],
+        earlier,
+        checkpoint,
+        |ply, _, lead| {
+            evaluations[ply].margin_if_right = lead;
+        },
+    )?;
     let mut position = position.clone();
     for (slot, &side) in evaluations.iter_mut().zip(moves) {
         *slot = Evaluation::from_replies(&position, slot.margin_if_left, slot.margin_if_right);
@@ -113,33 +119,13 @@ pub(crate) fn try_evaluate<E: From<Error>>(
     Ok(evaluations)
 }
 
-/// The margin under optimal play after each of `moves`. Half the work of evaluating them.
-pub(super) fn try_margins<E: From<Error>>(
-    position: &Position,
-    moves: &[Side],
-    checkpoint: Checkpoint<E>,
-) -> Result<Vec<i64>, E> {
-    Error::check_moves(moves.len(), position.remaining().len())?;
-    let mut margins = heap::buffer(moves.len() + 1);
-    leads(position.remaining(), moves, checkpoint, |_, lead| {
-        margins.push(lead)
-    })?;
-    margins.pop();
-    margins.reverse();
-    let mut position = position.clone();
-    for (slot, &side) in margins.iter_mut().zip(moves) {
-        *slot = position.take(side).scores.margin() + position.turn().signed(*slot);
-    }
-    Ok(margins)
-}
-
-/// Reports the lead of what is left of `nums` after each count of `moves`,
-/// from all of them down to none. Run backwards, the game only grows.
-fn leads<E>(
+/// Reports the lead of what is left of `nums` after each count of `moves`, from all of them down
+/// to none, with the number that the next of them takes, or 0. Run backwards, the game only grows.
+pub(super) fn leads<E>(
     nums: &[i64],
     moves: &[Side],
     checkpoint: Checkpoint<E>,
-    mut report: impl FnMut(usize, i64),
+    mut report: impl FnMut(usize, i64, i64),
 ) -> Result<(), E> {
     let mut start = moves.iter().filter(|&&side| side == Side::Left).count();
     let mut end = nums.len() - (moves.len() - start);
@@ -148,22 +134,21 @@ fn leads<E>(
         valley.try_extend(&nums[start..end], checkpoint)?;
         Chain::new(valley.blocks(), start, nums.len() - end)
     };
-    report(moves.len(), chain.lead());
-    for (ply, &side) in moves.iter().enumerate().rev() {
-        if ply % STRIDE == 0 {
-            checkpoint()?;
-        }
-        match side {
-            Side::Left => {
-                start -= 1;
-                chain.push(side, nums[start]);
+    report(moves.len(), 0, chain.lead());
+    vectorized(
+        #[inline(always)]
+        move || {
+            for (ply, &side) in moves.iter().enumerate().rev() {
+                if ply % STRIDE == 0 {
+                    checkpoint()?;
+                }
+                let is_left = side == Side::Left;
+                (start, end) = (start - usize::from(is_left), end + usize::from(!is_left));
+                let number = nums[select_unpredictable(is_left, start, end - 1)];
+                chain.push(side, number);
+                report(ply, number, chain.lead());
             }
-            Side::Right => {
-                chain.push(side, nums[end]);
-                end += 1;
-            }
-        }
-        report(ply, chain.lead());
-    }
-    Ok(())
+            Ok(())
+        },
+    )
 }

@@ -18,7 +18,7 @@
 use super::sieve::{CHUNK, Sieve};
 use super::{Checkpoint, STRIDE};
 use crate::game::Side;
-use crate::native::Avx2;
+use crate::native::{Avx2, heap, vectorized};
 
 /// The tie rule for fusing.
 pub(super) fn is_peak<N: Ord>(left: N, middle: N, right: N) -> bool {
@@ -45,7 +45,7 @@ impl Valley {
     /// aside. What is not used is never touched.
     pub(super) fn with_capacity(numbers: usize) -> Self {
         Self {
-            blocks: Vec::with_capacity(numbers),
+            blocks: heap::buffer(numbers),
             sieve: Sieve::new(Avx2::detect()),
         }
     }
@@ -57,7 +57,15 @@ impl Valley {
     /// Joins numbers to the right end.
     pub(super) fn extend(&mut self, nums: &[i64]) {
         for chunk in nums.chunks(CHUNK) {
-            stack(&mut self.blocks, self.sieve.shrink(chunk).iter().copied());
+            let blocks = self.sieve.shrink(chunk);
+            let (start, rest) = blocks.split_at(blocks.len().min(2));
+            let len = self.blocks.len();
+            stack(&mut self.blocks, start.iter().copied());
+            // Once two have stayed as they were, only a peak among the rest can fuse.
+            let has_fused = self.blocks.len() < len + 2;
+            let (calm, rest) = rest.split_at(if has_fused { 0 } else { without_peak(blocks) });
+            self.blocks.extend_from_slice(calm);
+            stack(&mut self.blocks, rest.iter().copied());
         }
     }
 
@@ -72,6 +80,27 @@ impl Valley {
         }
         Ok(())
     }
+}
+
+/// How many of `blocks` after the first two complete no peak, counted in strides.
+fn without_peak(blocks: &[i64]) -> usize {
+    const STRIDE: usize = 62;
+    let has_none = |run: &[i64; STRIDE + 2]| {
+        !(0..STRIDE).fold(false, |found, i| {
+            found | is_peak(run[i], run[i + 1], run[i + 2])
+        })
+    };
+    STRIDE
+        * vectorized(
+            #[inline(always)]
+            || {
+                blocks
+                    .array_windows()
+                    .step_by(STRIDE)
+                    .take_while(|run| has_none(run))
+                    .count()
+            },
+        )
 }
 
 /// What fusion works on: a bare value, or one that also knows its length.

@@ -54,7 +54,7 @@ impl Trace {
 impl Iterator for Trace {
     type Item = Move;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<Move> {
         if self.left_in_block == 0 {
             let (side, block) = play(&self.valley, &mut self.left)?;

@@ -2,9 +2,9 @@
 
 use std::{iter::Zip, vec};
 
-use super::evaluation::try_margins;
+use super::evaluation::leads;
 use super::{Checkpoint, Evaluation, Prediction, Stakes, try_evaluate, try_predict};
-use crate::game::{Error, Move, Position, Side};
+use crate::game::{Error, Move, Player, Position, Side};
 
 /// How good a move was.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -83,10 +83,19 @@ pub(crate) fn try_review<E: From<Error>>(
     checkpoint: Checkpoint<E>,
 ) -> Result<Review, E> {
     let evaluations = try_evaluate(position, &moves, checkpoint)?;
-    let margins =
-        (evaluations.iter().zip(&moves)).map(|(evaluation, &side)| evaluation.margin_if(side));
+    let before = try_predict(position, checkpoint)?;
+    let after = try_predict(&position.after(&moves)?, checkpoint)?;
+    let (mut summary, mut best) = (Summary::new(before, after), before.margin());
+    for (ply, (evaluation, &side)) in (position.ply()..).zip(evaluations.iter().zip(&moves)) {
+        let actual = evaluation.margin_if(side);
+        summary.add(
+            Player::at(ply),
+            std::mem::replace(&mut best, actual),
+            actual,
+        );
+    }
     Ok(Review {
-        summary: Summary::new(position, &moves, margins, checkpoint)?,
+        summary,
         position: position.clone(),
         moves: moves.into_iter().zip(evaluations),
     })
@@ -98,8 +107,26 @@ pub(crate) fn try_summarize<E: From<Error>>(
     moves: &[Side],
     checkpoint: Checkpoint<E>,
 ) -> Result<Summary, E> {
-    let margins = try_margins(position, moves, checkpoint)?;
-    Summary::new(position, moves, margins.into_iter(), checkpoint)
+    let end = position.after(moves)?;
+    let after = try_predict(&end, checkpoint)?;
+    let mut summary = Summary::new(try_predict(position, checkpoint)?, after);
+    let (first_ply, mut taken, mut actual) =
+        (position.ply(), end.scores().margin(), after.margin());
+    leads(
+        position.remaining(),
+        moves,
+        checkpoint,
+        #[inline(always)]
+        |count, number, lead| {
+            if count < moves.len() {
+                let player = Player::at(first_ply + count);
+                taken -= player.signed(number);
+                let best = taken + player.signed(lead);
+                summary.add(player, best, std::mem::replace(&mut actual, best));
+            }
+        },
+    )?;
+    Ok(summary)
 }
 
 /// The grade and the points lost of a move that turns the margin `best` into `actual`.
@@ -115,31 +142,27 @@ fn judge(best: i64, actual: i64) -> (Grade, i64) {
 }
 
 impl Summary {
-    /// `margins` has the margin under optimal play after each move.
-    fn new<E: From<Error>>(
-        position: &Position,
-        moves: &[Side],
-        margins: impl Iterator<Item = i64>,
-        checkpoint: Checkpoint<E>,
-    ) -> Result<Self, E> {
-        let before = try_predict(position, checkpoint)?;
-        let (mut players, mut best) = ([PlayerSummary::default(); 2], before.margin());
-        for (ply, actual) in (position.ply()..).zip(margins) {
-            let (player, (grade, lost)) = (&mut players[ply % 2], judge(best, actual));
-            player.points_lost = player.points_lost.saturating_add(lost);
-            player.best_count += usize::from(grade == Grade::Best);
-            player.mistake_count += usize::from(grade == Grade::Mistake);
-            player.blunder_count += usize::from(grade == Grade::Blunder);
-            best = actual;
-        }
-        let after = try_predict(&position.after(moves)?, checkpoint)?;
-        let [player_one, player_two] = players;
-        Ok(Self {
+    fn new(before: Prediction, after: Prediction) -> Self {
+        Self {
             before,
             after,
-            player_one,
-            player_two,
-        })
+            player_one: PlayerSummary::default(),
+            player_two: PlayerSummary::default(),
+        }
+    }
+
+    /// Counts a move that turns the margin `best` into `actual`.
+    #[inline(always)]
+    fn add(&mut self, player: Player, best: i64, actual: i64) {
+        let (grade, lost) = judge(best, actual);
+        let player = match player {
+            Player::One => &mut self.player_one,
+            Player::Two => &mut self.player_two,
+        };
+        player.points_lost = player.points_lost.saturating_add(lost);
+        player.best_count += usize::from(grade == Grade::Best);
+        player.mistake_count += usize::from(grade == Grade::Mistake);
+        player.blunder_count += usize::from(grade == Grade::Blunder);
     }
 }
 
@@ -153,6 +176,7 @@ impl Review {
 impl Iterator for Review {
     type Item = ReviewedMove;
 
+    #[inline(always)]
     fn next(&mut self) -> Option<ReviewedMove> {
         let (side, evaluation) = self.moves.next()?;
         let played = self.position.take(side);

@@ -152,7 +152,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::solver::fusion::stack;
+    use crate::solver::fusion::{Valley, stack};
 
     /// Stretches of wide, tie-heavy, huge, sorted and saw-tooth numbers.
     fn numbers() -> impl Strategy<Value = Vec<i64>> {
@@ -188,6 +188,13 @@ mod tests {
                 let sifted: Vec<i64> = nums.chunks(size).flat_map(|chunk| sieve.shrink(chunk).to_vec()).collect();
                 prop_assert_eq!(plain(&sifted), plain(&nums));
             }
+        }
+
+        #[test]
+        fn a_valley_has_the_blocks_of_the_plain_loop(nums in numbers(), size in 1..=2 * CHUNK) {
+            let mut valley = Valley::with_capacity(0);
+            nums.chunks(size).for_each(|part| valley.extend(part));
+            prop_assert_eq!(valley.blocks(), plain(&nums));
         }
     }
 

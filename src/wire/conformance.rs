@@ -6,9 +6,7 @@ use bytes::Bytes;
 use prost::Message;
 
 use super::{Part, Repeated, Scan, Scanned};
-use crate::api::{Checkpoint, Error};
-
-const ON: Checkpoint = &|| Ok(());
+use crate::api::{Error, GO_ON};
 
 /// A type of request, as the list of RPCs holds it.
 pub(crate) trait Request: Sync {
@@ -22,7 +20,7 @@ pub(crate) trait Request: Sync {
 
 impl<M: Scan> Request for PhantomData<M> {
     fn check(&self, bytes: &Bytes) {
-        let read = Scanned::<M>::new(bytes.clone(), ON).and_then(whole);
+        let read = Scanned::<M>::new(bytes.clone(), GO_ON).and_then(whole);
         assert_eq!(read.ok(), M::decode(&bytes[..]).ok());
     }
 
@@ -49,14 +47,14 @@ fn whole<M: Scan>(scanned: Scanned<M>) -> Result<M, Error> {
         values(&scanned, &[Part::FirstHalf, Part::SecondHalf]).ok(),
         values(&scanned, &[Part::Whole]).ok()
     );
-    let (size, games) = (scanned.size, scanned.games(ON)?);
+    let (size, games) = (scanned.size, scanned.games(GO_ON)?);
     let mut decimals = Vec::new();
-    scanned.each_decimal(ON, |text| {
+    scanned.each_decimal(GO_ON, |text| {
         decimals.push(text.to_owned());
         Ok(())
     })?;
-    let decoded = scanned.clone().decode(ON);
-    let expanded = scanned.expand(ON);
+    let decoded = scanned.clone().decode(GO_ON);
+    let expanded = scanned.expand(GO_ON);
     assert_eq!(
         decoded,
         expanded
@@ -90,7 +88,7 @@ fn whole<M: Scan>(scanned: Scanned<M>) -> Result<M, Error> {
 fn values<M: Scan>(scanned: &Scanned<M>, parts: &[Part]) -> Result<Vec<i64>, Error> {
     let mut values = Vec::new();
     for &part in parts {
-        scanned.read(part, ON, |_, chunk| {
+        scanned.read(part, GO_ON, |_, chunk| {
             values.extend(chunk);
             Ok(())
         })?;

@@ -11,7 +11,7 @@ mod table;
 mod varint;
 
 pub(crate) use compression::Encoding;
-pub(crate) use moves::{MAX_BATCH_BYTES, MAX_MOVE_BYTES, MoveBatch};
+pub(crate) use moves::{MAX_BATCH_BYTES, MAX_MOVE_BYTES, MoveBatch, Moves};
 pub(crate) use scan::{MAX_GAMES, Part, Repeated, Scan, Scanned, Size};
 pub(crate) use table::{Columns, Table};
 

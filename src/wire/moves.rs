@@ -2,30 +2,66 @@
 //!
 //! prost measures each message before it writes it, and checks its buffer at
 //! every byte. A move is short and has only small field numbers, so here keys
-//! and lengths are single bytes in a fixed buffer. The bytes are prost's.
+//! and lengths are single bytes, and room is made for many moves at once. The bytes are prost's.
 
 use prost::Message;
 
+use super::table::{Row, Table};
 use crate::api::proto;
 
 pub(crate) const MAX_BATCH_BYTES: usize = 1 << 20;
 /// More than any move takes, with its key, its length and the count of those remaining.
 pub(crate) const MAX_MOVE_BYTES: usize = 100;
 
+/// How many moves room is made for at once.
+const STRIDE: usize = 64;
+
+/// Moves that are made as they are asked for. Its loops are compiled for each
+/// source of moves, so that no move passes through a virtual call.
+pub(crate) trait Moves<M>: ExactSizeIterator<Item = M> + Send {
+    /// Appends up to `most` as field 2, and the count of the rest as field 3.
+    /// No move is added once `out` is longer than `full`.
+    fn encode(&mut self, most: usize, full: usize, out: &mut Vec<u8>);
+
+    fn tabulate(&mut self, count: usize, game: i32, table: &mut Table);
+}
+
+impl<M: TinyMessage + Row, I: ExactSizeIterator<Item = M> + Send> Moves<M> for I {
+    fn encode(&mut self, most: usize, full: usize, out: &mut Vec<u8>) {
+        let (mut left, mut end) = (most.min(self.len()), out.len());
+        while left > 0 && end <= full {
+            let count = left.min(STRIDE).min(1 + (full - end) / MAX_MOVE_BYTES);
+            out.resize(end + count * MAX_MOVE_BYTES + WINDOW, 0);
+            let room = &mut out[..];
+            for (_, step) in (0..count).zip(&mut *self) {
+                end += Cursor::write(&mut room[end..], |at| at.message(2, Some(&step)));
+            }
+            left -= count;
+        }
+        out.resize(end + WINDOW, 0);
+        end += Cursor::write(&mut out[end..], |at| at.int(3, self.len() as i32));
+        out.truncate(end);
+    }
+
+    fn tabulate(&mut self, count: usize, game: i32, table: &mut Table) {
+        table.fill(game, count, self);
+    }
+}
+
 /// A response of Trace or Review: a head if it is the first, some moves, and
 /// the count of those that remain.
 pub(crate) trait MoveBatch: serde::Serialize + 'static {
     type Head: Send;
-    type Move;
+    type Move: TinyMessage + Row;
 
     fn from_parts(head: Option<Self::Head>, moves: Vec<Self::Move>, remaining: i32) -> Self;
 
-    fn into_parts(self) -> (Option<Self::Head>, Vec<Self::Move>, i32);
+    fn into_parts(self) -> (Option<Self::Head>, Vec<Self::Move>);
 
     /// Appends a response with the `most` next of `moves`, or as many as fit in [`MAX_BATCH_BYTES`].
     fn write(
         head: Option<Self::Head>,
-        moves: &mut dyn ExactSizeIterator<Item = Self::Move>,
+        moves: &mut dyn Moves<Self::Move>,
         most: usize,
         out: &mut Vec<u8>,
     );
@@ -45,13 +81,13 @@ macro_rules! move_batch {
                 }
             }
 
-            fn into_parts(self) -> (Option<$head_type>, Vec<$move>, i32) {
-                (self.$head, self.moves, self.remaining_move_count)
+            fn into_parts(self) -> (Option<$head_type>, Vec<$move>) {
+                (self.$head, self.moves)
             }
 
             fn write(
                 $head: Option<$head_type>,
-                moves: &mut dyn ExactSizeIterator<Item = $move>,
+                moves: &mut dyn Moves<$move>,
                 most: usize,
                 out: &mut Vec<u8>,
             ) {
@@ -60,7 +96,7 @@ macro_rules! move_batch {
                     let alone = Self::from_parts($head, Vec::new(), 0);
                     out.extend(alone.encode_to_vec());
                 }
-                write_moves(moves, most, full, out);
+                moves.encode(most, full, out);
             }
         }
     };
@@ -68,62 +104,77 @@ macro_rules! move_batch {
 move_batch!(proto::TraceResponse, prediction: proto::Prediction, proto::Move);
 move_batch!(proto::ReviewResponse, summary: proto::ReviewSummary, proto::ReviewedMove);
 
-/// No move is added once `out` is longer than `full`.
-fn write_moves<M: TinyMessage>(
-    moves: &mut dyn ExactSizeIterator<Item = M>,
-    most: usize,
-    full: usize,
-    out: &mut Vec<u8>,
-) {
-    let mut buffer = Buffer {
-        bytes: [0; 128],
-        len: 0,
-    };
-    for step in (&mut *moves).take(most) {
-        buffer.message(2, Some(&step));
-        buffer.move_to(out);
-        if out.len() > full {
-            break;
-        }
-    }
-    buffer.int(3, moves.len() as i32);
-    buffer.move_to(out);
-}
-
 /// A message of fewer than 126 bytes.
-trait TinyMessage {
-    fn write(&self, out: &mut Buffer);
+pub(crate) trait TinyMessage {
+    fn write(&self, out: &mut Cursor);
 }
 
-struct Buffer {
-    bytes: [u8; 128],
-    len: usize,
+/// No word that starts at a `u8` can reach past it, so writing needs no checks.
+const WINDOW: usize = 256 + size_of::<u64>();
+
+/// By a value's count of bits: the flags of its varint behind a key, and the length of both. A zero is left out.
+const SHAPES: [(u64, u8); 50] = {
+    let mut shapes = [(0, 0); 50];
+    let mut bits = 1;
+    while bits < shapes.len() {
+        let len = bits.div_ceil(7);
+        shapes[bits] = (
+            0x8080_8080_8080_8000 & ((1 << (8 * len)) - 1),
+            len as u8 + 1,
+        );
+        bits += 1;
+    }
+    shapes
+};
+
+pub(crate) struct Cursor<'a> {
+    bytes: &'a mut [u8; WINDOW],
+    len: u8,
 }
 
-impl Buffer {
+impl Cursor<'_> {
+    /// Tells how much of `room` was written.
     #[inline(always)]
-    fn move_to(&mut self, out: &mut Vec<u8>) {
-        out.extend_from_slice(&self.bytes[..self.len]);
-        self.len = 0;
+    fn write(room: &mut [u8], write: impl FnOnce(&mut Cursor)) -> usize {
+        let bytes = room.first_chunk_mut().expect("room was made");
+        let mut cursor = Cursor { bytes, len: 0 };
+        write(&mut cursor);
+        cursor.len.into()
     }
 
     #[inline(always)]
     fn push(&mut self, byte: u8) {
-        self.bytes[self.len] = byte;
+        self.bytes[usize::from(self.len)] = byte;
         self.len += 1;
     }
 
+    /// Unless the value is huge, the field is one word, and no branch depends on its length.
     #[inline(always)]
     fn int(&mut self, field: u8, value: impl Into<i64>) {
         let mut rest = value.into().cast_unsigned();
-        if rest != 0 {
-            self.push(field << 3);
-            while rest >= 0x80 {
-                self.push(rest as u8 | 0x80);
-                rest >>= 7;
-            }
-            self.push(rest as u8);
+        if let Some(&(flags, len)) = SHAPES.get((u64::BITS - rest.leading_zeros()) as usize) {
+            // Groups of 28 bits move apart, then those of 14 and of 7.
+            rest += (rest & 0x00ff_ffff_f000_0000) * 15;
+            rest += (rest & 0x0fff_c000_0fff_c000) * 3;
+            rest += rest & 0x3f80_3f80_3f80_3f80;
+            let word = rest << 8 | flags | u64::from(field << 3);
+            self.bytes[self.len.into()..][..8].copy_from_slice(&word.to_le_bytes());
+            self.len += len;
+            return;
         }
+        self.push(field << 3);
+        while rest >= 0x80 {
+            self.push(rest as u8 | 0x80);
+            rest >>= 7;
+        }
+        self.push(rest as u8);
+    }
+
+    /// The value is one of ours, so it fits a byte.
+    #[inline(always)]
+    fn variant(&mut self, field: u8, value: i32) {
+        self.bytes[self.len.into()..][..2].copy_from_slice(&[field << 3, value as u8]);
+        self.len += 2 * u8::from(value != 0);
     }
 
     #[inline(always)]
@@ -138,14 +189,14 @@ impl Buffer {
             self.push(0);
             let start = self.len;
             message.write(self);
-            self.bytes[start - 1] = (self.len - start) as u8;
+            self.bytes[usize::from(start - 1)] = self.len - start;
         }
     }
 }
 
 impl TinyMessage for proto::Evaluation {
     #[inline(always)]
-    fn write(&self, out: &mut Buffer) {
+    fn write(&self, out: &mut Cursor) {
         out.sint(1, self.margin_if_left);
         out.sint(2, self.margin_if_right);
     }
@@ -153,10 +204,10 @@ impl TinyMessage for proto::Evaluation {
 
 impl TinyMessage for proto::Move {
     #[inline(always)]
-    fn write(&self, out: &mut Buffer) {
+    fn write(&self, out: &mut Cursor) {
         out.int(1, self.ply);
-        out.int(2, self.player);
-        out.int(3, self.side);
+        out.variant(2, self.player);
+        out.variant(3, self.side);
         out.int(4, self.index);
         out.sint(5, self.value);
         out.sint(6, self.player_one_score);
@@ -167,9 +218,9 @@ impl TinyMessage for proto::Move {
 
 impl TinyMessage for proto::ReviewedMove {
     #[inline(always)]
-    fn write(&self, out: &mut Buffer) {
+    fn write(&self, out: &mut Cursor) {
         out.message(1, self.played_move.as_ref());
-        out.int(2, self.grade);
+        out.variant(2, self.grade);
         out.int(3, self.points_lost);
     }
 }

@@ -10,7 +10,7 @@ use arrow_ipc::writer::StreamWriter;
 use arrow_schema::ArrowError;
 
 use crate::api::proto;
-use crate::solver::{Evaluation, Stakes};
+use crate::solver::Stakes;
 
 /// The API allows 1 MiB, but buffers that large are mapped anew for each stream,
 /// and faulting their pages in takes as long as all the rest.
@@ -52,18 +52,18 @@ impl Columns {
     }
 }
 
-impl From<proto::Evaluation> for Evaluation {
-    fn from(margins: proto::Evaluation) -> Self {
-        Self {
-            margin_if_left: margins.margin_if_left,
-            margin_if_right: margins.margin_if_right,
-        }
+impl proto::ReviewedMove {
+    #[inline]
+    pub(crate) fn stakes(&self) -> Stakes {
+        let margins = (self.played_move.and_then(|played| played.evaluation)).unwrap_or_default();
+        Stakes::between(margins.margin_if_left, margins.margin_if_right)
     }
 }
 
-/// Rows on their way into one stream.
+/// Rows on their way into one stream. All must be filled.
 pub(crate) struct Table {
     columns: Columns,
+    filled: usize,
     game: Vec<i32>,
     ply: Vec<i32>,
     player: Vec<i8>,
@@ -85,49 +85,33 @@ impl Table {
             .map(|kind| if columns >= kind { rows } else { 0 });
         Self {
             columns,
-            game: Vec::with_capacity(rows),
-            ply: Vec::with_capacity(rows),
-            player: Vec::with_capacity(rows),
-            side: Vec::with_capacity(rows),
-            index: Vec::with_capacity(rows),
-            value: Vec::with_capacity(rows),
-            player_one_score: Vec::with_capacity(rows),
-            player_two_score: Vec::with_capacity(rows),
-            margin_if_left: Vec::with_capacity(evaluated),
-            margin_if_right: Vec::with_capacity(evaluated),
-            grade: Vec::with_capacity(graded),
-            points_lost: Vec::with_capacity(graded),
-            stakes: Vec::with_capacity(graded),
+            filled: 0,
+            game: vec![0; rows],
+            ply: vec![0; rows],
+            player: vec![0; rows],
+            side: vec![0; rows],
+            index: vec![0; rows],
+            value: vec![0; rows],
+            player_one_score: vec![0; rows],
+            player_two_score: vec![0; rows],
+            margin_if_left: vec![0; evaluated],
+            margin_if_right: vec![0; evaluated],
+            grade: vec![0; graded],
+            points_lost: vec![0; graded],
+            stakes: vec![0; graded],
         }
     }
 
-    #[inline]
-    pub(crate) fn push(&mut self, game: i32, step: &proto::Move) {
-        self.game.push(game);
-        self.ply.push(step.ply);
-        self.player.push(step.player as i8);
-        self.side.push(step.side as i8 - 1);
-        self.index.push(step.index);
-        self.value.push(step.value);
-        self.player_one_score.push(step.player_one_score);
-        self.player_two_score.push(step.player_two_score);
-        if let Some(evaluation) = step.evaluation {
-            self.margin_if_left.push(evaluation.margin_if_left);
-            self.margin_if_right.push(evaluation.margin_if_right);
-        }
-    }
-
-    #[inline]
-    pub(crate) fn push_graded(&mut self, game: i32, step: &proto::ReviewedMove) {
-        let played = step.played_move.unwrap_or_default();
-        let evaluation = Evaluation::from(played.evaluation.unwrap_or_default());
-        self.push(game, &played);
-        self.grade.push(step.grade as i8 - 1);
-        self.points_lost.push(step.points_lost);
-        self.stakes.push(match evaluation.stakes() {
-            Stakes::None => 0,
-            Stakes::Points => 1,
-            Stakes::Game => 2,
+    /// Fills the next `count` rows, which all belong to one game.
+    #[inline(always)]
+    pub(super) fn fill(&mut self, game: i32, count: usize, moves: impl Iterator<Item = impl Row>) {
+        let rows = self.filled..self.filled + count;
+        self.game[rows.clone()].fill(game);
+        self.filled = rows.end;
+        // Unlike `next`, this is sure to be compiled into one loop.
+        moves.take(count).fold(rows.start, |row, step| {
+            step.put(row, self);
+            row + 1
         });
     }
 
@@ -169,5 +153,40 @@ impl Table {
         let mut writer = StreamWriter::try_new(stream, batch.schema_ref())?;
         writer.write(&batch)?;
         writer.into_inner()
+    }
+}
+
+pub(crate) trait Row {
+    fn put(&self, row: usize, table: &mut Table);
+}
+
+impl Row for proto::Move {
+    #[inline(always)]
+    fn put(&self, row: usize, table: &mut Table) {
+        table.ply[row] = self.ply;
+        table.player[row] = self.player as i8;
+        table.side[row] = self.side as i8 - 1;
+        table.index[row] = self.index;
+        table.value[row] = self.value;
+        table.player_one_score[row] = self.player_one_score;
+        table.player_two_score[row] = self.player_two_score;
+        if let Some(evaluation) = self.evaluation {
+            table.margin_if_left[row] = evaluation.margin_if_left;
+            table.margin_if_right[row] = evaluation.margin_if_right;
+        }
+    }
+}
+
+impl Row for proto::ReviewedMove {
+    #[inline(always)]
+    fn put(&self, row: usize, table: &mut Table) {
+        self.played_move.unwrap_or_default().put(row, table);
+        table.grade[row] = self.grade as i8 - 1;
+        table.points_lost[row] = self.points_lost;
+        table.stakes[row] = match self.stakes() {
+            Stakes::None => 0,
+            Stakes::Points => 1,
+            Stakes::Game => 2,
+        };
     }
 }

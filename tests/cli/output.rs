@@ -14,6 +14,28 @@ async fn json_lines(line: &str) -> Vec<Value> {
 }
 
 #[tokio::test]
+async fn a_move_is_printed_as_its_message_is() {
+    let nums = vec![
+        0,
+        -7,
+        4_000_000_000_000_000_000,
+        0,
+        -4_000_000_000_000_000_000,
+        12,
+    ];
+    let server = crate::support::Server::start(&[]).await;
+    let printed = run("trace --json", crate::as_json(&nums)).await.out;
+    let request = game_analyzer::proto::TraceRequest {
+        nums,
+        ..Default::default()
+    };
+    let responses = crate::support::collect(server.client().await.trace(request).await).await;
+    let moves = responses.iter().flat_map(|response| &response.moves);
+    let lines = moves.map(|step| serde_json::to_string(step).unwrap() + "\n");
+    assert_eq!(printed, lines.collect::<String>());
+}
+
+#[tokio::test]
 async fn json_is_proto3_with_zeros_and_one_move_a_line() {
     let prediction = json!({
         "winner": "PLAYER_ONE", "tied": true, "margin": "0", "playerOneScore": "0", "playerTwoScore": "0",

@@ -59,6 +59,21 @@ proptest! {
     }
 }
 
+proptest! {
+    #![proptest_config(seeded(300))]
+
+    /// Long enough for stretches that are copied and played out whole.
+    #[test]
+    fn long_stretches_are_predicted_as_short_ones(parts in prop::collection::vec(array(300), 1..=2)) {
+        if let Ok(position) = Position::new(parts.concat())
+            && let Some(next) = predict(&position).next
+        {
+            prop_assert_eq!(next.evaluation, Oracle::new(position.remaining()).evaluation(&[]));
+            prop_assert_eq!(next.best_side, line(&position)[0]);
+        }
+    }
+}
+
 #[test]
 fn the_recorded_lines_never_change() {
     #[derive(serde::Deserialize)]

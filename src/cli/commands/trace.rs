@@ -34,7 +34,7 @@ impl Trace {
                 let (prediction, moves) = backend.trace(request)?;
                 let mut moves = Progress::over(moves, count);
                 match self.common.json {
-                    true => moves.try_for_each(|step| out.json(&step?)),
+                    true => moves.try_for_each(|step| out.json_move(&step?)),
                     false => print::trace(out, &table, &prediction, moves),
                 }
             },

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::text;
+use super::{list::is_gap, text};
 
 pub(super) const BLOCK_BYTES: usize = 1 << 20;
 /// The most that is kept in memory.
@@ -45,8 +45,7 @@ impl Blocks {
         self.has_ended = read.context("it cannot be read")? < BLOCK_BYTES;
         let block = &self.bytes[start..];
         text::check(block)?;
-        let is_in_word =
-            |byte: &u8| !byte.is_ascii_whitespace() && byte.is_ascii() && !b",;".contains(byte);
+        let is_in_word = |byte: &u8| byte.is_ascii() && !is_gap(byte);
         if !self.has_ended && block.iter().all(is_in_word) {
             bail!(
                 "it goes on for over 1 MiB with no separator, but a number has at most 100 bytes"

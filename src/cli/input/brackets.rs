@@ -6,8 +6,8 @@ use anyhow::{Result, bail};
 use regex::Regex;
 
 use super::content::{Content, Game, Lines, fault};
-use super::list::{List, cells};
-use super::number::{self, Syntax};
+use super::list::{List, sample};
+use super::number::Syntax;
 use super::surroundings::{self, CUT_OFF};
 
 /// Prose is full of parentheses, so they count only where nothing else does.
@@ -96,10 +96,7 @@ fn is_among_lists(text: &str, group: &Range<usize>) -> bool {
 /// unlike those of `int a[4]` and `[0] * n`. Among other lists, less will do.
 fn is_list(text: &str, group: &Range<usize>) -> bool {
     let (inside, is_closed) = inside(&text[group.clone()]);
-    let meant: Vec<bool> = cells(&inside)
-        .take(64)
-        .map(|(_, cell)| number::is_meant(cell))
-        .collect();
+    let meant = sample(&inside);
     let numbers = meant.iter().filter(|&&meant| meant).count();
     let [left, right] = neighbours(text, group);
     let is_initializer = numbers == 1 && text[group.start..].starts_with('{');

@@ -19,7 +19,7 @@ impl Default for Array {
     }
 }
 
-pub(super) fn whole(number: Decimal) -> Option<i64> {
+fn whole(number: Decimal) -> Option<i64> {
     i64::try_from(number.units())
         .ok()
         .filter(|_| number.places() == 0)

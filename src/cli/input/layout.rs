@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use anyhow::Result;
 use regex::Regex;
 
-use super::{content::fault, judge::Judge};
+use super::{content::fault, judge::Judge, list::is_separator};
 
 const THOUSANDS: &str =
     "may be one number or several; remove the thousands separators, or put the list in [brackets]";
@@ -46,7 +46,7 @@ pub(super) struct Layout {
 }
 
 fn trimmed(line: &str) -> &str {
-    line.trim_matches(|c: char| c.is_whitespace() || c == ',' || c == ';')
+    line.trim_matches(is_separator)
 }
 
 impl Layout {

@@ -12,6 +12,7 @@ mod list;
 mod number;
 mod plain;
 mod scaled;
+mod simple;
 mod source;
 mod stream;
 mod surroundings;

@@ -6,7 +6,7 @@ use anyhow::Result;
 use regex::Regex;
 
 use super::content::{Content, Game, fault, skipped};
-use super::list::{List, cells, is_separator};
+use super::list::{List, cells, is_separator, sample};
 use super::number::{self, Syntax};
 
 /// What the user has said of a plain list.
@@ -30,10 +30,7 @@ pub(super) fn unlabelled(text: &str) -> Option<&str> {
 /// Right under a column's name, `about 12` is a spoilt number rather than a second title.
 fn is_heading(line: &str, is_last: bool, under_name: bool) -> bool {
     let rest = unlabelled(line);
-    let meant: Vec<bool> = cells(rest.unwrap_or(line))
-        .take(64)
-        .map(|(_, cell)| number::is_meant(cell))
-        .collect();
+    let meant = sample(rest.unwrap_or(line));
     let numbers = meant.iter().filter(|&&meant| meant).count();
     let words = meant.len() - numbers;
     match rest {

@@ -4,8 +4,9 @@ use anyhow::{Context, Result, ensure};
 
 use super::blocks::{BLOCK_BYTES, Blocks};
 use super::content::Array;
+use super::list::{List, is_gap};
 use super::plain::{self, Body};
-use super::{count::FirstNumber, list::List, number::Syntax, table::Table, text};
+use super::{count::FirstNumber, number::Syntax, table::Table, text};
 use crate::cli::report::tell;
 use crate::game::Decimal;
 
@@ -51,7 +52,6 @@ pub(super) fn is_streamable(blocks: &mut Blocks, first_number: FirstNumber) -> R
 
 /// Where to end a piece: after a line or, within a long one, before a gap.
 fn piece_len(bytes: &[u8]) -> usize {
-    let is_gap = |byte: &u8| byte.is_ascii_whitespace() || b",;".contains(byte);
     let near = &bytes[..bytes.len().min(PIECE_BYTES)];
     let line_end = near.iter().rposition(|&byte| byte == b'\n');
     let line_end = line_end.filter(|&at| at >= near.len() / 2).map(|at| at + 1);

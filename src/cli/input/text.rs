@@ -21,7 +21,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
     let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]);
     let text = text.with_context(|| format!("it is not valid {}", encoding.name()))?;
     ensure!(!text.contains('\0'), NOT_TEXT);
-    if !text.contains(['\r', '\u{feff}']) {
+    if !text.contains('\r') && !text.contains('\u{feff}') {
         return Ok(text);
     }
     // Files that were joined keep a byte-order mark where each began.
@@ -34,7 +34,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
 
 /// Blanks the lines of Markdown fences.
 pub(super) fn unfenced(text: &str) -> Cow<'_, str> {
-    if !text.contains("```") {
+    if !text.contains('`') {
         return text.into();
     }
     let is_fence = |line: &str| {

@@ -3,12 +3,7 @@
 use std::fmt;
 
 use crate::api::proto::{self, Grade};
-use crate::solver::{Evaluation, Stakes};
-
-pub(super) fn stakes(step: &proto::ReviewedMove) -> Stakes {
-    let played = step.played_move.unwrap_or_default();
-    Evaluation::from(played.evaluation.unwrap_or_default()).stakes()
-}
+use crate::solver::Stakes;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Accuracy {
@@ -18,7 +13,7 @@ pub(super) struct Accuracy {
 
 impl Accuracy {
     pub(super) fn add(&mut self, step: &proto::ReviewedMove) {
-        if stakes(step) != Stakes::None {
+        if step.stakes() != Stakes::None {
             self.with_stakes += 1;
             self.best += usize::from(step.grade() == Grade::Best);
         }

@@ -1,17 +1,21 @@
 //! Standard output: buffered, coloured only on a terminal, and quiet when its reader leaves.
 
 use std::fmt;
-use std::io::{self, BufWriter, StdoutLock, Write};
+use std::io::{self, BufWriter, Stdout, Write};
 
 use anstream::AutoStream;
 use anyhow::Result;
 use serde::Serialize;
 
 use super::figures::Places;
-use crate::cli::report::Fatal;
+use crate::{api::proto, cli::report::Fatal};
+
+const BUFFER_BYTES: usize = 64 << 10;
 
 pub(in crate::cli) struct Output {
-    stream: BufWriter<AutoStream<StdoutLock<'static>>>,
+    text: BufWriter<AutoStream<Stdout>>,
+    /// It has no colours, and looking for them takes longer than writing it. A command prints one of the two.
+    json: BufWriter<Stdout>,
     /// Those of the game at hand.
     pub(in crate::cli) places: Places,
     /// Which of several games that is.
@@ -30,7 +34,8 @@ struct OfGame<T> {
 impl Output {
     pub(in crate::cli) fn with(print: impl FnOnce(&mut Self) -> Result<()>) -> Result<()> {
         let mut output = Self {
-            stream: BufWriter::with_capacity(64 << 10, AutoStream::auto(io::stdout().lock())),
+            text: BufWriter::with_capacity(BUFFER_BYTES, AutoStream::auto(io::stdout())),
+            json: BufWriter::with_capacity(BUFFER_BYTES, io::stdout()),
             places: Places::default(),
             game: None,
             headed: None,
@@ -51,9 +56,9 @@ impl Output {
             } else {
                 ""
             };
-            writeln!(self.stream, "{gap}Game {game}").map_err(failure)?;
+            writeln!(self.text, "{gap}Game {game}").map_err(failure)?;
         }
-        writeln!(self.stream, "{text}").map_err(failure)
+        writeln!(self.text, "{text}").map_err(failure)
     }
 
     pub(in crate::cli) fn json(&mut self, value: &impl Serialize) -> Result<()> {
@@ -65,19 +70,48 @@ impl Output {
         self.write_json(value)
     }
 
+    /// As [`json`](Self::json), but quick for the bare moves of one game, which come by the million.
+    pub(in crate::cli) fn json_move(&mut self, step: &proto::Move) -> Result<()> {
+        if self.places != Places(0) || self.game.is_some() || step.evaluation.is_some() {
+            return self.json(step);
+        }
+        let mut digits = itoa::Buffer::new();
+        let mut put = |key: &str, value: &str| {
+            self.json.write_all(key.as_bytes())?;
+            self.json.write_all(value.as_bytes())
+        };
+        let mut write = || {
+            put(r#"{"ply":"#, digits.format(step.ply))?;
+            put(r#","player":""#, step.player().as_str_name())?;
+            put(r#"","side":""#, step.side().as_str_name())?;
+            put(r#"","index":"#, digits.format(step.index))?;
+            put(r#","value":""#, digits.format(step.value))?;
+            put(
+                r#"","playerOneScore":""#,
+                digits.format(step.player_one_score),
+            )?;
+            put(
+                r#"","playerTwoScore":""#,
+                digits.format(step.player_two_score),
+            )?;
+            put(r#""}"#, "\n")
+        };
+        write().map_err(failure)
+    }
+
     fn write_json(&mut self, value: impl Serialize) -> Result<()> {
         let written = match self.game {
-            Some(game) => serde_json::to_writer(&mut self.stream, &OfGame { game, value }),
-            None => serde_json::to_writer(&mut self.stream, &value),
+            Some(game) => serde_json::to_writer(&mut self.json, &OfGame { game, value }),
+            None => serde_json::to_writer(&mut self.json, &value),
         };
         written
             .map_err(io::Error::from)
-            .and_then(|()| writeln!(self.stream))
+            .and_then(|()| writeln!(self.json))
             .map_err(failure)
     }
 
     pub(in crate::cli) fn flush(&mut self) -> Result<()> {
-        self.stream.flush().map_err(failure)
+        self.text.flush().and(self.json.flush()).map_err(failure)
     }
 }
 

@@ -11,7 +11,7 @@ use std::fmt::{self, Write};
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Unexpected, Visitor};
 use serde_json::value::RawValue;
 
-use self::schema::{Field, Kind, Schema};
+use self::schema::{Field, Kind, Schema, Varint};
 use super::fields::{self, STRIDE};
 use crate::api::{Checkpoint, Error};
 
@@ -31,13 +31,33 @@ pub(crate) fn to_protobuf(
     text: &[u8],
     checkpoint: Checkpoint,
 ) -> Result<Vec<u8>, Error> {
+    let schema = Schema::of_request(method);
+    transcode(schema, text, Numbers::Plain, checkpoint)
+        .or_else(|_| transcode(schema, text, Numbers::Any, checkpoint))
+}
+
+/// How the numbers of a game are read.
+#[derive(Clone, Copy, PartialEq)]
+enum Numbers {
+    /// Quickly, if each is only a sign and digits. Its errors are not fit to be shown.
+    Plain,
+    Any,
+}
+
+fn transcode(
+    schema: &'static Schema,
+    text: &[u8],
+    numbers: Numbers,
+    checkpoint: Checkpoint,
+) -> Result<Vec<u8>, Error> {
     let mut writer = Writer {
         out: Vec::with_capacity(GROWTH * text.len()),
         path: Vec::new(),
+        numbers,
         checkpoint,
     };
     let mut reader = serde_json::Deserializer::from_slice(text);
-    let request = Object(Schema::of_request(method), &mut writer);
+    let request = Object(schema, &mut writer);
     if let Err(error) = reader.deserialize_any(request).and_then(|()| reader.end()) {
         checkpoint()?;
         return Err(Error::InvalidJson(format!("{}{error}", writer.place())));
@@ -50,6 +70,7 @@ struct Writer<'a> {
     out: Vec<u8>,
     /// The fields that are being read, with the index in each that is a list.
     path: Vec<(&'static str, Option<usize>)>,
+    numbers: Numbers,
     checkpoint: Checkpoint<'a>,
 }
 
@@ -179,6 +200,13 @@ impl<'de> DeserializeSeed<'de> for Value<'_, '_> {
         let Self(field, writer) = self;
         if let Kind::Message(schema) = &field.kind {
             return writer.delimited(field, |it| reader.deserialize_any(Object(schema, it)));
+        }
+        if let (Kind::Varint(Varint::Sint64), true, Numbers::Plain) =
+            (&field.kind, field.is_repeated, writer.numbers)
+        {
+            let number = reader.deserialize_any(scalar::PlainInteger)?;
+            fields::put_varint(None, scalar::zigzag(number), &mut writer.out);
+            return Ok(());
         }
         // As text, since a number read as a float may already have been rounded.
         let text = <&RawValue as de::Deserialize>::deserialize(reader)?.get();

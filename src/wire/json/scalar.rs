@@ -1,9 +1,10 @@
 //! Reads the JSON text of one value. An error is the cause, and never quotes the text.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, fmt};
 
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD_PAD_INDIFFERENT, URL_SAFE_PAD_INDIFFERENT};
+use serde::de::{self, Visitor};
 
 use super::schema::Varint;
 use crate::game::{Decimal, Error};
@@ -17,9 +18,7 @@ pub(super) fn varint(kind: &Varint, text: &str) -> Result<u64, String> {
         Varint::Int32 => int32(),
         Varint::Int64 => integer(text, "64 bits").map(i64::cast_unsigned),
         Varint::Uint64 => integer(text, "64 unsigned bits"),
-        Varint::Sint64 => {
-            integer(text, "64 bits").map(|value: i64| (value << 1 ^ value >> 63).cast_unsigned())
-        }
+        Varint::Sint64 => integer(text, "64 bits").map(zigzag),
         Varint::Enum(_) if !text.starts_with('"') => int32(),
         Varint::Enum(values) => {
             let name = string(text)?;
@@ -29,6 +28,33 @@ pub(super) fn varint(kind: &Varint, text: &str) -> Result<u64, String> {
                 format!("expected one of {}", names.join(", "))
             })
         }
+    }
+}
+
+pub(super) fn zigzag(value: i64) -> u64 {
+    (value << 1 ^ value >> 63).cast_unsigned()
+}
+
+/// Takes a sign and digits, with or without quotes.
+pub(super) struct PlainInteger;
+
+impl Visitor<'_> for PlainInteger {
+    type Value = i64;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an integer")
+    }
+
+    fn visit_i64<E>(self, value: i64) -> Result<i64, E> {
+        Ok(value)
+    }
+
+    fn visit_u64<E: de::Error>(self, value: u64) -> Result<i64, E> {
+        value.try_into().map_err(E::custom)
+    }
+
+    fn visit_str<E: de::Error>(self, digits: &str) -> Result<i64, E> {
+        digits.parse().map_err(E::custom)
     }
 }
 

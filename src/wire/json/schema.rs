@@ -88,7 +88,7 @@ fn kind(file: &FileDescriptorProto, field: &FieldDescriptorProto) -> Kind {
                 values.map(|it| (it.name().to_owned(), it.number())),
             ))
         }
-        other => panic!("no request had a field of type {other:?} before; add it here"),
+        other => panic!("a field of type {other:?} cannot be read from JSON; add it here"),
     })
 }
 

@@ -22,11 +22,7 @@ fn assert_reads_pbjsons<M: Message + Default + Serialize + PartialEq + std::fmt:
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig {
-        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    })]
+    #![proptest_config(crate::seeded(256))]
 
     #[test]
     fn every_kind_of_field_reads_as_pbjson_wrote_it(
