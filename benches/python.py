@@ -1,4 +1,4 @@
-"""Solve and Export, as a stock Python client meets them. See docs/performance.md.
+"""Solve, Export and Predict, as a stock Python client meets them. See docs/performance.md.
 
 It starts a server of its own on loopback, and fails if a figure misses its bound.
 """
@@ -97,13 +97,49 @@ def export(binary: str, moves: int) -> bool:
     return slow / fast >= MIN_SPEEDUP
 
 
+def textbook_margin(nums: list[int]) -> int:
+    """The quadratic table, kept one row at a time."""
+    leads = nums[:]
+    for i in reversed(range(len(nums))):
+        for j in range(i + 1, len(nums)):
+            leads[j] = max(nums[i] - leads[j], nums[j] - leads[j - 1])
+    return leads[-1]
+
+
+def crossover(binary: str, most: int) -> bool:
+    """Times both at every fourth size. The call must win at the last."""
+    generator, is_faster = np.random.default_rng(3), False
+    with server(binary) as (channel, _):
+        stub = GameAnalyzerStub(channel)
+
+        def called_margin(nums: list[int]) -> int:
+            return stub.Predict(pb.PredictRequest(nums=nums)).prediction.margin
+
+        for size in range(4, most + 1, 4):
+            games = generator.integers(-(10**6), 10**6, (501, size)).tolist()
+            medians, answers = [], []
+            for margin in [called_margin, textbook_margin]:
+                times = []
+                for nums in games:
+                    began = time.perf_counter()
+                    answers.append(margin(nums))
+                    times.append(time.perf_counter() - began)
+                medians.append(statistics.median(times) * 1e6)
+            assert answers[: len(games)] == answers[len(games) :]
+            call, table = medians
+            print(f"{size} numbers: a call {call:.0f} us, the table {table:.0f} us")
+            is_faster = call < table
+    return is_faster
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", help="a release build of game-analyzer")
-    parser.add_argument("part", choices=["solve", "export"])
+    parts = {"solve": solve, "export": export, "crossover": crossover}
+    parser.add_argument("part", choices=parts)
     parser.add_argument("size", type=int, help="how many numbers")
     args = parser.parse_args()
-    if not {"solve": solve, "export": export}[args.part](args.binary, args.size):
+    if not parts[args.part](args.binary, args.size):
         sys.exit("error: the figure misses its bound")
 
 

@@ -9,57 +9,84 @@ use prost::Message;
 
 use crate::measure::{Target, compare, seconds, seconds_of};
 use crate::peers::Peer;
-use crate::requests::predict_request;
+use crate::requests::{predict_request, upload};
 use crate::solver::stack_loop;
 use crate::support::raw::{self, Raw};
 use crate::support::{Server, random, random_moves};
 
-/// Seconds a call, with a hundred in flight.
-fn h2load(server: &Server, path: &str, body: &[u8]) -> f64 {
-    const CALLS: u32 = 50_000;
+const CALLS: u32 = 20_000;
+const GRPC: &[&str] = &[
+    "-c4",
+    "-m25",
+    "-Hcontent-type: application/grpc",
+    "-Hte: trailers",
+];
+const HTTP1: &[&str] = &["-c100", "--h1", "-Hcontent-type: application/json"];
+
+/// Seconds a call, with a hundred in flight. Without a body, it is a GET.
+fn h2load(server: &Server, flags: &[&str], path: &str, body: Option<&[u8]>) -> f64 {
     let mut file = tempfile::NamedTempFile::new().unwrap();
-    file.write_all(body).unwrap();
     let mut command = Command::new("h2load");
-    command
-        .args(["-n", &CALLS.to_string(), "-c", "4", "-m", "25", "-d"])
-        .arg(file.path());
-    command.args(["-H", "content-type: application/grpc", "-H", "te: trailers"]);
+    command.args(flags).arg(format!("-n{CALLS}"));
+    if let Some(body) = body {
+        file.write_all(body).unwrap();
+        command.arg("-d").arg(file.path());
+    }
     command.arg(format!("http://{}{path}", server.address));
     let elapsed = seconds(|| {
-        command
+        let output = command
             .output()
-            .expect("h2load, from nghttp2, must be installed")
+            .expect("h2load, from nghttp2, must be installed");
+        assert!(String::from_utf8_lossy(&output.stdout).contains(&format!(" {CALLS} 2xx")));
     });
     elapsed / f64::from(CALLS)
+}
+
+/// A framed message of one field, with that field's number changed to 15.
+fn as_unknown(message: &Bytes) -> Bytes {
+    let mut unknown = message.to_vec();
+    unknown[5] = 15 << 3 | 2;
+    unknown.into()
 }
 
 pub async fn call(client: &Raw, path: &str, body: &Bytes) -> f64 {
     seconds_of(async { client.call(path, &[], body.clone()).await.unwrap() }).await
 }
 
-pub async fn run() {
+pub async fn small() {
+    const ROUNDS: u32 = 15;
     let server = Server::start(&[]).await;
-    let small = predict_request(20);
+    let (request, empty) = (predict_request(20), raw::frame(false, &[]));
     compare(
         ["Predict on 20 numbers, under h2load", "The health check"],
-        Target::Speed(0.85),
-        7,
-        async || h2load(&server, raw::PREDICT, &small),
-        async || h2load(&server, raw::HEALTH, &raw::frame(false, &[])),
+        Target::Speed(0.92),
+        ROUNDS as usize,
+        async || h2load(&server, GRPC, raw::PREDICT, Some(&request)),
+        async || h2load(&server, GRPC, raw::HEALTH, Some(&empty)),
     )
     .await;
-    assert_eq!(server.metric(&["handled_total", "\"OK\""]).await, 700_000.0);
+    let json = serde_json::json!({ "nums": random(20) }).to_string();
+    compare(
+        ["The same as JSON over HTTP/1.1", "`GET /healthz`"],
+        Target::Speed(0.8),
+        ROUNDS as usize,
+        async || h2load(&server, HTTP1, raw::PREDICT, Some(json.as_bytes())),
+        async || h2load(&server, HTTP1, "/healthz", None),
+    )
+    .await;
+    let succeeded = server.metric(&["handled_total", "\"OK\""]).await;
+    assert_eq!(succeeded, f64::from(3 * ROUNDS * CALLS));
+}
 
+pub async fn large() {
+    let server = Server::start(&[]).await;
     let client = Raw::connect(&server.address).await;
     let large = predict_request(10_000_000);
-    let mut unknown = large.to_vec();
-    // The key of `nums` becomes that of field 15.
-    unknown[5] = 15 << 3 | 2;
+    let unknown = as_unknown(&large);
     assert_eq!(
         PredictRequest::decode(&unknown[5..]).unwrap(),
         PredictRequest::default()
     );
-    let unknown = unknown.into();
     let stock = Peer::start("stock:").await;
     let stock_client = Raw::connect(&stock.greeting).await;
     for (beside, receiver) in [
@@ -77,6 +104,21 @@ pub async fn run() {
         .await;
     }
 
+    let parts = upload(100_000_000);
+    let unknown = Vec::from_iter(parts.iter().map(as_unknown)).concat().into();
+    let parts = parts.concat().into();
+    compare(
+        [
+            "Solve of 100 million raw numbers",
+            "The same bytes in an unknown field",
+        ],
+        Target::Time(1.4),
+        9,
+        async || call(&client, raw::SOLVE, &parts).await,
+        async || call(&client, raw::SOLVE, &unknown).await,
+    )
+    .await;
+
     let nums = random(1_000_000);
     let review = raw::framed(&ReviewRequest {
         nums: nums.clone(),
@@ -89,7 +131,7 @@ pub async fn run() {
             "Review of 1 million moves, `summary_only`",
             "The plain stack loop, in process",
         ],
-        Target::Time(15.0),
+        Target::Time(8.0),
         15,
         async || call(&client, raw::REVIEW, &review).await,
         async || seconds(|| stack_loop(&nums)),

@@ -1,7 +1,7 @@
 //! Ratios of speed, each measured side by side in one run. See `docs/performance.md`.
 //!
 //! ```text
-//! cargo bench --bench speed -- [solver] [calls] [streams] [latency] [sizes]
+//! cargo bench --bench speed -- [solver] [small] [large] [streams] [latency] [sizes]
 //! ```
 
 #[path = "../../tests/support/mod.rs"]
@@ -27,7 +27,7 @@ async fn main() {
     {
         return peers::play(role);
     }
-    let parts = ["solver", "calls", "streams", "latency", "sizes"];
+    let parts = ["solver", "small", "large", "streams", "latency", "sizes"];
     assert!(
         args.iter().all(|arg| parts.contains(&&**arg)),
         "the parts are {parts:?}"
@@ -38,8 +38,11 @@ async fn main() {
     if wanted("solver") {
         solver::run().await;
     }
-    if wanted("calls") {
-        calls::run().await;
+    if wanted("small") {
+        calls::small().await;
+    }
+    if wanted("large") {
+        calls::large().await;
     }
     if wanted("streams") {
         streams::run().await;

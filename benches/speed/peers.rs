@@ -5,14 +5,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use game_analyzer::proto::game_analyzer_server::{GameAnalyzer, GameAnalyzerServer};
-use game_analyzer::proto::{PredictRequest, PredictResponse, TraceRequest, TraceResponse};
+use game_analyzer::proto::{
+    ExportRequest, ExportResponse, PredictRequest, PredictResponse, TraceRequest, TraceResponse,
+};
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{Child, Command};
 use tonic::codegen::BoxStream;
 use tonic::transport::server::{Server, TcpIncoming};
 use tonic::{Request, Response, Status};
 
-use crate::requests::{predict_request, trace_request};
+use crate::requests::{ROWS, export_request, predict_request, trace_request};
 use crate::support::raw::{self, Raw};
 use crate::support::{Client, collect};
 
@@ -53,7 +55,7 @@ pub fn play(role: &str) {
         .map(|(role, rest)| (role.to_owned(), rest.to_owned()))
         .unwrap();
     std::thread::spawn(move || match &*role {
-        "stock" => stock_server(Vec::new()),
+        "stock" => stock_server(ReadyMade::default()),
         "replay" => stock_server(record(&argument)),
         "large" => large_calls(&argument),
         _ => spin(),
@@ -77,7 +79,18 @@ async fn large_calls(address: &str) {
     }
 }
 
-struct ReadyMade(Arc<Vec<TraceResponse>>);
+/// A service that does no work: it predicts nothing, and streams these.
+#[derive(Default)]
+struct ReadyMade {
+    trace: Arc<[TraceResponse]>,
+    export: Arc<[ExportResponse]>,
+}
+
+fn replay<T: Clone + Send + Sync + 'static>(responses: &Arc<[T]>) -> Response<BoxStream<T>> {
+    let responses = Arc::clone(responses);
+    let stream = tokio_stream::iter((0..responses.len()).map(move |i| Ok(responses[i].clone())));
+    Response::new(Box::pin(stream))
+}
 
 #[tonic::async_trait]
 impl GameAnalyzer for ReadyMade {
@@ -92,31 +105,45 @@ impl GameAnalyzer for ReadyMade {
         &self,
         _: Request<TraceRequest>,
     ) -> Result<Response<BoxStream<TraceResponse>>, Status> {
-        let responses = Arc::clone(&self.0);
-        let stream =
-            tokio_stream::iter((0..responses.len()).map(move |i| Ok(responses[i].clone())));
-        Ok(Response::new(Box::pin(stream)))
+        Ok(replay(&self.trace))
+    }
+
+    async fn export(
+        &self,
+        _: Request<ExportRequest>,
+    ) -> Result<Response<BoxStream<ExportResponse>>, Status> {
+        Ok(replay(&self.export))
     }
 }
 
-/// The real server's trace. `argument` is `BATCH_SIZE:ADDRESS`.
+/// A real server's stream. `argument` is `export:ADDRESS`, or `BATCH_SIZE:ADDRESS` for a trace.
 #[tokio::main(flavor = "current_thread")]
-async fn record(argument: &str) -> Vec<TraceResponse> {
-    let (batch_size, address) = argument.split_once(':').unwrap();
+async fn record(argument: &str) -> ReadyMade {
+    let (stream, address) = argument.split_once(':').unwrap();
     let mut client = Client::connect(format!("http://{address}")).await.unwrap();
-    let request = trace_request(batch_size.parse().unwrap());
-    collect(client.trace(request).await).await
+    let mut service = ReadyMade::default();
+    match stream.parse() {
+        Ok(batch_size) => {
+            service.trace = collect(client.trace(trace_request(batch_size)).await)
+                .await
+                .into()
+        }
+        Err(_) => {
+            service.export = collect(client.export(export_request(ROWS)).await)
+                .await
+                .into()
+        }
+    }
+    service
 }
 
-/// A tonic server that does no work: it predicts nothing, and traces with `responses`.
 #[tokio::main]
-async fn stock_server(responses: Vec<TraceResponse>) {
+async fn stock_server(service: ReadyMade) {
     let incoming = TcpIncoming::bind(([127, 0, 0, 1], 0).into())
         .unwrap()
         .with_nodelay(Some(true));
     println!("{}", incoming.local_addr().unwrap());
-    let service = GameAnalyzerServer::new(ReadyMade(Arc::new(responses)))
-        .max_decoding_message_size(usize::MAX);
+    let service = GameAnalyzerServer::new(service).max_decoding_message_size(usize::MAX);
     Server::builder()
         .serve_with_incoming(service, incoming)
         .await

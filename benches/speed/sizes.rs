@@ -1,21 +1,77 @@
-//! Time and the server's peak memory, by the size of the game.
+//! Time and the server's peak memory, for each RPC at three sizes.
 
 use bytes::Bytes;
-use game_analyzer::proto::{ExportRequest, Game, ReviewRequest, TraceRequest};
+use game_analyzer::proto::{
+    BatchPredictRequest, ChooseMoveRequest, DealRequest, Difficulty, ExplainRequest, Game,
+    ReviewRequest, TraceRequest,
+};
 
 use crate::measure::{median, seconds_of, show};
-use crate::requests::predict_request;
-use crate::support::raw::{self, Raw};
-use crate::support::{Server, random, random_moves, raw_part};
+use crate::requests::{export_request, predict_request, upload};
+use crate::support::http::path_of;
+use crate::support::raw::{self, Raw, framed};
+use crate::support::{Server, random, random_moves};
 
-/// Three calls to a new server. Replies are read, but not decoded.
-async fn cell(flags: &[&str], path: &str, body: Bytes) -> String {
-    let server = Server::start(flags).await;
-    let client = Raw::connect(&server.address).await;
+/// An RPC, its three sizes, and its request of a size.
+type Row = (&'static str, [usize; 3], fn(usize) -> Bytes);
+
+const LONG: [usize; 3] = [100_000, 1_000_000, 10_000_000];
+const ROWS: [Row; 9] = [
+    ("Predict", LONG, predict_request),
+    ("BatchPredict", LONG, |len| {
+        let game = |nums: &[i64]| Game {
+            nums: nums.to_vec(),
+            played: Vec::new(),
+        };
+        let games = random(len).chunks(1_000).map(game).collect();
+        framed(&BatchPredictRequest { games })
+    }),
+    ("ChooseMove", LONG, |len| {
+        framed(&ChooseMoveRequest {
+            nums: random(len),
+            ..Default::default()
+        })
+    }),
+    ("Trace", LONG, |len| {
+        framed(&TraceRequest {
+            nums: random(len),
+            batch_size: 1_024,
+            ..Default::default()
+        })
+    }),
+    ("Review", LONG, |len| {
+        framed(&ReviewRequest {
+            nums: random(len),
+            played: random_moves(len),
+            batch_size: 1_024,
+            ..Default::default()
+        })
+    }),
+    ("Export", LONG, |len| framed(&export_request(len))),
+    ("Solve", [1_000_000, 10_000_000, 100_000_000], |len| {
+        upload(len).concat().into()
+    }),
+    ("Explain", [5, 50, 500], |len| {
+        framed(&ExplainRequest { nums: random(len) })
+    }),
+    // Its lengths span less than a factor of ten.
+    ("Deal", [8, 24, 64], |len| {
+        framed(&DealRequest {
+            length: len as i32,
+            difficulty: Difficulty::Hard.into(),
+            ..Default::default()
+        })
+    }),
+];
+
+/// Five calls to a new server. Replies are read, but not decoded.
+async fn cell(method: &str, body: Bytes) -> String {
+    let server = Server::start(&[]).await;
+    let (client, path) = (Raw::connect(&server.address).await, path_of(method));
     let mut times = Vec::new();
-    for _ in 0..3 {
+    for _ in 0..5 {
         let call = async {
-            raw::discard(client.send(path, &[], body.clone()).await)
+            raw::discard(client.send(&path, &[], body.clone()).await)
                 .await
                 .unwrap()
         };
@@ -24,51 +80,18 @@ async fn cell(flags: &[&str], path: &str, body: Bytes) -> String {
     format!("{}, {:.0} MiB", show(median(times)), server.memory("VmHWM"))
 }
 
-/// Raw numbers, in messages of 1 MB.
-fn upload(len: usize) -> Bytes {
-    let messages: Vec<_> = random(len)
-        .chunks(125_000)
-        .map(|nums| raw::framed(&raw_part(nums)))
-        .collect();
-    messages.concat().into()
-}
-
 pub async fn run() {
-    println!(
-        "\n| Numbers | Predict | Trace | Review | Solve | Export |\n|--:|--:|--:|--:|--:|--:|"
-    );
-    for (name, len) in [
-        ("100,000", 100_000),
-        ("1 million", 1_000_000),
-        ("10 million", 10_000_000),
-    ] {
-        let trace = TraceRequest {
-            nums: random(len),
-            batch_size: 1_024,
-            ..Default::default()
-        };
-        let review = ReviewRequest {
-            nums: random(len),
-            played: random_moves(len),
-            batch_size: 1_024,
-            ..Default::default()
-        };
-        let export = ExportRequest {
-            games: vec![Game {
-                nums: random(len),
-                played: Vec::new(),
-            }],
-            ..Default::default()
-        };
-        let predict = cell(&[], raw::PREDICT, predict_request(len)).await;
-        let trace = cell(&[], raw::TRACE, raw::framed(&trace)).await;
-        let review = cell(&[], raw::REVIEW, raw::framed(&review)).await;
-        let solve = cell(&[], raw::SOLVE, upload(len)).await;
-        let export = cell(&[], raw::EXPORT, raw::framed(&export)).await;
-        println!("| {name} | {predict} | {trace} | {review} | {solve} | {export} |");
+    println!("\n| RPC | Numbers | Small | Medium | Large |\n|---|---|--:|--:|--:|");
+    for (method, sizes, request) in ROWS {
+        let names = sizes.map(|len| match len {
+            1_000_000.. => format!("{}M", len / 1_000_000),
+            1_000.. => format!("{}k", len / 1_000),
+            _ => len.to_string(),
+        });
+        print!("| {method} | {} |", names.join(", "));
+        for len in sizes {
+            print!(" {} |", cell(method, request(len)).await);
+        }
+        println!();
     }
-    let raised = ["--max-numbers=100000000"];
-    let predict = cell(&raised, raw::PREDICT, predict_request(100_000_000)).await;
-    let solve = cell(&[], raw::SOLVE, upload(100_000_000)).await;
-    println!("| 100 million | {predict} | | | {solve} | |");
 }

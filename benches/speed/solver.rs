@@ -81,13 +81,14 @@ pub async fn run() {
     const LEN: usize = 10_000_000;
     let teeth = |width| (0..LEN as i64).map(|i| i % width).collect();
     type Make<'a> = &'a dyn Fn() -> Vec<i64>;
-    let shapes: [(&str, f64, Make); 6] = [
+    let shapes: [(&str, f64, Make); 7] = [
         ("random", 3.0, &|| random(LEN)),
-        ("sorted", 0.8, &|| sorted(LEN)),
-        ("V-shaped", 0.8, &|| v_shaped(LEN)),
+        ("sorted", 1.5, &|| sorted(LEN)),
+        ("V-shaped", 1.5, &|| v_shaped(LEN)),
+        ("constant", 1.5, &|| vec![7; LEN]),
         ("saw-tooth (width 10)", 0.8, &|| teeth(10)),
         ("saw-tooth (width 1,000)", 0.8, &|| teeth(1_000)),
-        ("cascading", 0.8, &|| (1..LEN as i64).chain([0]).collect()),
+        ("cascading", 1.5, &|| (1..LEN as i64).chain([0]).collect()),
     ];
     for (shape, bound, make) in shapes {
         let position = Position::new(make()).unwrap();

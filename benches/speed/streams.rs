@@ -1,10 +1,11 @@
-//! Trace, beside a stock tonic server that has its messages ready.
+//! Trace and Export, beside a stock tonic server that has its messages ready.
 
-use game_analyzer::proto::TraceRequest;
+use game_analyzer::proto::{ExportRequest, TraceRequest};
 
 use crate::measure::{Target, compare, seconds_of};
 use crate::peers::Peer;
-use crate::requests::{MOVES, trace_request};
+use crate::requests::{MOVES, ROWS, export_request, trace_request};
+use crate::support::raw::{self, Raw};
 use crate::support::{Client, Server};
 
 async fn read_trace(address: &str, request: &TraceRequest) -> f64 {
@@ -40,4 +41,32 @@ pub async fn run() {
         )
         .await;
     }
+
+    let stock = Peer::start(&format!("replay:export:{}", server.address)).await;
+    let (ours, theirs) = (
+        Raw::connect(&server.address).await,
+        Raw::connect(&stock.greeting).await,
+    );
+    let [request, empty] =
+        [export_request(ROWS), ExportRequest::default()].map(|it| raw::framed(&it));
+    let read = async |client: &Raw, body| {
+        raw::discard(client.send(raw::EXPORT, &[], body).await)
+            .await
+            .unwrap()
+    };
+    assert_eq!(
+        read(&ours, request.clone()).await,
+        read(&theirs, empty.clone()).await
+    );
+    compare(
+        [
+            "Export of 10 million moves, read but not decoded",
+            "tonic, sending them ready-made",
+        ],
+        Target::Time(2.0),
+        9,
+        async || seconds_of(read(&ours, request.clone())).await,
+        async || seconds_of(read(&theirs, empty.clone())).await,
+    )
+    .await;
 }
