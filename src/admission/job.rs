@@ -32,19 +32,16 @@ impl Job {
         later: usize,
         unread: usize,
     ) -> Result<Self, Error> {
-        let mut memory = Reservation::new(Arc::clone(&call.account));
-        if !memory.try_grow(CALL_BYTES + bytes, later)? {
-            let _span = phases::wait(&call.span, "memory");
-            // Waits are boxed, or every small call would carry their state.
-            Box::pin(memory.wait_for(CALL_BYTES + bytes, later, CALL_BYTES + unread)).await?;
-        }
-        Ok(Self {
-            memory,
+        let mut job = Self {
+            memory: Reservation::new(Arc::clone(&call.account)),
             slots: Arc::clone(slots),
             slot: None,
             under_way: false,
             span: call.span.clone(),
-        })
+        };
+        job.grow_in_upload(CALL_BYTES + bytes, later, CALL_BYTES + unread)
+            .await?;
+        Ok(job)
     }
 
     pub(super) fn lane(&self) -> Lane {
@@ -80,6 +77,7 @@ impl Job {
         if !self.memory.try_grow(more, later)? {
             self.slot = None;
             let _span = phases::wait(&self.span, "memory");
+            // Waits are boxed, or every small call would carry their state.
             Box::pin(self.memory.wait_for(more, later, unread)).await?;
         }
         Ok(())

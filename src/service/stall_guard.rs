@@ -99,10 +99,14 @@ impl Copies {
     }
 
     pub(crate) fn charge(&self, copy: Bytes) -> Bytes {
-        match self.0.get().and_then(Weak::upgrade) {
-            Some(account) if copy.len() > UNCHARGED_BYTES => account.queue(copy),
-            _ => copy,
-        }
+        charge(self.0.get().and_then(Weak::upgrade).as_ref(), copy)
+    }
+}
+
+fn charge(account: Option<&Arc<Account>>, piece: Bytes) -> Bytes {
+    match account {
+        Some(account) if piece.len() > UNCHARGED_BYTES => account.queue(piece),
+        _ => piece,
     }
 }
 
@@ -156,10 +160,7 @@ impl<'a> Outlet<'a> {
             let (room, piece) = (room.or(Err(Error::Cancelled))?, self.next_piece());
             self.has_charged |= piece.len() > UNCHARGED_BYTES;
             self.patience.moved(piece.len());
-            room.send(match self.account {
-                Some(account) if piece.len() > UNCHARGED_BYTES => account.queue(piece),
-                _ => piece,
-            });
+            room.send(charge(self.account, piece));
             self.begun = !self.unsent.is_empty();
         }
         Ok(())

@@ -7,6 +7,7 @@
 use prost::Message;
 
 use super::table::{Row, Table};
+use super::varint::zigzag;
 use crate::api::proto;
 
 pub(crate) const MAX_BATCH_BYTES: usize = 1 << 20;
@@ -179,7 +180,7 @@ impl Cursor<'_> {
 
     #[inline(always)]
     fn sint(&mut self, field: u8, value: i64) {
-        self.int(field, value << 1 ^ value >> 63);
+        self.int(field, zigzag(value).cast_signed());
     }
 
     #[inline(always)]

@@ -1,4 +1,4 @@
-//! Counts and decodes runs of varints.
+//! Varints: their signed form, and the counting and decoding of runs of them.
 
 use prost::DecodeError;
 
@@ -9,6 +9,12 @@ use crate::native::{Avx2, vectorized};
 const CHUNK: usize = 2048;
 /// 64 bytes in which varints may start, and room to read a word at each start.
 const WINDOW: usize = 72;
+
+/// What an `sint64` is written as.
+#[inline(always)]
+pub(super) fn zigzag(value: i64) -> u64 {
+    (value << 1 ^ value >> 63).cast_unsigned()
+}
 
 /// How many varints end in `run`.
 pub(super) fn count(run: &[u8]) -> usize {

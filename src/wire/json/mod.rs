@@ -13,6 +13,7 @@ use serde_json::value::RawValue;
 
 use self::schema::{Field, Kind, Schema, Varint};
 use super::fields::{self, STRIDE};
+use super::varint::zigzag;
 use crate::api::{Checkpoint, Error};
 
 pub(crate) const MAX_BYTES: usize = 64 << 20;
@@ -205,7 +206,7 @@ impl<'de> DeserializeSeed<'de> for Value<'_, '_> {
             (&field.kind, field.is_repeated, writer.numbers)
         {
             let number = reader.deserialize_any(scalar::PlainInteger)?;
-            fields::put_varint(None, scalar::zigzag(number), &mut writer.out);
+            fields::put_varint(None, zigzag(number), &mut writer.out);
             return Ok(());
         }
         // As text, since a number read as a float may already have been rounded.

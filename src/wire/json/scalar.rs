@@ -8,6 +8,7 @@ use serde::de::{self, Visitor};
 
 use super::schema::Varint;
 use crate::game::{Decimal, Error};
+use crate::wire::varint::zigzag;
 
 pub(super) fn varint(kind: &Varint, text: &str) -> Result<u64, String> {
     let int32 = || integer(text, "32 bits").map(|value: i32| value.cast_unsigned().into());
@@ -29,10 +30,6 @@ pub(super) fn varint(kind: &Varint, text: &str) -> Result<u64, String> {
             })
         }
     }
-}
-
-pub(super) fn zigzag(value: i64) -> u64 {
-    (value << 1 ^ value >> 63).cast_unsigned()
 }
 
 /// Takes a sign and digits, with or without quotes.
