@@ -1,13 +1,16 @@
 //! The standard services, health and reflection, mounted beside ours.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::Duration;
+use std::{convert::Infallible, time::Duration};
 
-use tonic::{codec::CompressionEncoding, service::Routes};
+use futures_util::future::Either;
+use http::{Request, Response};
+use tonic::{body::Body, codec::CompressionEncoding, service::Routes};
 use tonic_health::ServingStatus;
 use tonic_health::pb::health_check_response::ServingStatus::Serving;
 use tonic_health::pb::health_server::{Health, HealthServer};
 use tonic_health::server::{HealthReporter, HealthService};
+use tower::{Service, service_fn};
 
 use crate::api::{self, proto::game_analyzer_server::SERVICE_NAME};
 use crate::service::{Analyzer, Supervised, Supervisor};
@@ -52,7 +55,14 @@ impl Standard {
         self.is_polled.load(Relaxed)
     }
 
-    pub(super) fn beside(&self, analyzer: Analyzer) -> anyhow::Result<Routes> {
+    pub(super) fn beside(
+        &self,
+        mut analyzer: Analyzer,
+    ) -> anyhow::Result<
+        impl Service<Request<Body>, Response = Response<Body>, Error = Infallible, Future: Send>
+        + Clone
+        + use<>,
+    > {
         let reflection = || {
             tonic_reflection::server::Builder::configure()
                 .register_encoded_file_descriptor_set(api::DESCRIPTORS)
@@ -70,10 +80,16 @@ impl Standard {
             }};
         }
         let health = HealthService::from_health_reporter(self.health.clone());
-        Ok(Routes::new(analyzer)
-            .add_service(supervised!(HealthServer::new(health)))
+        let mut others = Routes::new(supervised!(HealthServer::new(health)))
             .add_service(supervised!(reflection().build_v1()?))
             .add_service(supervised!(reflection().build_v1alpha()?))
-            .prepare())
+            .prepare();
+        // The router's allocations would show in the time of small calls.
+        Ok(service_fn(move |request: Request<Body>| {
+            match request.uri().path().split('/').nth(1) {
+                Some(SERVICE_NAME) => Either::Left(analyzer.call(request)),
+                _ => Either::Right(others.call(request)),
+            }
+        }))
     }
 }

@@ -15,6 +15,8 @@ pub(super) use self::error::response as error_response;
 use super::terms::{self, Terms};
 use crate::{admission::Deadline, api::Error, wire::Encoding};
 
+static VERSION: HeaderName = HeaderName::from_static("connect-protocol-version");
+static TIMEOUT: HeaderName = HeaderName::from_static("connect-timeout-ms");
 const END_OF_STREAM: u8 = 2;
 const MAX_TIMEOUT_DIGITS: usize = 10;
 
@@ -22,7 +24,7 @@ pub(super) fn terms(
     headers: &HeaderMap,
     [used, accepted]: [HeaderName; 2],
 ) -> Result<Terms, Error> {
-    if (headers.get("connect-protocol-version")).is_some_and(|version| version != "1") {
+    if headers.get(&VERSION).is_some_and(|version| version != "1") {
         return Err(Error::InvalidHeader("connect-protocol-version must be 1"));
     }
     let inbound = terms::encoding(headers, used)?;
@@ -32,7 +34,7 @@ pub(super) fn terms(
             .find_map(Encoding::named),
         false => inbound,
     };
-    let timeout = headers.get("connect-timeout-ms");
+    let timeout = headers.get(&TIMEOUT);
     Ok(Terms {
         deadline: timeout.map(|text| deadline(text.as_bytes())).transpose()?,
         inbound,

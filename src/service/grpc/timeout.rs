@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
-use http::Request;
+use http::{HeaderName, Request};
 use tokio::time::Instant;
 use tonic::body::Body;
 
 use crate::admission::Deadline;
 
+static TIMEOUT: HeaderName = HeaderName::from_static("grpc-timeout");
 /// tonic has a timer of its own that answers CANCELLED. Ours must fire first.
 const HEAD_START: Duration = Duration::from_millis(2);
 
@@ -21,7 +22,7 @@ pub(in crate::service) fn stamp_deadline(mut request: Request<Body>) -> Request<
 
 /// A `grpc-timeout` that is not well formed is ignored, as it is by tonic.
 pub(in crate::service) fn deadline(request: &Request<Body>) -> Option<Deadline> {
-    let timeout = request.headers().get("grpc-timeout")?;
+    let timeout = request.headers().get(&TIMEOUT)?;
     request.extensions().get().copied().or_else(|| {
         let timeout = parse_timeout(timeout.to_str().ok()?)?;
         let at = Instant::now() + timeout.saturating_sub(HEAD_START);
