@@ -1,7 +1,7 @@
 //! The bound on a game's numbers that keeps every score exact.
 
 use super::Error;
-use crate::native::vectorized;
+use crate::native::{Word, vectorized};
 
 /// So many magnitudes below `SMALL` cannot wrap an `i64`.
 const CHUNK: usize = 1 << 12;
@@ -15,20 +15,21 @@ pub(crate) struct Total {
 }
 
 impl Total {
-    pub(crate) fn of(nums: &[i64]) -> Self {
+    pub(crate) fn of(nums: &[impl Word]) -> Self {
         let mut total = Self::default();
         total.add(nums);
         total
     }
 
-    pub(crate) fn add(&mut self, nums: &[i64]) {
+    pub(crate) fn add(&mut self, nums: &[impl Word]) {
         for chunk in nums.chunks(CHUNK) {
             let (sum, magnitude, bits) = vectorized(
                 #[inline(always)]
                 || {
                     chunk
                         .iter()
-                        .fold((0i64, 0u64, 0), |(sum, magnitude, bits), &number| {
+                        .fold((0i64, 0u64, 0), |(sum, magnitude, bits), word| {
+                            let number = word.get();
                             let size = number.unsigned_abs();
                             (
                                 sum.wrapping_add(number),
@@ -43,7 +44,7 @@ impl Total {
                 self.magnitude += u128::from(magnitude);
                 continue;
             }
-            for &number in chunk {
+            for number in chunk.iter().map(|word| word.get()) {
                 self.sum += i128::from(number);
                 self.magnitude += u128::from(number.unsigned_abs());
             }

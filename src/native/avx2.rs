@@ -6,6 +6,8 @@
 
 use std::arch::x86_64::*;
 
+use super::Word;
+
 /// Proof that the processor has AVX2, BMI1 and POPCNT.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Avx2(());
@@ -37,6 +39,24 @@ impl Avx2 {
     kernel! {
         pub(super) fn run<T>(work: impl FnOnce() -> T) -> T {
             work()
+        }
+    }
+
+    kernel! {
+        /// Continues the four boundaries at the start of `q`, for which
+        /// `q[i] + q[i + 1] == (nums[i] << shift) - (2 * i + 1) * step`. Returns the last one's place.
+        pub(crate) fn boundaries(nums: &[impl Word], shift: u32, step: i64, q: &mut [i64]) -> usize {
+            let (shift, steps) = (_mm256_set1_epi64x(shift.into()), _mm256_set1_epi64x(4 * step));
+            let (mut latest, mut last) = (load::<_, 4>(q), 3);
+            // Each follows from the fourth before it, so no lane waits for another.
+            for (slots, nums) in q[4..].chunks_exact_mut(4).zip(nums.array_windows::<7>().step_by(4)) {
+                let rise = |i: usize| _mm256_sub_epi64(load::<_, 4>(&nums[i + 1..]), load::<_, 4>(&nums[i..]));
+                let change = _mm256_sllv_epi64(_mm256_add_epi64(rise(0), rise(2)), shift);
+                latest = _mm256_add_epi64(latest, _mm256_sub_epi64(change, steps));
+                store(slots, latest);
+                last += 4;
+            }
+            last
         }
     }
 
@@ -183,10 +203,10 @@ static SPREAD: Aligned<[[u8; 64]; 256]> = {
     Aligned(table)
 };
 
-/// The first `N` integers, which must fill a vector.
+/// The first `N` values, which must be plain integers or [`Word`]s, and fill a vector.
 #[inline]
 #[target_feature(enable = "avx2")]
-fn load<T: Into<i64>, const N: usize>(values: &[T]) -> __m256i {
+fn load<T: Copy, const N: usize>(values: &[T]) -> __m256i {
     const { assert!(size_of::<[T; N]>() == size_of::<__m256i>()) };
     // SAFETY: the slice has exactly the vector's size, and the load needs no alignment.
     unsafe { _mm256_loadu_si256(values[..N].as_ptr().cast()) }

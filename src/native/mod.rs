@@ -6,8 +6,9 @@
 #[cfg_attr(any(no_avx2, not(target_arch = "x86_64")), path = "no_avx2.rs")]
 mod avx2;
 pub(crate) mod heap;
+mod word;
 
-pub(crate) use avx2::Avx2;
+pub(crate) use {avx2::Avx2, word::Word};
 
 /// Runs `work` compiled for the widest vectors at hand. It must be `#[inline(always)]`.
 #[inline]

@@ -11,6 +11,9 @@ impl Avx2 {
     pub(super) fn run<T>(self, _: impl FnOnce() -> T) -> T {
         match self {}
     }
+    pub(crate) fn boundaries(self, _: &[impl super::Word], _: u32, _: i64, _: &mut [i64]) -> usize {
+        match self {}
+    }
     pub(crate) fn rises(self, _: &[i64; 66]) -> u64 {
         match self {}
     }

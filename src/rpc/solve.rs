@@ -17,8 +17,8 @@ const MAX_RUNS: usize = 1 << 16;
 const MAX_ENCODED_RUN_BYTES: usize = 10;
 /// The steps to play, widen or rescale a block.
 const BLOCK_STEPS: usize = 5;
-/// How many raw numbers are decoded at a time.
-const RAW_CHUNK: usize = 2048;
+/// How many raw numbers are fused between two checkpoints.
+const RAW_STRIDE: usize = 8 << 10;
 
 #[derive(Default)]
 pub(super) struct Solve(Solver);
@@ -93,12 +93,9 @@ impl Solve {
             solver.try_extend(nums, work.reserve)
         })?;
 
-        let mut nums = Vec::new();
-        for chunk in part.options.raw_nums.as_chunks().0.chunks(RAW_CHUNK) {
+        for nums in part.options.raw_nums.as_chunks::<8>().0.chunks(RAW_STRIDE) {
             checkpoint()?;
-            nums.clear();
-            nums.extend(chunk.iter().map(|&bytes| i64::from_le_bytes(bytes)));
-            solver.try_extend(&nums, work.reserve)?;
+            solver.try_extend(nums, work.reserve)?;
         }
 
         part.each_decimal(checkpoint, |text| match text.parse() {

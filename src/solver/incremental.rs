@@ -5,6 +5,7 @@ use super::sieve::CHUNK;
 use super::spans::{Span, SpanSieve, Value};
 use super::{Checkpoint, fusion::stack};
 use crate::game::{Decimal, Error, Player, Total};
+use crate::native::Word;
 
 /// A full valley grows by an eighth. Doubling would take twice the memory that is needed.
 const SPARE_ROOM: usize = 8;
@@ -108,7 +109,7 @@ impl Solver {
 
     pub(crate) fn try_extend<E: From<Error>>(
         &mut self,
-        nums: &[i64],
+        nums: &[impl Word],
         reserve: Reserve<E>,
     ) -> Result<(), E> {
         self.check()?;

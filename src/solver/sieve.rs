@@ -6,10 +6,14 @@
 //! follows; and fusing it deletes its two boundaries. So a pass only compares
 //! and compacts, and on random input it removes two blocks in three.
 
-use crate::native::{Avx2, vectorized};
+use std::ops::Range;
+
+use crate::native::{Avx2, Word, vectorized};
 
 /// Small enough to stay in the first-level cache.
 pub(super) const CHUNK: usize = 2048;
+/// Room for the sum of two places in a chunk.
+pub(super) const TAG_BITS: u32 = (2 * CHUNK).ilog2();
 /// Fewer blocks are left to the stack.
 const MIN_BLOCKS: usize = 48;
 /// The most chunks that are passed over before the sieve is tried again.
@@ -37,28 +41,29 @@ impl Sieve {
 
     /// Blocks that fuse to the same valley as `chunk`: fewer, or `chunk` itself.
     pub(super) fn shrink<'a>(&'a mut self, chunk: &'a [i64]) -> &'a [i64] {
-        if self.passes_over(chunk) {
+        if self.passes_over(chunk.len()) {
             chunk
         } else {
-            self.sift(chunk)
+            self.sift(chunk, false)
         }
     }
 
-    /// Whether `chunk` is better left to the stack. It is asked once for each.
-    pub(super) fn passes_over(&mut self, chunk: &[i64]) -> bool {
+    /// Whether a chunk of `len` numbers is better left to the stack. It is asked once for each.
+    pub(super) fn passes_over(&mut self, len: usize) -> bool {
         let was_resting = self.resting > 0;
         self.resting = self.resting.saturating_sub(1);
-        was_resting || chunk.len() < 4 * MIN_BLOCKS
+        was_resting || len < 4 * MIN_BLOCKS
     }
 
-    pub(super) fn sift(&mut self, chunk: &[i64]) -> &[i64] {
+    /// Tagged, boundary `i` is `q[i] * 4096 - i`. That changes no comparison, ties included.
+    pub(super) fn sift(&mut self, chunk: &[impl Word], is_tagged: bool) -> &[i64] {
         // Passes read whole words of 64, and two further.
         self.q
             .resize(self.q.len().max(chunk.len() + 1 + 2 * 64 + 2), 0);
         let (q, avx2) = (&mut self.q[..], self.avx2);
         let len = vectorized(
             #[inline(always)]
-            || run_passes(chunk, q, avx2),
+            || run_passes(chunk, is_tagged, q, avx2),
         );
         if len > chunk.len() / 2 {
             self.resting = self.next_rest;
@@ -72,15 +77,10 @@ impl Sieve {
 
 /// Leaves the blocks at the start of `q`, and returns their count.
 #[inline(always)]
-fn run_passes(chunk: &[i64], q: &mut [i64], avx2: Option<Avx2>) -> usize {
-    let mut boundary = 0;
-    q[0] = boundary;
-    for (slot, number) in q[1..].iter_mut().zip(chunk) {
-        boundary = number - boundary;
-        *slot = boundary;
-    }
+fn run_passes(chunk: &[impl Word], is_tagged: bool, q: &mut [i64], avx2: Option<Avx2>) -> usize {
+    boundaries(chunk, is_tagged, q, avx2);
     let mut len = chunk.len() + 1;
-    let mut upcoming = chunk.as_ptr_range().end;
+    let mut upcoming = chunk.as_ptr_range().end.cast();
     while len > MIN_BLOCKS {
         let before = len;
         len = pass(q, len, avx2, &mut upcoming);
@@ -92,6 +92,23 @@ fn run_passes(chunk: &[i64], q: &mut [i64], avx2: Option<Avx2>) -> usize {
         q[i] += q[i + 1];
     }
     len - 1
+}
+
+/// Fills `q[..=chunk.len()]`.
+#[inline(always)]
+fn boundaries(chunk: &[impl Word], is_tagged: bool, q: &mut [i64], avx2: Option<Avx2>) {
+    let (shift, step) = if is_tagged { (TAG_BITS, 1) } else { (0, 0) };
+    let fill = |q: &mut [i64], places: Range<usize>| {
+        let mut boundary = q[places.start];
+        for i in places {
+            boundary = (chunk[i].get() << shift) - (2 * i as i64 + 1) * step - boundary;
+            q[i + 1] = boundary;
+        }
+    };
+    q[0] = 0;
+    fill(q, 0..3);
+    let last = avx2.map_or(3, |avx2| avx2.boundaries(chunk, shift, step, q));
+    fill(q, last..chunk.len());
 }
 
 /// Deletes the boundaries of every peak from `q[..len]`, and returns how many are left.

@@ -3,9 +3,9 @@
 use std::ops::{Add, Mul, Range, Sub};
 
 use super::fusion::{Block, larger_end, stack};
-use super::sieve::{CHUNK, Sieve};
+use super::sieve::{Sieve, TAG_BITS};
 use crate::game::{Side, Total};
-use crate::native::{Avx2, vectorized};
+use crate::native::{Avx2, Word};
 
 /// The width in which blocks are kept: `i64` or `i128`.
 pub(super) trait Value:
@@ -50,35 +50,24 @@ pub(super) fn play<N: Value>(
     Some((side, if is_left { first } else { last }))
 }
 
-/// The sieve, made to tell lengths.
-///
-/// Each number is shifted left, and its place in the chunk goes into the bits
-/// below, such that boundary `i` becomes `q[i] * 4096 - i`. No comparison
-/// changes, ties included, and a block from boundary `a` to `b` comes out as
-/// `value * 4096 - (a + b)`.
+/// The sieve, made to tell lengths. A block between the tagged boundaries `a`
+/// and `b` comes out as `value * 4096 - (a + b)`.
 #[derive(Clone, Debug)]
-pub(super) struct SpanSieve {
-    sieve: Sieve,
-    tagged: Vec<i64>,
-}
+pub(super) struct SpanSieve(Sieve);
 
-const TAG_BITS: u32 = (2 * CHUNK).ilog2();
 /// A chunk whose absolute values sum to less than this leaves room for the tags.
 const TAGGABLE: u128 = 1 << (62 - TAG_BITS);
 
 impl SpanSieve {
     pub(super) fn new() -> Self {
-        Self {
-            sieve: Sieve::new(Avx2::detect()),
-            tagged: Vec::new(),
-        }
+        Self(Sieve::new(Avx2::detect()))
     }
 
-    /// Joins up to [`CHUNK`] numbers to a valley, each multiplied by the positive `unit`.
+    /// Joins up to [`CHUNK`](super::sieve::CHUNK) numbers to a valley, each multiplied by the positive `unit`.
     pub(super) fn join<N: Value>(
         &mut self,
         valley: &mut Vec<Span<N>>,
-        chunk: &[i64],
+        chunk: &[impl Word],
         total: Total,
         unit: N,
     ) {
@@ -86,18 +75,9 @@ impl SpanSieve {
             value: N::from(value) * unit,
             len,
         };
-        if total.magnitude >= TAGGABLE || self.sieve.passes_over(chunk) {
-            return stack(valley, chunk.iter().map(|&number| span(number, 1)));
+        if total.magnitude >= TAGGABLE || self.0.passes_over(chunk.len()) {
+            return stack(valley, chunk.iter().map(|number| span(number.get(), 1)));
         }
-        self.tagged.resize(chunk.len(), 0);
-        vectorized(
-            #[inline(always)]
-            || {
-                for (i, (slot, number)) in self.tagged.iter_mut().zip(chunk).enumerate() {
-                    *slot = (number << TAG_BITS) - (2 * i as i64 + 1);
-                }
-            },
-        );
         let mut start = 0;
         let untag = |&block: &i64| {
             let end = (-block & ((1 << TAG_BITS) - 1)).cast_unsigned() - start;
@@ -106,7 +86,7 @@ impl SpanSieve {
                 end - std::mem::replace(&mut start, end),
             )
         };
-        stack(valley, self.sieve.sift(&self.tagged).iter().map(untag));
+        stack(valley, self.0.sift(chunk, true).iter().map(untag));
     }
 }
 
@@ -116,6 +96,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
+    use crate::solver::sieve::CHUNK;
 
     proptest! {
         #![proptest_config(crate::seeded(300))]
