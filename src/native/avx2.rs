@@ -6,7 +6,7 @@
 
 use std::arch::x86_64::*;
 
-use super::Word;
+use super::word::{Plain, Word};
 
 /// Proof that the processor has AVX2, BMI1 and POPCNT.
 #[derive(Clone, Copy, Debug)]
@@ -203,10 +203,10 @@ static SPREAD: Aligned<[[u8; 64]; 256]> = {
     Aligned(table)
 };
 
-/// The first `N` values, which must be plain integers or [`Word`]s, and fill a vector.
+/// The first `N` values, which must fill a vector.
 #[inline]
 #[target_feature(enable = "avx2")]
-fn load<T: Copy, const N: usize>(values: &[T]) -> __m256i {
+fn load<T: Plain, const N: usize>(values: &[T]) -> __m256i {
     const { assert!(size_of::<[T; N]>() == size_of::<__m256i>()) };
     // SAFETY: the slice has exactly the vector's size, and the load needs no alignment.
     unsafe { _mm256_loadu_si256(values[..N].as_ptr().cast()) }

@@ -1,8 +1,15 @@
 //! Numbers that can be read where they lie, in an array or in a message.
 
-/// An `i64`, or its little-endian bytes. The kernels load vectors from slices
-/// of these, so no other type may implement it.
-pub(crate) trait Word: Copy {
+/// A type with no padding, so that a kernel may load a vector from a slice of it.
+pub(crate) trait Plain: Copy {}
+
+impl Plain for u8 {}
+impl Plain for i32 {}
+impl Plain for i64 {}
+impl Plain for [u8; 8] {}
+
+/// An `i64`, or its little-endian bytes.
+pub(crate) trait Word: Plain {
     fn get(self) -> i64;
 }
 

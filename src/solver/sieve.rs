@@ -55,6 +55,7 @@ impl Sieve {
         was_resting || len < 4 * MIN_BLOCKS
     }
 
+    /// For a chunk that is not [passed over](Self::passes_over), and so not short.
     /// Tagged, boundary `i` is `q[i] * 4096 - i`. That changes no comparison, ties included.
     pub(super) fn sift(&mut self, chunk: &[impl Word], is_tagged: bool) -> &[i64] {
         // Passes read whole words of 64, and two further.
