@@ -4,7 +4,8 @@ use anyhow::{Context, Result};
 
 use super::input::{Array, Long};
 use super::remote::{Remote, Resumable, Server};
-use super::{local, progress::Progress, report::refusal};
+use super::report::{NO_HEAD, NO_RESPONSE, refusal};
+use super::{local, progress::Progress};
 use crate::api::{Error, GO_ON, proto};
 use crate::rpc::{self, Replay};
 use crate::wire::MoveBatch;
@@ -62,7 +63,9 @@ impl Backend {
         mut request: proto::ReviewRequest,
     ) -> Result<Moves<'_, proto::ReviewResponse>> {
         request.batch_size = BATCH_SIZE;
-        self.moves(request, |request| rpc::review::answer(request, GO_ON))
+        self.moves(request, |request| {
+            rpc::review::answer(request, false, GO_ON)
+        })
     }
 
     fn moves<R: Resumable<Response: MoveBatch>>(
@@ -76,15 +79,12 @@ impl Backend {
             return Ok((replay.head, Box::new(replay.moves.map(Ok))));
         };
         let mut responses = remote.stream(request);
-        let (head, first) = responses
-            .next()
-            .context("the server sent no response")??
-            .into_parts();
+        let (head, first) = responses.next().context(NO_RESPONSE)??.into_parts();
         let later = responses.flat_map(|response| match response {
             Ok(response) => response.into_parts().1.into_iter().map(Ok).collect(),
             Err(error) => vec![Err(error)],
         });
-        let head = head.context("the server's first response is incomplete")?;
+        let head = head.context(NO_HEAD)?;
         Ok((head, Box::new(first.into_iter().map(Ok).chain(later))))
     }
 

@@ -7,6 +7,9 @@ use anyhow::anyhow;
 use tonic::{Code, Status};
 use tonic_types::StatusExt;
 
+pub(super) const NO_RESPONSE: &str = "the server sent no response";
+pub(super) const NO_HEAD: &str = "the server's first response is incomplete";
+
 /// Wrong usage that shows only after the arguments are parsed.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]

@@ -149,7 +149,9 @@ impl Waiting {
                 resume_after_ply: self.skipped as i32,
                 ..Default::default()
             };
-            return Ok(Moves::Review(review::answer(request, checkpoint)?.moves));
+            return Ok(Moves::Review(
+                review::answer(request, false, checkpoint)?.moves,
+            ));
         }
         let request = proto::TraceRequest {
             resume_after_ply: (played.len() + self.skipped) as i32,

@@ -1,7 +1,5 @@
 //! Predict: who wins under optimal play, and with which move.
 
-use std::{panic, thread};
-
 use super::cost::{self, Cost};
 use super::method::{Rpc, Work};
 use super::{convert, reply::Single};
@@ -67,7 +65,7 @@ fn predict_while_decoding(
     request: &Scanned<proto::PredictRequest>,
     work: &Work,
 ) -> Result<proto::Prediction, Error> {
-    let (checkpoint, spare_core) = (work.checkpoint, work.spare_core);
+    let checkpoint = work.checkpoint;
     let fuse = |part| {
         let mut predictor = Predictor::with_capacity(request.size.numbers);
         request.read(part, checkpoint, |_, nums| {
@@ -76,19 +74,15 @@ fn predict_while_decoding(
         })?;
         Ok::<_, Error>(predictor)
     };
-    let predictor = thread::scope(|scope| {
-        let spawn = || thread::Builder::new().spawn_scoped(scope, || fuse(Part::SecondHalf));
-        let Some(Ok(helper)) = spare_core.then(spawn) else {
-            return fuse(Part::Whole);
-        };
-        let mut predictor = fuse(Part::FirstHalf)?;
-        predictor.append(
-            &helper
-                .join()
-                .unwrap_or_else(|cause| panic::resume_unwind(cause))?,
-        );
-        Ok(predictor)
-    })?;
+    let predictor = if work.spare_core {
+        let (early, late) =
+            solver::side_by_side(|| fuse(Part::FirstHalf), || fuse(Part::SecondHalf));
+        let mut predictor = early?;
+        predictor.append(&late?);
+        predictor
+    } else {
+        fuse(Part::Whole)?
+    };
     Ok(convert::prediction(predictor.finish()?))
 }
 

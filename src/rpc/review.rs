@@ -26,6 +26,7 @@ impl Rpc for Review {
     type Reply = Batches<proto::ReviewResponse>;
 
     /// Each number in the array and as a boundary of the chain, and its evaluated move.
+    /// A second thread needs 4 more bytes a move, which the moves' `i32`s have freed by then.
     const BYTES_PER_NUMBER: usize = 2 * cost::NUMBER + EVALUATED_MOVE_BYTES;
 
     fn cost(request: &Scanned<Self::Request>) -> Result<Cost, Error> {
@@ -36,7 +37,11 @@ impl Rpc for Review {
 
     fn run(request: Scanned<Self::Request>, work: &Work) -> Result<Self::Reply, Error> {
         let batch = BatchSize::new(request.options.batch_size)?;
-        let replay = answer(request.decode(work.checkpoint)?, work.checkpoint)?;
+        let replay = answer(
+            request.decode(work.checkpoint)?,
+            work.spare_core,
+            work.checkpoint,
+        )?;
         Ok(Batches::new(replay, batch))
     }
 }
@@ -47,6 +52,7 @@ pub(super) fn evaluation_cost(size: Size) -> Cost {
 
 pub(crate) fn answer(
     request: proto::ReviewRequest,
+    spare_core: bool,
     checkpoint: Checkpoint,
 ) -> Result<Replay<proto::ReviewResponse>, Error> {
     let skipped = resume_ply(request.resume_after_ply, request.played.len())?;
@@ -54,10 +60,12 @@ pub(crate) fn answer(
     let sides = convert::sides(request.played)?;
     let position = Position::new(request.nums)?;
     if request.summary_only {
-        let head = convert::summary(solver::try_summarize(&position, &sides, checkpoint)?);
+        let head = convert::summary(solver::try_summarize(
+            &position, &sides, spare_core, checkpoint,
+        )?);
         return Ok(Replay::new(head, std::iter::empty(), 0, 0));
     }
-    let review = solver::try_review(&position, sides, checkpoint)?;
+    let review = solver::try_review(&position, sides, spare_core, checkpoint)?;
     let head = convert::summary(review.summary());
     let moves = review.map(convert::reviewed_move);
     Ok(Replay::new(head, moves, skipped, heap_size))

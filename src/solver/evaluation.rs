@@ -91,15 +91,32 @@ pub(crate) fn try_evaluate<E: From<Error>>(
     moves: &[Side],
     checkpoint: Checkpoint<E>,
 ) -> Result<Vec<Evaluation>, E> {
+    let mut evaluations = blanks(position, moves)?;
+    evaluate_into(&mut evaluations, position, moves, checkpoint)?;
+    Ok(evaluations)
+}
+
+/// Room for the evaluations of `moves`.
+pub(super) fn blanks(position: &Position, moves: &[Side]) -> Result<Vec<Evaluation>, Error> {
+    Error::check_moves(moves.len(), position.remaining().len())?;
+    let mut evaluations = heap::buffer(moves.len());
+    evaluations.resize(moves.len(), Evaluation::default());
+    Ok(evaluations)
+}
+
+/// Returns the position after `moves`.
+pub(super) fn evaluate_into<E>(
+    evaluations: &mut [Evaluation],
+    position: &Position,
+    moves: &[Side],
+    checkpoint: Checkpoint<E>,
+) -> Result<Position, E> {
     let nums = position.remaining();
-    Error::check_moves(moves.len(), nums.len())?;
     let Some((_, earlier)) = moves.split_last() else {
-        return Ok(Vec::new());
+        return Ok(position.clone());
     };
     // After taking left at any ply, what remains is what the same moves leave of
     // `nums[1..]`; likewise on the right. The fields first hold those leads.
-    let mut evaluations = heap::buffer(moves.len());
-    evaluations.resize(moves.len(), Evaluation::default());
     leads(&nums[1..], earlier, checkpoint, |ply, _, lead| {
         evaluations[ply].margin_if_left = lead;
     })?;
@@ -116,7 +133,7 @@ pub(crate) fn try_evaluate<E: From<Error>>(
         *slot = Evaluation::from_replies(&position, slot.margin_if_left, slot.margin_if_right);
         position.take(side);
     }
-    Ok(evaluations)
+    Ok(position)
 }
 
 /// Reports the lead of what is left of `nums` after each count of `moves`, from all of them down

@@ -19,6 +19,7 @@ mod review;
 mod runs;
 mod sieve;
 mod spans;
+mod threads;
 
 use std::convert::Infallible;
 
@@ -38,6 +39,7 @@ pub use puzzle::{Difficulty, deal};
 pub use review::{Grade, PlayerSummary, Review, ReviewedMove, Summary, review};
 pub(crate) use review::{try_review, try_summarize};
 pub use runs::{Run, Runs};
+pub(crate) use threads::side_by_side;
 
 /// Long work calls this every few thousand steps, and stops at its first
 /// error. The `try_*` functions take one; the public ones run to the end.

@@ -2,8 +2,8 @@
 
 use std::{iter::Zip, vec};
 
-use super::evaluation::leads;
-use super::{Checkpoint, Evaluation, Prediction, Stakes, try_evaluate, try_predict};
+use super::evaluation::{blanks, evaluate_into, leads};
+use super::{Checkpoint, Evaluation, Prediction, Stakes, side_by_side, try_predict};
 use crate::game::{Error, Move, Player, Position, Side};
 
 /// How good a move was.
@@ -74,26 +74,26 @@ pub struct Review {
 ///
 /// [`Error::TooManyMoves`] if the numbers run out first.
 pub fn review(position: &Position, moves: Vec<Side>) -> Result<Review, Error> {
-    try_review(position, moves, &|| Ok(()))
+    try_review(position, moves, false, &|| Ok(()))
 }
 
-pub(crate) fn try_review<E: From<Error>>(
+pub(crate) fn try_review<E: From<Error> + Send>(
     position: &Position,
     moves: Vec<Side>,
+    spare_core: bool,
     checkpoint: Checkpoint<E>,
 ) -> Result<Review, E> {
-    let evaluations = try_evaluate(position, &moves, checkpoint)?;
-    let before = try_predict(position, checkpoint)?;
-    let after = try_predict(&position.after(&moves)?, checkpoint)?;
-    let (mut summary, mut best) = (Summary::new(before, after), before.margin());
-    for (ply, (evaluation, &side)) in (position.ply()..).zip(evaluations.iter().zip(&moves)) {
-        let actual = evaluation.margin_if(side);
-        summary.add(
-            Player::at(ply),
-            std::mem::replace(&mut best, actual),
-            actual,
-        );
-    }
+    let mut evaluations = blanks(position, &moves)?;
+    let summary = match halves(position, &moves, spare_core) {
+        Some((early, late)) => {
+            let (for_early, for_late) = evaluations.split_at_mut(early.len());
+            Summary::joined(side_by_side(
+                || grade(for_early, position, early, checkpoint),
+                || grade(for_late, &position.after(early)?, late, checkpoint),
+            ))
+        }
+        None => grade(&mut evaluations, position, &moves, checkpoint),
+    }?;
     Ok(Review {
         summary,
         position: position.clone(),
@@ -102,7 +102,57 @@ pub(crate) fn try_review<E: From<Error>>(
 }
 
 /// The summary alone, which needs no evaluation of the moves not played.
-pub(crate) fn try_summarize<E: From<Error>>(
+pub(crate) fn try_summarize<E: From<Error> + Send>(
+    position: &Position,
+    moves: &[Side],
+    spare_core: bool,
+    checkpoint: Checkpoint<E>,
+) -> Result<Summary, E> {
+    Error::check_moves(moves.len(), position.remaining().len())?;
+    match halves(position, moves, spare_core) {
+        Some((early, late)) => Summary::joined(side_by_side(
+            || summarize(position, early, checkpoint),
+            || summarize(&position.after(early)?, late, checkpoint),
+        )),
+        None => summarize(position, moves, checkpoint),
+    }
+}
+
+/// The moves for two threads. Each needs a valley of the numbers left after its
+/// half, which takes more memory than one thread may unless most were played.
+fn halves<'a>(
+    position: &Position,
+    moves: &'a [Side],
+    spare_core: bool,
+) -> Option<(&'a [Side], &'a [Side])> {
+    let is_mostly_played = 4 * moves.len() >= 3 * position.remaining().len();
+    (spare_core && is_mostly_played).then(|| moves.split_at(moves.len() / 2))
+}
+
+fn grade<E: From<Error>>(
+    evaluations: &mut [Evaluation],
+    position: &Position,
+    moves: &[Side],
+    checkpoint: Checkpoint<E>,
+) -> Result<Summary, E> {
+    let end = evaluate_into(evaluations, position, moves, checkpoint)?;
+    let before = try_predict(position, checkpoint)?;
+    let (mut summary, mut best) = (
+        Summary::new(before, try_predict(&end, checkpoint)?),
+        before.margin(),
+    );
+    for (ply, (evaluation, &side)) in (position.ply()..).zip(evaluations.iter().zip(moves)) {
+        let actual = evaluation.margin_if(side);
+        summary.add(
+            Player::at(ply),
+            std::mem::replace(&mut best, actual),
+            actual,
+        );
+    }
+    Ok(summary)
+}
+
+fn summarize<E: From<Error>>(
     position: &Position,
     moves: &[Side],
     checkpoint: Checkpoint<E>,
@@ -149,6 +199,23 @@ impl Summary {
             player_one: PlayerSummary::default(),
             player_two: PlayerSummary::default(),
         }
+    }
+
+    /// That of two stretches of a game, the second of which follows the first.
+    fn joined<E>((early, late): (Result<Self, E>, Result<Self, E>)) -> Result<Self, E> {
+        let (early, late) = (early?, late?);
+        let sum = |a: PlayerSummary, b: PlayerSummary| PlayerSummary {
+            points_lost: a.points_lost.saturating_add(b.points_lost),
+            best_count: a.best_count + b.best_count,
+            mistake_count: a.mistake_count + b.mistake_count,
+            blunder_count: a.blunder_count + b.blunder_count,
+        };
+        Ok(Self {
+            before: early.before,
+            after: late.after,
+            player_one: sum(early.player_one, late.player_one),
+            player_two: sum(early.player_two, late.player_two),
+        })
     }
 
     /// Counts a move that turns the margin `best` into `actual`.
@@ -203,6 +270,7 @@ impl ExactSizeIterator for Review {}
 mod tests {
     use proptest::collection::vec;
     use proptest::prelude::*;
+    use rand::{RngExt, SeedableRng, rngs::StdRng};
 
     use super::*;
 
@@ -210,7 +278,7 @@ mod tests {
         #![proptest_config(crate::seeded(2_000))]
 
         #[test]
-        fn the_summary_alone_is_that_of_the_review(
+        fn the_summary_alone_and_two_threads_agree_with_the_review(
             nums in vec(-3..=3i64, 0..40),
             mut moves in vec(prop_oneof![Just(Side::Left), Just(Side::Right)], 0..60),
             at_limit: bool,
@@ -219,8 +287,52 @@ mod tests {
             let scale = if at_limit { i64::MAX / magnitude } else { 1 };
             moves.truncate(nums.len());
             let start = Position::new(nums.iter().map(|number| number * scale).collect()).unwrap();
-            let alone = try_summarize::<Error>(&start, &moves, &|| Ok(()));
-            prop_assert_eq!(alone, review(&start, moves).map(|review| review.summary()));
+            let expected = review(&start, moves.clone()).unwrap();
+            for spare_core in [false, true] {
+                let alone = try_summarize::<Error>(&start, &moves, spare_core, &|| Ok(()));
+                prop_assert_eq!(alone, Ok(expected.summary()));
+            }
+            let shared = try_review::<Error>(&start, moves, true, &|| Ok(())).unwrap();
+            prop_assert_eq!(shared.summary(), expected.summary());
+            prop_assert_eq!(Vec::from_iter(shared), Vec::from_iter(expected));
+        }
+    }
+
+    /// Long enough for the sieve and for many checkpoints, from player two's turn on.
+    fn long_game() -> (Position, Vec<Side>) {
+        let mut random = StdRng::seed_from_u64(1);
+        let nums = (0..60_001)
+            .map(|_| random.random_range(-999..=999))
+            .collect();
+        let start = Position::new(nums).unwrap().after(&[Side::Left]).unwrap();
+        let moves = (0..60_000).map(|_| [Side::Left, Side::Right][random.random_range(0..2)]);
+        (start, moves.collect())
+    }
+
+    #[test]
+    fn two_threads_agree_on_a_long_game() {
+        let (start, moves) = long_game();
+        let expected = review(&start, moves.clone()).unwrap();
+        let alone = try_summarize::<Error>(&start, &moves, true, &|| Ok(()));
+        assert_eq!(alone, Ok(expected.summary()));
+        let shared = try_review::<Error>(&start, moves, true, &|| Ok(())).unwrap();
+        assert_eq!(shared.summary(), expected.summary());
+        assert!(shared.eq(expected));
+    }
+
+    #[test]
+    fn a_checkpoint_on_either_thread_stops_the_review() {
+        let (start, moves) = long_game();
+        let caller = std::thread::current().id();
+        for stops_caller in [true, false] {
+            let checkpoint = || match (std::thread::current().id() == caller) == stops_caller {
+                true => Err(Box::<dyn std::error::Error + Send + Sync>::from("stopped")),
+                false => Ok(()),
+            };
+            let alone = try_summarize(&start, &moves, true, &checkpoint);
+            assert_eq!(alone.unwrap_err().to_string(), "stopped");
+            let whole = try_review(&start, moves.clone(), true, &checkpoint);
+            assert_eq!(whole.unwrap_err().to_string(), "stopped");
         }
     }
 }

@@ -7,6 +7,7 @@ use super::table::{self, MoveTable};
 use super::words::{self, counted, player, side, verdict};
 use super::{accuracy::Accuracy, chart::Chart, output::Output};
 use crate::api::proto::{self, Player, Side};
+use crate::cli::report::{NO_HEAD, NO_RESPONSE};
 
 const BOLD: Style = Style::new().bold();
 
@@ -156,11 +157,8 @@ pub(in crate::cli) fn solution(
     out: &mut Output,
     mut responses: impl Iterator<Item = Result<proto::SolveResponse>>,
 ) -> Result<()> {
-    let mut first = responses.next().context("the server sent no response")??;
-    let solution = first
-        .solution
-        .take()
-        .context("the server's first response is incomplete")?;
+    let mut first = responses.next().context(NO_RESPONSE)??;
+    let solution = first.solution.take().context(NO_HEAD)?;
     let result = words::result(
         solution.winner(),
         [&solution.player_one_score, &solution.player_two_score],

@@ -24,7 +24,7 @@ pub(in crate::cli) struct Places(pub(in crate::cli) u32);
 
 impl Places {
     /// As short as it can be.
-    pub(in crate::cli) fn exact(self, units: impl Into<i128>) -> Decimal {
+    pub(super) fn exact(self, units: impl Into<i128>) -> Decimal {
         Decimal::new(units.into(), self.0)
     }
 
