@@ -39,7 +39,7 @@ pub(crate) use {
     },
     connection::Connection,
     grpc::Supervised,
-    protocol::{NotACall, Protocol},
+    protocol::{NotACall, Protocol, type_starts_with},
     reader::discard,
     stall_guard::Copies,
     supervisor::{Observer, Supervisor},

@@ -1,7 +1,7 @@
 //! Tells a call's protocol, and leaves to each what differs between them.
 
 use http::header::{ACCEPT_ENCODING, ALLOW, CONTENT_ENCODING, CONTENT_TYPE};
-use http::{HeaderName, HeaderValue, Request, Response, StatusCode, Version};
+use http::{HeaderMap, HeaderName, HeaderValue, Request, Response, StatusCode, Version};
 use http_body::Frame;
 use http_body_util::Full;
 use tonic::{Status, body::Body};
@@ -215,4 +215,12 @@ pub(super) fn route(path: &str) -> Option<&'static Method> {
         .strip_prefix(SERVICE_NAME)?
         .strip_prefix('/')?;
     METHODS.iter().find(|method| method.name == name)
+}
+
+/// Whether the content type starts with `prefix`, in either case.
+pub(crate) fn type_starts_with(headers: &HeaderMap, prefix: &str) -> bool {
+    let start = headers
+        .get(CONTENT_TYPE)
+        .and_then(|it| it.as_bytes().get(..prefix.len()));
+    start.is_some_and(|start| start.eq_ignore_ascii_case(prefix.as_bytes()))
 }

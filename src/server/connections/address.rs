@@ -2,7 +2,7 @@
 
 use std::{net::SocketAddr, path::PathBuf, str::FromStr};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub(crate) enum Address {
     Ip(SocketAddr),
     /// This port on loopback, in IPv4 and IPv6, whichever the machine has.

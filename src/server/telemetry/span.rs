@@ -1,6 +1,6 @@
 //! A call's span, under OpenTelemetry's conventions for RPCs.
 
-use http::{HeaderMap, HeaderName, Request, header::CONTENT_TYPE};
+use http::{HeaderMap, HeaderName, Request};
 use opentelemetry::Context;
 use opentelemetry::propagation::{Extractor, TextMapPropagator};
 use opentelemetry::trace::{TraceContextExt, TraceId};
@@ -13,6 +13,7 @@ use tracing_opentelemetry::OpenTelemetrySpanExt;
 use super::labels::{self, Labels};
 use crate::admission::Peer;
 use crate::server::routes::HEALTH_PATHS;
+use crate::service::type_starts_with;
 
 static TRACEPARENT: HeaderName = HeaderName::from_static("traceparent");
 /// As much `tracestate` as W3C asks to be passed on. Each span has a copy of it.
@@ -46,8 +47,7 @@ pub(super) fn start(
 }
 
 fn describe(span: &Span, headers: &HeaderMap, labels: Labels, peer: Option<Peer>) {
-    let content_type = headers.get(CONTENT_TYPE).map(|it| it.as_bytes());
-    let system = match content_type.is_some_and(|it| it.starts_with(b"application/grpc")) {
+    let system = match type_starts_with(headers, "application/grpc") {
         true => "grpc",
         false => "connectrpc",
     };

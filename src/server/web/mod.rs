@@ -9,14 +9,14 @@ use std::{convert::Infallible, net::SocketAddr, sync::Arc, time::Duration};
 
 use axum::routing::{any_service, post_service};
 use futures_util::future::{self, BoxFuture, Either, FutureExt, TryFutureExt};
-use http::{HeaderValue, Method, Request, Response, StatusCode, Version, header::CONTENT_TYPE};
+use http::{HeaderValue, Method, Request, Response, StatusCode, Version};
 use http_body_util::BodyExt;
 use tonic::body::Body;
 use tower::{Layer, Service, ServiceExt, service_fn};
 use tower_http::cors::{AllowHeaders, AllowOrigin, Any, CorsLayer};
 
 use super::routes::Standard;
-use crate::service::{Connection, NotACall, Protocol};
+use crate::service::{Connection, NotACall, Protocol, type_starts_with};
 
 /// Chromium keeps a preflight's answer no longer.
 const PREFLIGHT_AGE: Duration = Duration::from_hours(2);
@@ -84,9 +84,9 @@ fn cors(origins: &[HeaderValue]) -> CorsLayer {
 }
 
 fn is_grpc(request: &Request<Body>) -> bool {
-    let content_type = request.headers().get(CONTENT_TYPE);
-    let rest = content_type.and_then(|it| it.as_bytes().strip_prefix(b"application/grpc"));
-    rest.is_some_and(|rest| !rest.starts_with(b"-web"))
+    let headers = request.headers();
+    type_starts_with(headers, "application/grpc")
+        && !type_starts_with(headers, "application/grpc-web")
 }
 
 /// Its connection counts as in use for as long as the body is read, even if only to be thrown away.

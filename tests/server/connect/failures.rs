@@ -112,6 +112,13 @@ async fn what_is_no_call_is_told_what_would_be() {
         (
             "POST",
             "Predict",
+            ("content-type", "Application/GRPC"),
+            505,
+            "gRPC needs HTTP/2",
+        ),
+        (
+            "POST",
+            "Predict",
             ("content-type", "application/grpc-web+json"),
             415,
             "must be",
