@@ -66,8 +66,8 @@ spec:
             timeoutSeconds: 5
             failureThreshold: 6
           lifecycle:
-            # An idle server exits at once on SIGTERM. The pause lets callers
-            # learn first that the pod has left the Service.
+            # An idle server exits about 2 s after SIGTERM. The pause lets
+            # callers learn first that the pod has left the Service.
             preStop:
               exec:
                 command: [sleep, "5"]
