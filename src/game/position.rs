@@ -39,9 +39,16 @@ impl Position {
     pub fn after(&self, moves: &[Side]) -> Result<Self, Error> {
         Error::check_moves(moves.len(), self.remaining().len())?;
         let mut position = self.clone();
+        // The sums change places at each move, which spares asking whose it is.
+        let (mut mover, mut other) = (0, 0);
         for &side in moves {
-            position.take(side);
+            (mover, other) = (other, mover + self.nums[position.remove(side)]);
         }
+        if position.turn() == Player::Two {
+            (mover, other) = (other, mover);
+        }
+        position.scores.one += mover;
+        position.scores.two += other;
         Ok(position)
     }
 
@@ -80,12 +87,8 @@ impl Position {
     /// Makes a move. A number must be left.
     #[inline(always)]
     pub(crate) fn take(&mut self, side: Side) -> Move {
-        debug_assert!(self.start < self.end);
         let player = self.turn();
-        let left = side == Side::Left;
-        let index = std::hint::select_unpredictable(left, self.start, self.end - 1);
-        self.start += usize::from(left);
-        self.end -= usize::from(!left);
+        let index = self.remove(side);
         let value = self.nums[index];
         match player {
             Player::One => self.scores.one += value,
@@ -99,5 +102,16 @@ impl Position {
             value,
             scores: self.scores,
         }
+    }
+
+    /// Gives the index of the number that was at `side`.
+    #[inline]
+    fn remove(&mut self, side: Side) -> usize {
+        debug_assert!(self.start < self.end);
+        let left = side == Side::Left;
+        let index = std::hint::select_unpredictable(left, self.start, self.end - 1);
+        self.start += usize::from(left);
+        self.end -= usize::from(!left);
+        index
     }
 }

@@ -49,7 +49,7 @@ pub(crate) fn return_freed_memory() {
 pub(crate) fn buffer<T>(capacity: usize) -> Vec<T> {
     let buffer = Vec::<T>::with_capacity(capacity);
     #[cfg(target_os = "linux")]
-    if capacity * size_of::<T>() >= 2 * HUGE_PAGE {
+    if capacity * size_of::<T>() >= HUGE_PAGE {
         let start = buffer.as_ptr().cast::<u8>();
         let skipped = start.align_offset(HUGE_PAGE);
         let len = (capacity * size_of::<T>() - skipped) / HUGE_PAGE * HUGE_PAGE;
