@@ -113,7 +113,7 @@ pub async fn large() {
             "The same bytes in an unknown field",
         ],
         Target::Time(1.4),
-        9,
+        21,
         async || call(&client, raw::SOLVE, &parts).await,
         async || call(&client, raw::SOLVE, &unknown).await,
     )
@@ -132,7 +132,7 @@ pub async fn large() {
             "The plain stack loop, in process",
         ],
         Target::Time(8.0),
-        15,
+        101,
         async || call(&client, raw::REVIEW, &review).await,
         async || seconds(|| stack_loop(&nums)),
     )

@@ -35,7 +35,7 @@ pub async fn run() {
                 "tonic, sending them ready-made",
             ],
             Target::Speed(0.9),
-            9,
+            31,
             async || read_trace(&server.address, &request).await,
             async || read_trace(&stock.greeting, &empty).await,
         )
