@@ -1,34 +1,71 @@
-//! The shared solver: the memory budget, the lanes in which work runs, and callers' turns at both.
-//! It knows no HTTP.
+//! Grants memory and compute to calls, and makes their callers take turns.
 //!
-//! A protocol gives it a [`Call`] and an [`Inbox`], and reads the [`Answer`] through an [`Encoder`].
-//! It waits for its client with [`Patience`].
+//! A call opens an [`Account`] in the ledger, and holds what it is granted in a [`Permit`].
+//! While it waits for its client, a [`StallTimer`] lets other calls evict it.
 
-mod answer;
-mod call;
-mod inbox;
-mod inflation;
-mod job;
+mod account;
+mod caller;
 mod lanes;
-mod memory;
-mod patience;
-mod phases;
-mod shared_solver;
+mod ledger;
+mod permit;
 mod slots;
+mod stall_timer;
 mod turns;
 mod waits;
 mod yielding;
 
-use std::sync::{Mutex, MutexGuard};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::Duration;
 
-pub(crate) use answer::{Answer, Encoder};
-pub(crate) use call::{Call, Caller, Deadline, Peer};
-pub(crate) use inbox::{Envelope, Inbox};
-pub(crate) use memory::Account;
-pub(crate) use patience::{Direction, Patience};
-pub(crate) use phases::Transfer;
-pub(crate) use shared_solver::{Load, SharedSolver};
-pub(crate) use yielding::give_way;
+pub(crate) use self::caller::{Caller, Peer};
+pub(crate) use self::stall_timer::{Direction, StallTimer};
+use self::waits::{WaitFigures, Waits};
+pub(crate) use self::{account::Account, lanes::Lane, permit::Permit, yielding::give_way};
+use self::{ledger::Ledger, slots::Slots};
+
+/// The memory budget and the compute slots, which all calls share.
+pub(crate) struct Admission {
+    budget: usize,
+    ledger: Mutex<Ledger>,
+    memory_waits: Waits,
+    evictions: AtomicU64,
+    slots: Arc<Slots>,
+}
+
+/// How busy the server is, for the metrics.
+pub(crate) struct Load {
+    pub(crate) memory_budget: usize,
+    pub(crate) memory_used: usize,
+    pub(crate) memory_queued: usize,
+    pub(crate) evictions: u64,
+    pub(crate) memory_waits: WaitFigures,
+    pub(crate) compute_waits: WaitFigures,
+}
+
+impl Admission {
+    pub(crate) fn new(budget: usize, max_wait: Duration) -> Self {
+        Self {
+            budget,
+            ledger: Mutex::new(Ledger::new(budget)),
+            memory_waits: Waits::new("memory", max_wait),
+            evictions: AtomicU64::new(0),
+            slots: Arc::new(Slots::new(max_wait)),
+        }
+    }
+
+    pub(crate) fn load(&self) -> Load {
+        let ledger = lock(&self.ledger);
+        Load {
+            memory_budget: self.budget,
+            memory_used: ledger.pools.used(),
+            memory_queued: ledger.pools.queued(),
+            evictions: self.evictions.load(Relaxed),
+            memory_waits: self.memory_waits.figures(),
+            compute_waits: self.slots.waits.figures(),
+        }
+    }
+}
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().expect("no work runs under admission's locks")

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use tokio::sync::oneshot;
 
-use super::{call::Caller, lanes::Lane, lock, turns::Turns, waits::Waits};
+use super::{Caller, lanes::Lane, lock, turns::Turns, waits::Waits};
 
 pub(super) struct Slots {
     pub(super) waits: Waits,

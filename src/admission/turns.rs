@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use super::call::Caller;
+use super::Caller;
 
 pub(super) struct Turns<T>(VecDeque<(Caller, VecDeque<T>)>);
 

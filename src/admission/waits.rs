@@ -1,7 +1,8 @@
 //! Bounds and counts the waits for one resource.
 
-use std::sync::Mutex;
-use std::time::{Duration, Instant};
+use std::{sync::Mutex, time::Duration};
+
+use tokio::time::Instant;
 
 use super::lock;
 use crate::api::Error;

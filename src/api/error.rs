@@ -77,7 +77,7 @@ pub(crate) enum Error {
     #[error("the caller went away")]
     Cancelled,
     #[error("the server failed: {0}")]
-    Fault(String),
+    Internal(String),
 }
 
 fn advice(error: &game::Error) -> &'static str {
@@ -92,8 +92,8 @@ impl Error {
         Self::Malformed(cause.to_string())
     }
 
-    pub(crate) fn fault(cause: impl ToString) -> Self {
-        Self::Fault(cause.to_string())
+    pub(crate) fn internal(cause: impl ToString) -> Self {
+        Self::Internal(cause.to_string())
     }
 
     /// Fails if `size` is over `limit`.
@@ -145,7 +145,7 @@ impl Error {
             Self::InvalidToken(_) => (Code::Unauthenticated, "INVALID_TOKEN"),
             // Mostly for the logs and metrics, but a caller whose request broke off may still hear it.
             Self::Cancelled => (Code::Cancelled, "CANCELLED"),
-            Self::Fault(_) => (Code::Internal, "SERVER_FAULT"),
+            Self::Internal(_) => (Code::Internal, "SERVER_FAULT"),
         }
     }
 

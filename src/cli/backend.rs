@@ -1,22 +1,26 @@
-//! Where answers come from: this process, or a server. Both give the same messages.
+//! Where answers come from: this process, or a server. Both give the same messages,
+//! since this process calls the RPC's own `answer`.
+
+use std::iter;
 
 use anyhow::{Context, Result};
 
 use super::input::{Array, Long};
+use super::progress::Progress;
 use super::remote::{Remote, Resumable, Server};
 use super::report::{NO_HEAD, NO_RESPONSE, refusal};
-use super::{local, progress::Progress};
 use crate::api::{Error, GO_ON, proto};
-use crate::rpc::{self, Replay};
-use crate::wire::MoveBatch;
+use crate::rpc::{self, Reply, Work, solve::Solve};
+use crate::wire::{Scan, Scanned, messages};
 
 /// Moves in a response from a server.
 const BATCH_SIZE: i32 = 1_000;
 /// Numbers in a part of an upload. Even of the longest decimals, that is under 1 MB.
 const PART_LENGTH: usize = 20_000;
+/// The most that a game may grow to in this process, so that an endless one is refused.
+const MAX_GROWTH: usize = 2 << 30;
 
 pub(super) type Stream<'a, T> = Box<dyn Iterator<Item = Result<T>> + 'a>;
-type Moves<'a, B> = (<B as MoveBatch>::Head, Stream<'a, <B as MoveBatch>::Move>);
 
 pub(super) struct Backend(Option<Remote>);
 
@@ -30,8 +34,7 @@ impl Backend {
         match &self.0 {
             Some(remote) => remote.unary(async |mut client| client.predict(request.clone()).await),
             None => {
-                let prediction = Some(rpc::predict::answer(request, GO_ON).map_err(refusal)?);
-                Ok(proto::PredictResponse { prediction })
+                (rpc::predict::answer(request, GO_ON).map(rpc::predict::response)).map_err(refusal)
             }
         }
     }
@@ -39,53 +42,47 @@ impl Backend {
     pub(super) fn explain(&self, request: proto::ExplainRequest) -> Result<proto::ExplainResponse> {
         match &self.0 {
             Some(remote) => remote.unary(async |mut client| client.explain(request.clone()).await),
-            None => rpc::explain::answer(request).map_err(refusal),
+            None => (rpc::explain::answer(request).map(rpc::explain::response)).map_err(refusal),
         }
     }
 
     pub(super) fn deal(&self, request: proto::DealRequest) -> Result<proto::DealResponse> {
         match &self.0 {
             Some(remote) => remote.unary(async |mut client| client.deal(request).await),
-            None => rpc::deal::answer(request, GO_ON).map_err(refusal),
+            None => (rpc::deal::answer(request, GO_ON).map(rpc::deal::response)).map_err(refusal),
         }
     }
 
     pub(super) fn trace(
         &self,
         mut request: proto::TraceRequest,
-    ) -> Result<Moves<'_, proto::TraceResponse>> {
-        request.batch_size = BATCH_SIZE;
-        self.moves(request, |request| rpc::trace::answer(request, GO_ON))
+    ) -> Result<(proto::Prediction, Stream<'_, proto::Move>)> {
+        let _progress = Progress::spinner("solving");
+        if let Some(remote) = &self.0 {
+            request.batch_size = BATCH_SIZE;
+            return replay(remote, request, |it| (it.prediction, it.moves));
+        }
+        let (prediction, mut moves) = rpc::trace::answer(request, GO_ON).map_err(refusal)?;
+        let moves = iter::from_fn(move || {
+            let mut next = None;
+            moves.take(1, |step| next = Some(step.played()));
+            next.map(|(played, choice)| Ok(messages::played_move(played, choice)))
+        });
+        Ok((messages::prediction(prediction), Box::new(moves)))
     }
 
     pub(super) fn review(
         &self,
         mut request: proto::ReviewRequest,
-    ) -> Result<Moves<'_, proto::ReviewResponse>> {
-        request.batch_size = BATCH_SIZE;
-        self.moves(request, |request| {
-            rpc::review::answer(request, false, GO_ON)
-        })
-    }
-
-    fn moves<R: Resumable<Response: MoveBatch>>(
-        &self,
-        request: R,
-        answer: impl FnOnce(R) -> Result<Replay<R::Response>, Error>,
-    ) -> Result<Moves<'_, R::Response>> {
+    ) -> Result<(proto::ReviewSummary, Stream<'_, proto::ReviewedMove>)> {
         let _progress = Progress::spinner("solving");
-        let Some(remote) = &self.0 else {
-            let replay = answer(request).map_err(refusal)?;
-            return Ok((replay.head, Box::new(replay.moves.map(Ok))));
-        };
-        let mut responses = remote.stream(request);
-        let (head, first) = responses.next().context(NO_RESPONSE)??.into_parts();
-        let later = responses.flat_map(|response| match response {
-            Ok(response) => response.into_parts().1.into_iter().map(Ok).collect(),
-            Err(error) => vec![Err(error)],
-        });
-        let head = head.context(NO_HEAD)?;
-        Ok((head, Box::new(first.into_iter().map(Ok).chain(later))))
+        if let Some(remote) = &self.0 {
+            request.batch_size = BATCH_SIZE;
+            return replay(remote, request, |it| (it.summary, it.moves));
+        }
+        let (summary, moves) = rpc::review::answer(request, false, GO_ON).map_err(refusal)?;
+        let moves = moves.into_iter().flatten().map(messages::reviewed_move);
+        Ok((messages::summary(summary), Box::new(moves.map(Ok))))
     }
 
     pub(super) fn export(
@@ -94,7 +91,10 @@ impl Backend {
     ) -> Result<Stream<'_, proto::ExportResponse>> {
         Ok(match &self.0 {
             Some(remote) => Box::new(remote.stream(request)),
-            None => Box::new(local::call("Export", [Ok(request)])?),
+            None => {
+                let rows = rpc::export::answer(scanned(&request)?, GO_ON).map_err(refusal)?;
+                responses(rows, |rows| rows.next_response(GO_ON))
+            }
         })
     }
 
@@ -107,7 +107,7 @@ impl Backend {
                     Some(remote) => {
                         Box::new(remote.solve_with_retries(|| parts(&game.nums).map(Ok))?)
                     }
-                    None => Box::new(local::call("Solve", parts(&game.nums).map(Ok))?),
+                    None => solve_here(parts(&game.nums).map(Ok))?,
                 });
             }
         };
@@ -117,9 +117,58 @@ impl Backend {
         });
         Ok(match &self.0 {
             Some(remote) => Box::new(remote.solve_once(parts)?),
-            None => Box::new(local::call("Solve", parts)?),
+            None => solve_here(parts)?,
         })
     }
+}
+
+/// The head of a server's stream, and its moves. `split` takes each response apart.
+fn replay<R: Resumable, H: 'static, M: 'static>(
+    remote: &Remote,
+    request: R,
+    split: impl Fn(R::Response) -> (Option<H>, Vec<M>) + 'static,
+) -> Result<(H, Stream<'_, M>)> {
+    let mut responses = remote.stream(request);
+    let (head, first) = split(responses.next().context(NO_RESPONSE)??);
+    let later = responses.flat_map(move |response| match response {
+        Ok(response) => split(response).1.into_iter().map(Ok).collect(),
+        Err(error) => vec![Err(error)],
+    });
+    let moves = first.into_iter().map(Ok).chain(later);
+    Ok((head.context(NO_HEAD)?, Box::new(moves)))
+}
+
+fn solve_here(
+    parts: impl Iterator<Item = Result<proto::SolveRequest>>,
+) -> Result<Stream<'static, proto::SolveResponse>> {
+    let mut solve = Solve::default();
+    for part in parts {
+        let mut held = solve.memory();
+        let mut work = Work {
+            checkpoint: GO_ON,
+            spare_core: false,
+            reserve: &mut |more| {
+                held += more;
+                Error::check_size(held, "bytes of memory", MAX_GROWTH)
+            },
+        };
+        solve.add(&scanned(&part?)?, &mut work).map_err(refusal)?;
+    }
+    let runs = solve.answer(GO_ON).map_err(refusal)?;
+    Ok(responses(runs, |runs| runs.next_response(GO_ON)))
+}
+
+fn scanned<M: Scan>(request: &M) -> Result<Scanned<M>> {
+    Scanned::new(request.encode_to_vec().into(), GO_ON).map_err(refusal)
+}
+
+fn responses<R: Reply, T: 'static>(
+    mut reply: R,
+    next: fn(&mut R) -> Result<T, Error>,
+) -> Stream<'static, T> {
+    Box::new(iter::from_fn(move || {
+        reply.next_cost().map(|_| next(&mut reply).map_err(refusal))
+    }))
 }
 
 fn parts(nums: &Array) -> impl Iterator<Item = proto::SolveRequest> {

@@ -3,7 +3,6 @@
 mod backend;
 mod commands;
 mod input;
-mod local;
 mod print;
 mod progress;
 mod remote;

@@ -67,7 +67,8 @@ pub struct Scores {
 }
 
 impl Scores {
-    pub(crate) fn margin(self) -> i64 {
+    /// Player one's points minus player two's.
+    pub fn margin(self) -> i64 {
         self.one - self.two
     }
 }

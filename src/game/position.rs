@@ -63,13 +63,18 @@ impl Position {
     }
 
     /// How many moves have been made.
-    pub(crate) fn ply(&self) -> usize {
+    pub fn ply(&self) -> usize {
         self.nums.len() - (self.end - self.start)
     }
 
     /// Whose turn it is, or would be if a number were left.
-    pub(crate) fn turn(&self) -> Player {
+    pub fn turn(&self) -> Player {
         Player::at(self.ply())
+    }
+
+    /// The bytes of the whole array.
+    pub(crate) fn heap_size(&self) -> usize {
+        size_of_val(&self.nums[..])
     }
 
     /// The sum of the whole array.

@@ -1,10 +1,14 @@
 //! BatchPredict: many games, of which a bad one fails alone.
 
 use super::method::{Rpc, Work};
-use super::{cost::Cost, predict, reply::Single};
+use super::{
+    cost::Cost,
+    predict,
+    reply::{Reply, Single},
+};
 use crate::api::proto::batch_result::Outcome;
 use crate::api::{Checkpoint, Error, proto};
-use crate::wire::{Repeated, Scan, Scanned};
+use crate::wire::{Repeated, Scan, Scanned, messages};
 
 /// A game's counts, and its result as a message, encoded and compressed, with room for growth.
 const GAME_BYTES: usize = 1024;
@@ -17,7 +21,6 @@ impl Scan for proto::BatchPredictRequest {
 
 impl Rpc for BatchPredict {
     type Request = proto::BatchPredictRequest;
-    type Reply = Single<proto::BatchPredictResponse>;
 
     const BYTES_PER_NUMBER: usize = predict::Predict::BYTES_PER_NUMBER;
 
@@ -27,7 +30,7 @@ impl Rpc for BatchPredict {
         Ok(predict::fusion_cost(request.size) + Cost { bytes, steps })
     }
 
-    fn run(request: Scanned<Self::Request>, work: &Work) -> Result<Self::Reply, Error> {
+    fn run(request: Scanned<Self::Request>, work: &Work) -> Result<impl Reply, Error> {
         let games = request.games(work.checkpoint)?.into_iter();
         let results = games.map(|game| result(game, work.checkpoint));
         let results = results.collect::<Result<_, _>>()?;
@@ -40,7 +43,7 @@ fn result(game: Scanned<proto::Game>, checkpoint: Checkpoint) -> Result<proto::B
     let game = game.decode(checkpoint);
     let outcome = Some(
         match game.and_then(|game| predict::answer(game.into(), checkpoint)) {
-            Ok(prediction) => Outcome::Prediction(prediction),
+            Ok(prediction) => Outcome::Prediction(messages::prediction(prediction)),
             Err(error @ (Error::Game(_) | Error::InvalidSide { .. })) => {
                 Outcome::Failure(error.into())
             }

@@ -1,10 +1,15 @@
 //! ChooseMove: the next move, as an opponent of some strength makes it.
 
 use super::method::{Rpc, Work};
-use super::{convert, cost::Cost, predict, reply::Single};
+use super::{
+    cost::Cost,
+    predict,
+    reply::{Reply, Single},
+    validate,
+};
 use crate::api::{Error, proto};
 use crate::solver::{self, Level};
-use crate::wire::{Repeated, Scan, Scanned};
+use crate::wire::{Repeated, Scan, Scanned, messages};
 
 pub(super) struct ChooseMove;
 
@@ -17,7 +22,6 @@ impl Scan for proto::ChooseMoveRequest {
 
 impl Rpc for ChooseMove {
     type Request = proto::ChooseMoveRequest;
-    type Reply = Single<proto::ChooseMoveResponse>;
 
     const BYTES_PER_NUMBER: usize = predict::Predict::BYTES_PER_NUMBER;
 
@@ -29,16 +33,16 @@ impl Rpc for ChooseMove {
         Ok(Cost { bytes, steps })
     }
 
-    fn run(request: Scanned<Self::Request>, work: &Work) -> Result<Self::Reply, Error> {
+    fn run(request: Scanned<Self::Request>, work: &Work) -> Result<impl Reply, Error> {
         let request = request.decode(work.checkpoint)?;
-        let mut position = convert::position(request.nums, request.played)?;
+        let mut position = validate::position(request.nums, request.played)?;
         let before = solver::try_predict(&position, work.checkpoint)?;
         let choice = before.next.ok_or(Error::GameOver)?;
         let step = position.take(level(request.level)?.choose(&position, choice, request.seed));
         let after = solver::try_predict(&position, work.checkpoint)?;
         Ok(Single::new(proto::ChooseMoveResponse {
-            chosen_move: Some(convert::played_move(step, Some(choice.evaluation))),
-            prediction: Some(convert::prediction(after)),
+            chosen_move: Some(messages::played_move(step, Some(choice.evaluation))),
+            prediction: Some(messages::prediction(after)),
         }))
     }
 }

@@ -9,7 +9,7 @@ use super::METHODS;
 pub fn check(bytes: &[u8]) {
     let bytes = Bytes::copy_from_slice(bytes);
     for method in METHODS {
-        method.request.check(&bytes);
+        (method.request.check)(&bytes);
     }
 }
 
@@ -27,8 +27,8 @@ mod tests {
     use crate::wire::conformance::{self, Request, delimited};
 
     /// Panics unless `request` names each field that could expand while it is counted.
-    fn assert_names_its_fields(request: &dyn Request, file: &FileDescriptorProto) {
-        let (name, named) = request.describe();
+    fn assert_names_its_fields(request: &Request, file: &FileDescriptorProto) {
+        let (name, named) = (request.describe)();
         let message = file
             .message_type
             .iter()
@@ -70,12 +70,12 @@ mod tests {
         });
         let listed = METHODS
             .iter()
-            .map(|method| (method.name, method.shape, method.request.describe().0));
+            .map(|method| (method.name, method.shape, (method.request.describe)().0));
         assert_eq!(listed.collect::<Vec<_>>(), declared.collect::<Vec<_>>());
         for method in METHODS {
-            assert_names_its_fields(method.request, file);
+            assert_names_its_fields(&method.request, file);
         }
-        assert_names_its_fields(&std::marker::PhantomData::<proto::Game>, file);
+        assert_names_its_fields(&Request::of::<proto::Game>(), file);
     }
 
     /// Of any length, and now and then padded, up to past the ten bytes allowed.

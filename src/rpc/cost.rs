@@ -18,7 +18,7 @@ pub(crate) struct Cost {
 /// A number in the array, or a block in a valley.
 pub(super) const NUMBER: usize = 8;
 /// A played move, as an `i32` and as a `Side`.
-const PLAYED: usize = 5;
+pub(super) const PLAYED: usize = 5;
 
 impl Cost {
     /// Of work that decodes the moves, and spends so much on each number.
@@ -31,20 +31,6 @@ impl Cost {
 
     pub(super) fn memory(bytes: usize) -> Self {
         Self { bytes, steps: 0 }
-    }
-}
-
-/// The most that a message is expected to need, from its length alone: as if each byte were a number.
-#[derive(Clone, Copy)]
-pub(crate) struct Forecast {
-    pub(super) bytes_per_number: usize,
-    pub(super) max_numbers: usize,
-}
-
-impl Forecast {
-    pub(crate) fn memory(self, len: usize) -> usize {
-        // The last byte is for a stream's buffers.
-        len.min(self.max_numbers) * (self.bytes_per_number + PLAYED + 1)
     }
 }
 

@@ -1,11 +1,14 @@
 //! Deal: a puzzle that player one can win.
 
 use super::method::{Rpc, Work};
-use super::{convert, cost::Cost, reply::Single};
+use super::{
+    cost::Cost,
+    reply::{Reply, Single},
+};
 use crate::api::{Checkpoint, Error, proto};
 use crate::game::Position;
 use crate::solver::{self, Difficulty};
-use crate::wire::{Repeated, Scan, Scanned};
+use crate::wire::{Repeated, Scan, Scanned, messages};
 
 pub(crate) const DEFAULT_LENGTH: i32 = 12;
 pub(crate) const DEFAULT_MAX_VALUE: i32 = 99;
@@ -18,7 +21,6 @@ impl Scan for proto::DealRequest {
 
 impl Rpc for Deal {
     type Request = proto::DealRequest;
-    type Reply = Single<proto::DealResponse>;
 
     const BYTES_PER_NUMBER: usize = 0;
 
@@ -28,15 +30,18 @@ impl Rpc for Deal {
         Ok(Cost { bytes, steps })
     }
 
-    fn run(request: Scanned<Self::Request>, work: &Work) -> Result<Self::Reply, Error> {
-        answer(request.options, work.checkpoint).map(Single::new)
+    fn run(request: Scanned<Self::Request>, work: &Work) -> Result<impl Reply, Error> {
+        Ok(Single::new(response(answer(
+            request.options,
+            work.checkpoint,
+        )?)))
     }
 }
 
 pub(crate) fn answer(
     request: proto::DealRequest,
     checkpoint: Checkpoint,
-) -> Result<proto::DealResponse, Error> {
+) -> Result<Position, Error> {
     let difficulty = match proto::Difficulty::try_from(request.difficulty) {
         Ok(proto::Difficulty::Easy) => Difficulty::Easy,
         Ok(proto::Difficulty::Unspecified | proto::Difficulty::Medium) => Difficulty::Medium,
@@ -47,7 +52,12 @@ pub(crate) fn answer(
     let length = or(request.length, DEFAULT_LENGTH);
     let max_value = or(request.max_value, DEFAULT_MAX_VALUE);
     let nums = solver::try_deal(length, max_value, difficulty, request.seed, checkpoint)?;
-    let prediction = solver::predict(&Position::new(nums.clone())?);
-    let prediction = Some(convert::prediction(prediction));
-    Ok(proto::DealResponse { nums, prediction })
+    Ok(Position::new(nums)?)
+}
+
+pub(crate) fn response(puzzle: Position) -> proto::DealResponse {
+    proto::DealResponse {
+        nums: puzzle.remaining().to_vec(),
+        prediction: Some(messages::prediction(solver::predict(&puzzle))),
+    }
 }

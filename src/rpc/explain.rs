@@ -1,10 +1,13 @@
 //! Explain: the dynamic-programming table of a small game.
 
 use super::method::{Rpc, Work};
-use super::{convert, cost::Cost, reply::Single};
+use super::{
+    cost::Cost,
+    reply::{Reply, Single},
+};
 use crate::api::{Error, proto};
-use crate::wire::{Repeated, Scan, Scanned};
-use crate::{game::Position, solver};
+use crate::wire::{Repeated, Scan, Scanned, messages};
+use crate::{game::Position, solver, solver::Prediction};
 
 pub(super) struct Explain;
 
@@ -15,7 +18,6 @@ impl Scan for proto::ExplainRequest {
 
 impl Rpc for Explain {
     type Request = proto::ExplainRequest;
-    type Reply = Single<proto::ExplainResponse>;
 
     /// A long array is refused.
     const BYTES_PER_NUMBER: usize = 0;
@@ -31,19 +33,21 @@ impl Rpc for Explain {
         })
     }
 
-    fn run(request: Scanned<Self::Request>, work: &Work) -> Result<Self::Reply, Error> {
-        answer(request.decode(work.checkpoint)?).map(Single::new)
+    fn run(request: Scanned<Self::Request>, work: &Work) -> Result<impl Reply, Error> {
+        Ok(Single::new(response(answer(
+            request.decode(work.checkpoint)?,
+        )?)))
     }
 }
 
-pub(crate) fn answer(request: proto::ExplainRequest) -> Result<proto::ExplainResponse, Error> {
+pub(crate) fn answer(request: proto::ExplainRequest) -> Result<(Prediction, Vec<Vec<i64>>), Error> {
     let position = Position::new(request.nums)?;
-    let rows = solver::explain(&position)?;
-    Ok(proto::ExplainResponse {
-        prediction: Some(convert::prediction(solver::predict(&position))),
-        rows: rows
-            .into_iter()
-            .map(|leads| proto::TableRow { leads })
-            .collect(),
-    })
+    Ok((solver::predict(&position), solver::explain(&position)?))
+}
+
+pub(crate) fn response((prediction, rows): (Prediction, Vec<Vec<i64>>)) -> proto::ExplainResponse {
+    proto::ExplainResponse {
+        prediction: Some(messages::prediction(prediction)),
+        rows: Vec::from_iter(rows.into_iter().map(|leads| proto::TableRow { leads })),
+    }
 }

@@ -3,11 +3,11 @@
 use std::collections::VecDeque;
 
 use super::method::{Rpc, Work};
-use super::reply::{Reply, Response};
-use super::{convert, cost::Cost, review, trace};
+use super::{cost::Cost, reply::Reply, review, trace, validate};
 use crate::api::{Checkpoint, Error, proto};
-use crate::game::Total;
-use crate::wire::{self, Columns, Part, Repeated, Scan, Scanned, Size, Table};
+use crate::game::{Position, Total};
+use crate::solver::{self, EvaluatedMoves};
+use crate::wire::{Columns, Format, Moves, Part, Repeated, Scan, Scanned, Size, Table};
 
 /// A response as columns, as an Arrow message and stream, encoded and compressed.
 const COPIES_OF_A_RESPONSE: usize = 5;
@@ -22,7 +22,6 @@ impl Scan for proto::ExportRequest {
 
 impl Rpc for Export {
     type Request = proto::ExportRequest;
-    type Reply = Rows;
 
     const BYTES_PER_NUMBER: usize = review::Review::BYTES_PER_NUMBER;
 
@@ -42,44 +41,49 @@ impl Rpc for Export {
         })
     }
 
-    fn run(request: Scanned<Self::Request>, work: &Work) -> Result<Rows, Error> {
-        let (columns, games) = (
-            columns(request.options.content)?,
-            request.games(work.checkpoint)?,
-        );
-        for (index, game) in games.iter().enumerate() {
-            (work.checkpoint)()?;
-            check(game, work.checkpoint).map_err(|error| Error::InGame(index, error.into()))?;
-        }
-
-        let rows = games.iter().map(|game| row_count(columns, game.size)).sum();
-        let skip_rows = request.options.skip_rows;
-        let valid = usize::try_from(skip_rows).ok().filter(|&skip| skip <= rows);
-        let mut to_skip = valid.ok_or(Error::InvalidSkipRows { skip_rows, rows })?;
-        let left = rows - to_skip;
-        let mut waiting = VecDeque::with_capacity(games.len());
-        for (index, game) in (0..).zip(games) {
-            let rows = row_count(columns, game.size);
-            let skipped = to_skip.min(rows);
-            to_skip -= skipped;
-            if skipped < rows {
-                waiting.push_back(Waiting {
-                    index,
-                    game,
-                    skipped,
-                });
-            }
-        }
-        Ok(Rows {
-            columns,
-            waiting,
-            current: None,
-            left,
-            // The games are decoded from the request one by one, so it is kept.
-            memory: request.len() + Self::cost(&request)?.bytes,
-            response: None,
-        })
+    fn run(request: Scanned<Self::Request>, work: &Work) -> Result<impl Reply, Error> {
+        answer(request, work.checkpoint)
     }
+}
+
+/// The games stay encoded until their rows are asked for.
+pub(crate) fn answer(
+    request: Scanned<proto::ExportRequest>,
+    checkpoint: Checkpoint,
+) -> Result<Rows, Error> {
+    let columns = columns(request.options.content)?;
+    let games = request.games(checkpoint)?;
+    for (index, game) in games.iter().enumerate() {
+        checkpoint()?;
+        check(game, checkpoint).map_err(|error| Error::InGame(index, error.into()))?;
+    }
+
+    let rows = games.iter().map(|game| row_count(columns, game.size)).sum();
+    let skip_rows = request.options.skip_rows;
+    let valid = usize::try_from(skip_rows).ok().filter(|&skip| skip <= rows);
+    let mut to_skip = valid.ok_or(Error::InvalidSkipRows { skip_rows, rows })?;
+    let left = rows - to_skip;
+    let mut waiting = VecDeque::with_capacity(games.len());
+    for (index, game) in (0..).zip(games) {
+        let rows = row_count(columns, game.size);
+        let skipped = to_skip.min(rows);
+        to_skip -= skipped;
+        if skipped < rows {
+            waiting.push_back(Waiting {
+                index,
+                game,
+                skipped,
+            });
+        }
+    }
+    Ok(Rows {
+        columns,
+        waiting,
+        current: None,
+        left,
+        memory: request.len() + Export::cost(&request)?.bytes,
+        has_begun: false,
+    })
 }
 
 fn columns(content: i32) -> Result<Columns, Error> {
@@ -121,7 +125,7 @@ fn check(game: &Scanned<proto::Game>, checkpoint: Checkpoint) -> Result<(), Erro
         Ok(())
     })?;
     fits?;
-    convert::sides(played)?;
+    validate::sides(played)?;
     Ok(total.narrow_sum().map(drop)?)
 }
 
@@ -132,61 +136,65 @@ struct Waiting {
     skipped: usize,
 }
 
-/// The moves that Trace or Review would send for a game.
-enum Moves {
-    Line(Box<dyn wire::Moves<proto::Move>>),
-    Review(Box<dyn wire::Moves<proto::ReviewedMove>>),
-}
-
 impl Waiting {
     fn solve(self, columns: Columns, checkpoint: Checkpoint) -> Result<Moves, Error> {
         checkpoint()?;
         let proto::Game { nums, played } = self.game.decode(checkpoint)?;
-        if columns == Columns::Graded {
-            let request = proto::ReviewRequest {
-                nums,
-                played,
-                resume_after_ply: self.skipped as i32,
-                ..Default::default()
-            };
-            return Ok(Moves::Review(
-                review::answer(request, false, checkpoint)?.moves,
-            ));
-        }
-        let request = proto::TraceRequest {
-            resume_after_ply: (played.len() + self.skipped) as i32,
-            nums,
-            played,
-            evaluate: columns == Columns::Evaluated,
-            ..Default::default()
+        let (sides, start) = (validate::sides(played)?, Position::new(nums)?);
+        let mut moves = match columns {
+            Columns::Moves => Moves::Line(solver::try_trace(&start.after(&sides)?, checkpoint)?),
+            Columns::Evaluated => {
+                Moves::Evaluated(EvaluatedMoves::of_line(&start.after(&sides)?, checkpoint)?)
+            }
+            Columns::Graded => Moves::Graded(solver::try_review(&start, sides, false, checkpoint)?),
         };
-        Ok(Moves::Line(trace::answer(request, checkpoint)?.moves))
-    }
-}
-
-impl Moves {
-    fn len(&self) -> usize {
-        match self {
-            Self::Line(moves) => moves.len(),
-            Self::Review(moves) => moves.len(),
-        }
+        moves.skip(self.skipped);
+        Ok(moves)
     }
 }
 
 /// The table's rows, made as they are read. One game is solved at a time.
-pub(super) struct Rows {
+pub(crate) struct Rows {
     columns: Columns,
     waiting: VecDeque<Waiting>,
     /// The game whose rows are being sent, by its index.
     current: Option<(i32, Moves)>,
     left: usize,
     memory: usize,
-    response: Option<proto::ExportResponse>,
+    has_begun: bool,
+}
+
+impl Rows {
+    pub(crate) fn next_response(
+        &mut self,
+        checkpoint: Checkpoint,
+    ) -> Result<proto::ExportResponse, Error> {
+        let mut wanted = self.left.min(self.columns.max_rows());
+        let mut table = Table::new(self.columns, wanted);
+        (self.left, self.has_begun) = (self.left - wanted, true);
+        while wanted > 0 {
+            let (game, mut moves) = match self.current.take() {
+                Some(current) => current,
+                None => {
+                    let next = self.waiting.pop_front().expect("a game has the rows left");
+                    (next.index, next.solve(self.columns, checkpoint)?)
+                }
+            };
+            let count = wanted.min(moves.len());
+            table.fill(game, count, &mut moves);
+            wanted -= count;
+            self.current = (moves.len() > 0).then_some((game, moves));
+        }
+        Ok(proto::ExportResponse {
+            arrow_stream: table.into_stream().map_err(Error::internal)?.into(),
+            remaining_row_count: self.left as i64,
+        })
+    }
 }
 
 impl Reply for Rows {
     fn next_cost(&self) -> Option<Cost> {
-        if self.left == 0 && self.response.is_some() {
+        if self.left == 0 && self.has_begun {
             return None;
         }
         let rows = self.left.min(self.columns.max_rows());
@@ -203,35 +211,13 @@ impl Reply for Rows {
         Some(Cost { bytes, steps })
     }
 
-    fn next(&mut self, checkpoint: Checkpoint) -> Result<&mut dyn Response, Error> {
-        self.response = None;
-        let mut wanted = self.left.min(self.columns.max_rows());
-        let mut table = Table::new(self.columns, wanted);
-        self.left -= wanted;
-        while wanted > 0 {
-            let (game, mut moves) = match self.current.take() {
-                Some(current) => current,
-                None => {
-                    let next = self
-                        .waiting
-                        .pop_front()
-                        .expect("a game has the rows that are left");
-                    (next.index, next.solve(self.columns, checkpoint)?)
-                }
-            };
-            let count = wanted.min(moves.len());
-            match &mut moves {
-                Moves::Line(moves) => (**moves).tabulate(count, game, &mut table),
-                Moves::Review(moves) => (**moves).tabulate(count, game, &mut table),
-            }
-            wanted -= count;
-            self.current = (moves.len() > 0).then_some((game, moves));
-        }
-        let stream = table.into_stream().map_err(Error::fault)?;
-        Ok(self.response.insert(proto::ExportResponse {
-            arrow_stream: stream.into(),
-            remaining_row_count: self.left as i64,
-        }))
+    fn write_next(
+        &mut self,
+        format: Format,
+        checkpoint: Checkpoint,
+        out: &mut Vec<u8>,
+    ) -> Result<(), Error> {
+        format.write(&self.next_response(checkpoint)?, out)
     }
 
     fn memory(&self) -> usize {

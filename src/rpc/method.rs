@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 
-use super::cost::{Cost, Forecast};
+use super::cost::{self, Cost};
 use super::reply::Reply;
 use crate::api::{Checkpoint, Error};
 use crate::solver::Reserve;
@@ -11,7 +11,6 @@ use crate::wire::{Scan, Scanned};
 /// An RPC whose request is one message.
 pub(super) trait Rpc: 'static {
     type Request: Scan;
-    type Reply: Reply;
 
     /// The most that [`cost`](Self::cost) charges for each number of a long array.
     const BYTES_PER_NUMBER: usize;
@@ -20,34 +19,7 @@ pub(super) trait Rpc: 'static {
     /// is within the limits, and has no more moves than numbers.
     fn cost(request: &Scanned<Self::Request>) -> Result<Cost, Error>;
 
-    fn run(request: Scanned<Self::Request>, work: &Work) -> Result<Self::Reply, Error>;
-}
-
-/// An RPC whose request is a stream. It takes in each message as it arrives.
-pub(crate) trait IncrementalRpc: Send {
-    type Request: Scan
-    where
-        Self: Sized;
-
-    /// The most that each number of a message adds to [`memory`](Self::memory), as a rule.
-    fn bytes_per_number() -> usize
-    where
-        Self: Sized;
-
-    /// Counts the next message, and plans to take it in. The cost's memory is
-    /// only set aside: the work reserves what it really takes.
-    fn plan_part(
-        self: Box<Self>,
-        bytes: Bytes,
-        limits: Limits,
-        checkpoint: Checkpoint,
-    ) -> Result<Plan<Box<dyn IncrementalRpc>>, Error>;
-
-    /// What it holds between two messages.
-    fn memory(&self) -> usize;
-
-    /// For a request that the caller has ended.
-    fn plan_reply(self: Box<Self>) -> ReplyPlan;
+    fn run(request: Scanned<Self::Request>, work: &Work) -> Result<impl Reply, Error>;
 }
 
 /// What admitted work is given.
@@ -89,42 +61,34 @@ pub(crate) struct Method {
     pub(crate) name: &'static str,
     /// Which sides stream, as the `grpc_type` label spells it.
     pub(crate) shape: &'static str,
-    pub(crate) handler: Handler,
-    bytes_per_number: fn() -> usize,
+    /// Counts the request. `None` for Solve, whose request is a stream.
+    pub(crate) plan: Option<Planner>,
+    pub(super) bytes_per_number: usize,
     #[cfg(any(test, fuzzing))]
-    pub(super) request: &'static dyn crate::wire::conformance::Request,
+    pub(super) request: crate::wire::conformance::Request,
 }
 
-#[derive(Clone, Copy)]
-pub(crate) enum Handler {
-    OneMessage(fn(Bytes, Limits, Checkpoint) -> Result<ReplyPlan, Error>),
-    Incremental(fn() -> Box<dyn IncrementalRpc>),
-}
+type Planner = fn(Bytes, Limits, Checkpoint) -> Result<Plan, Error>;
 
 impl Method {
     pub(crate) fn is_unary(&self) -> bool {
         self.shape == "unary"
     }
 
-    pub(crate) fn streams_requests(&self) -> bool {
-        matches!(self.handler, Handler::Incremental(_))
-    }
-
-    pub(crate) fn forecast(&self, limits: Limits) -> Forecast {
-        Forecast {
-            bytes_per_number: (self.bytes_per_number)(),
-            max_numbers: limits.max_numbers,
-        }
+    /// The most memory that a message is expected to need, from its length alone: as if each byte were a number.
+    pub(crate) fn forecast(&self, limits: Limits, len: usize) -> usize {
+        // The last byte is for a stream's buffers.
+        len.min(limits.max_numbers) * (self.bytes_per_number + cost::PLAYED + 1)
     }
 
     pub(super) const fn unary<R: Rpc>(name: &'static str) -> Self {
         Self {
             name,
             shape: "unary",
-            handler: Handler::OneMessage(plan::<R>),
-            bytes_per_number: || R::BYTES_PER_NUMBER,
+            plan: Some(plan::<R>),
+            bytes_per_number: R::BYTES_PER_NUMBER,
             #[cfg(any(test, fuzzing))]
-            request: &std::marker::PhantomData::<R::Request>,
+            request: crate::wire::conformance::Request::of::<R::Request>(),
         }
     }
 
@@ -134,49 +98,23 @@ impl Method {
             ..Self::unary::<R>(name)
         }
     }
-
-    pub(super) const fn bidi_stream<R: IncrementalRpc + Default + 'static>(
-        name: &'static str,
-    ) -> Self {
-        Self {
-            name,
-            shape: "bidi_stream",
-            handler: Handler::Incremental(|| Box::<R>::default()),
-            bytes_per_number: R::bytes_per_number,
-            #[cfg(any(test, fuzzing))]
-            request: &std::marker::PhantomData::<R::Request>,
-        }
-    }
 }
 
-fn plan<R: Rpc>(bytes: Bytes, limits: Limits, checkpoint: Checkpoint) -> Result<ReplyPlan, Error> {
+fn plan<R: Rpc>(bytes: Bytes, limits: Limits, checkpoint: Checkpoint) -> Result<Plan, Error> {
     let request = limits.scan(bytes, checkpoint)?;
-    Ok(Plan::new(
-        request.size.all_numbers(),
-        R::cost(&request)?,
-        |work| Ok(Box::new(R::run(request, work)?) as _),
-    ))
+    Ok(Plan {
+        numbers: request.size.all_numbers(),
+        cost: R::cost(&request)?,
+        run: Box::new(|work| Ok(Box::new(R::run(request, work)?))),
+    })
 }
-
-pub(crate) type ReplyPlan = Plan<Box<dyn Reply>>;
 
 type Run<T> = dyn FnOnce(&mut Work) -> Result<T, Error> + Send;
 
 /// Work on a message that is within the limits: its cost is known, and nothing is expanded yet.
-pub(crate) struct Plan<T> {
+pub(crate) struct Plan<T = Box<dyn Reply>> {
     /// How many the message holds.
     pub(crate) numbers: usize,
     pub(crate) cost: Cost,
     pub(crate) run: Box<Run<T>>,
-}
-
-impl<T> Plan<T> {
-    pub(super) fn new(
-        numbers: usize,
-        cost: Cost,
-        run: impl FnOnce(&mut Work) -> Result<T, Error> + Send + 'static,
-    ) -> Self {
-        let run = Box::new(run);
-        Self { numbers, cost, run }
-    }
 }

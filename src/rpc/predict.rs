@@ -2,10 +2,13 @@
 
 use super::cost::{self, Cost};
 use super::method::{Rpc, Work};
-use super::{convert, reply::Single};
+use super::{
+    reply::{Reply, Single},
+    validate,
+};
 use crate::api::{Checkpoint, Error, proto};
-use crate::solver::{self, Algorithm, Predictor};
-use crate::wire::{Part, Repeated, Scan, Scanned, Size};
+use crate::solver::{self, Algorithm, Prediction, Predictor};
+use crate::wire::{Part, Repeated, Scan, Scanned, Size, messages};
 
 pub(super) struct Predict;
 
@@ -18,13 +21,12 @@ impl Scan for proto::PredictRequest {
 
 impl Rpc for Predict {
     type Request = proto::PredictRequest;
-    type Reply = Single<proto::PredictResponse>;
 
     /// The array and its valley, or the valleys of two halves and of the whole.
     const BYTES_PER_NUMBER: usize = 2 * cost::NUMBER;
 
     fn cost(request: &Scanned<Self::Request>) -> Result<Cost, Error> {
-        let algorithm = convert::algorithm(request.options.algorithm)?;
+        let algorithm = parse_algorithm(request.options.algorithm)?;
         let left = request.size.numbers - request.size.moves;
         algorithm.check(left)?;
         let (bytes, steps) = match algorithm {
@@ -37,13 +39,13 @@ impl Rpc for Predict {
         Ok(fusion_cost(request.size) + Cost { bytes, steps })
     }
 
-    fn run(request: Scanned<Self::Request>, work: &Work) -> Result<Self::Reply, Error> {
-        let algorithm = convert::algorithm(request.options.algorithm)?;
-        let prediction = Some(match (request.size.moves, algorithm) {
+    fn run(request: Scanned<Self::Request>, work: &Work) -> Result<impl Reply, Error> {
+        let algorithm = parse_algorithm(request.options.algorithm)?;
+        let prediction = match (request.size.moves, algorithm) {
             (0, Algorithm::Linear) => predict_while_decoding(&request, work)?,
             _ => answer(request.decode(work.checkpoint)?, work.checkpoint)?,
-        });
-        Ok(Single::new(proto::PredictResponse { prediction }))
+        };
+        Ok(Single::new(response(prediction)))
     }
 }
 
@@ -54,17 +56,33 @@ pub(super) fn fusion_cost(size: Size) -> Cost {
 pub(crate) fn answer(
     request: proto::PredictRequest,
     checkpoint: Checkpoint,
-) -> Result<proto::Prediction, Error> {
-    let algorithm = convert::algorithm(request.algorithm)?;
-    let position = convert::position(request.nums, request.played)?;
-    solver::try_predict_with(&position, algorithm, checkpoint).map(convert::prediction)
+) -> Result<Prediction, Error> {
+    let algorithm = parse_algorithm(request.algorithm)?;
+    let position = validate::position(request.nums, request.played)?;
+    solver::try_predict_with(&position, algorithm, checkpoint)
+}
+
+pub(crate) fn response(prediction: Prediction) -> proto::PredictResponse {
+    let prediction = Some(messages::prediction(prediction));
+    proto::PredictResponse { prediction }
+}
+
+fn parse_algorithm(value: i32) -> Result<Algorithm, Error> {
+    Ok(match proto::Algorithm::try_from(value) {
+        Ok(proto::Algorithm::Unspecified | proto::Algorithm::Linear) => Algorithm::Linear,
+        Ok(proto::Algorithm::Minimax) => Algorithm::Minimax,
+        Ok(proto::Algorithm::Memoized) => Algorithm::Memoized,
+        Ok(proto::Algorithm::Table) => Algorithm::Table,
+        Ok(proto::Algorithm::RollingRow) => Algorithm::RollingRow,
+        Err(_) => return Err(Error::UnknownAlgorithm(value)),
+    })
 }
 
 /// Predicts a game from its start while it is decoded, so that its array is never built.
 fn predict_while_decoding(
     request: &Scanned<proto::PredictRequest>,
     work: &Work,
-) -> Result<proto::Prediction, Error> {
+) -> Result<Prediction, Error> {
     let checkpoint = work.checkpoint;
     let fuse = |part| {
         let mut predictor = Predictor::with_capacity(request.size.numbers);
@@ -83,7 +101,7 @@ fn predict_while_decoding(
     } else {
         fuse(Part::Whole)?
     };
-    Ok(convert::prediction(predictor.finish()?))
+    Ok(predictor.finish()?)
 }
 
 #[cfg(test)]

@@ -1,38 +1,11 @@
-//! A stream of moves, and its division into responses. Trace and Review share both.
+//! A stream of moves, divided into responses.
 
-use super::cost::Cost;
-use super::reply::{Reply, Response};
+use prost::Message;
+use serde::Serialize;
+
+use super::{cost::Cost, reply::Reply};
 use crate::api::{Checkpoint, Error};
-use crate::wire::{MAX_BATCH_BYTES, MAX_MOVE_BYTES, MoveBatch, Moves};
-
-/// In JSON a move takes under 400 bytes, so these fit in [`MAX_BATCH_BYTES`].
-const MAX_JSON_MOVES: usize = 2_500;
-
-/// What a stream's first response opens with, and its moves, which are made as they are asked for.
-pub(crate) struct Replay<B: MoveBatch> {
-    pub(crate) head: B::Head,
-    pub(crate) moves: Box<dyn Moves<B::Move>>,
-    /// The bytes that `moves` holds until it is dropped.
-    heap_size: usize,
-}
-
-impl<B: MoveBatch> Replay<B> {
-    /// Skips `skipped` moves now, while the caller still has a compute slot.
-    pub(super) fn new(
-        head: B::Head,
-        mut moves: impl ExactSizeIterator<Item = B::Move> + Send + 'static,
-        skipped: usize,
-        heap_size: usize,
-    ) -> Self {
-        moves.by_ref().take(skipped).for_each(drop);
-        let moves = Box::new(moves);
-        Self {
-            head,
-            moves,
-            heap_size,
-        }
-    }
-}
+use crate::wire::{Format, MAX_BATCH_BYTES, MAX_MOVE_BYTES, Moves};
 
 pub(super) fn resume_ply(ply: i32, bound: usize) -> Result<usize, Error> {
     let valid = usize::try_from(ply).ok().filter(|&ply| ply <= bound);
@@ -57,33 +30,38 @@ impl BatchSize {
     }
 }
 
-/// A replay, divided into responses.
-pub(super) struct Batches<B: MoveBatch> {
-    head: Option<B::Head>,
-    moves: Box<dyn Moves<B::Move>>,
-    size: BatchSize,
+pub(super) struct Replay<H> {
+    /// What the first response opens with, and that field's name in JSON.
+    head: Option<(&'static str, H)>,
+    moves: Moves,
+    batch: BatchSize,
     memory: usize,
 }
 
-impl<B: MoveBatch> Batches<B> {
-    pub(super) fn new(replay: Replay<B>, size: BatchSize) -> Self {
+impl<H> Replay<H> {
+    pub(super) fn new(head: (&'static str, H), moves: Moves, batch: BatchSize) -> Self {
         Self {
-            memory: replay.heap_size + size.buffers(replay.moves.len()),
-            head: Some(replay.head),
-            moves: replay.moves,
-            size,
+            head: Some(head),
+            memory: moves.heap_size() + batch.buffers(moves.len()),
+            moves,
+            batch,
         }
     }
 }
 
-impl<B: MoveBatch> Reply for Batches<B> {
+impl<H: Message + Serialize + 'static> Reply for Replay<H> {
     fn next_cost(&self) -> Option<Cost> {
-        let moves = self.moves.len().min(self.size.0);
+        let moves = self.moves.len().min(self.batch.0);
         (self.head.is_some() || moves > 0).then(|| Cost::memory(moves * MAX_MOVE_BYTES))
     }
 
-    fn next(&mut self, _: Checkpoint) -> Result<&mut dyn Response, Error> {
-        Ok(self)
+    fn write_next(
+        &mut self,
+        format: Format,
+        _: Checkpoint,
+        out: &mut Vec<u8>,
+    ) -> Result<(), Error> {
+        (self.moves).write_response(format, self.head.take(), self.batch.0, out)
     }
 
     fn memory(&self) -> usize {
@@ -92,22 +70,5 @@ impl<B: MoveBatch> Reply for Batches<B> {
 
     fn moves_left(&self) -> usize {
         self.moves.len()
-    }
-}
-
-/// How many moves fit depends on the encoding, so a batch takes them as it is written.
-impl<B: MoveBatch> Response for Batches<B> {
-    fn write_protobuf(&mut self, out: &mut Vec<u8>) {
-        B::write(self.head.take(), &mut *self.moves, self.size.0, out);
-    }
-
-    fn write_json(&mut self, out: &mut Vec<u8>) -> serde_json::Result<()> {
-        let moves = self
-            .moves
-            .by_ref()
-            .take(self.size.0.min(MAX_JSON_MOVES))
-            .collect();
-        let batch = B::from_parts(self.head.take(), moves, self.moves.len() as i32);
-        serde_json::to_writer(out, &batch)
     }
 }

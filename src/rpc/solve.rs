@@ -2,13 +2,12 @@
 
 use bytes::Bytes;
 
-use super::method::{IncrementalRpc, Limits, Plan, ReplyPlan, Work};
-use super::reply::{Reply, Response};
-use super::{convert, cost::Cost};
+use super::method::{Limits, Method, Plan, Work};
+use super::{cost::Cost, reply::Reply};
 use crate::api::{Checkpoint, Error, proto};
 use crate::game::{self, Decimal};
 use crate::solver::{Runs, Solution, Solver};
-use crate::wire::{Part, Repeated, Scan, Scanned};
+use crate::wire::{Format, Part, Repeated, Scan, Scanned, messages};
 
 /// The chunks that are being decoded and sifted. The valley is reserved as it grows.
 const WORKING_BYTES: usize = 64 << 10;
@@ -20,8 +19,19 @@ const BLOCK_STEPS: usize = 5;
 /// How many raw numbers are fused between two checkpoints.
 const RAW_STRIDE: usize = 8 << 10;
 
+pub(super) const METHOD: Method = Method {
+    name: "Solve",
+    shape: "bidi_stream",
+    plan: None,
+    // A block of 64 bits with its length, and an eighth to grow.
+    bytes_per_number: 18,
+    #[cfg(any(test, fuzzing))]
+    request: crate::wire::conformance::Request::of::<proto::SolveRequest>(),
+};
+
+/// The messages so far, fused.
 #[derive(Default)]
-pub(super) struct Solve(Solver);
+pub(crate) struct Solve(Solver);
 
 impl Scan for proto::SolveRequest {
     const REPEATED: &'static [(u32, Repeated<Self>)] = &[
@@ -31,20 +41,15 @@ impl Scan for proto::SolveRequest {
     ];
 }
 
-impl IncrementalRpc for Solve {
-    type Request = proto::SolveRequest;
-
-    fn bytes_per_number() -> usize {
-        // A block of 64 bits with its length, and an eighth to grow.
-        18
-    }
-
-    fn plan_part(
-        mut self: Box<Self>,
+impl Solve {
+    /// Counts the next message, and plans to add it. The cost's memory is
+    /// only set aside: the work reserves what it really takes.
+    pub(crate) fn plan_part(
+        mut self,
         bytes: Bytes,
         limits: Limits,
         checkpoint: Checkpoint,
-    ) -> Result<Plan<Box<dyn IncrementalRpc>>, Error> {
+    ) -> Result<Plan<Self>, Error> {
         let part: Scanned<proto::SolveRequest> = limits.scan(bytes, checkpoint)?;
         let (size, raw_bytes) = (part.size, part.options.raw_nums.len());
         let forms = [size.numbers, raw_bytes, size.decimals];
@@ -62,32 +67,44 @@ impl IncrementalRpc for Solve {
             + 100 * size.decimals
             + passes * BLOCK_STEPS * self.0.block_count();
         let bytes = self.0.most_growth(size.all_numbers());
-        Ok(Plan::new(
-            size.all_numbers(),
-            Cost { bytes, steps },
-            move |work| {
-                self.add(&part, work)?;
-                Ok(self as _)
-            },
-        ))
+        Ok(Plan {
+            numbers: size.all_numbers(),
+            cost: Cost { bytes, steps },
+            run: Box::new(move |work| self.add(&part, work).map(|()| self)),
+        })
     }
 
-    fn memory(&self) -> usize {
+    /// What it holds between two messages.
+    pub(crate) fn memory(&self) -> usize {
         WORKING_BYTES + self.0.heap_size()
     }
 
-    fn plan_reply(self: Box<Self>) -> ReplyPlan {
+    /// For a request that the caller has ended.
+    pub(crate) fn plan_reply(self) -> Plan {
         let blocks = self.0.block_count();
         let (bytes, steps) = (buffers(blocks), BLOCK_STEPS * blocks);
-        Plan::new(0, Cost { bytes, steps }, |work| {
-            let (solution, runs) = self.0.try_finish(work.checkpoint)?;
-            Ok(Box::new(RunBatches::new(solution, runs)) as _)
+        Plan {
+            numbers: 0,
+            cost: Cost { bytes, steps },
+            run: Box::new(|work| Ok(Box::new(self.answer(work.checkpoint)?))),
+        }
+    }
+
+    pub(crate) fn answer(self, checkpoint: Checkpoint) -> Result<RunBatches, Error> {
+        let (solution, runs) = self.0.try_finish(checkpoint)?;
+        Ok(RunBatches {
+            solution: Some(solution),
+            runs,
+            moves_left: solution.number_count.cast_signed(),
+            latest_runs: 0,
         })
     }
-}
 
-impl Solve {
-    fn add(&mut self, part: &Scanned<proto::SolveRequest>, work: &mut Work) -> Result<(), Error> {
+    pub(crate) fn add(
+        &mut self,
+        part: &Scanned<proto::SolveRequest>,
+        work: &mut Work,
+    ) -> Result<(), Error> {
         let (solver, checkpoint) = (&mut self.0, work.checkpoint);
         part.read(Part::Whole, checkpoint, |_, nums| {
             solver.try_extend(nums, work.reserve)
@@ -117,24 +134,34 @@ fn buffers(blocks: usize) -> usize {
 }
 
 /// The runs, divided into responses.
-struct RunBatches {
+pub(crate) struct RunBatches {
     solution: Option<Solution>,
     runs: Runs,
-    /// The latest response, which also tells how many moves are left.
-    response: proto::SolveResponse,
+    moves_left: i64,
+    /// How many runs the response on its way out has.
+    latest_runs: usize,
 }
 
 impl RunBatches {
-    fn new(solution: Solution, runs: Runs) -> Self {
-        let response = proto::SolveResponse {
-            remaining_move_count: solution.number_count.cast_signed(),
-            ..Default::default()
-        };
-        Self {
-            solution: Some(solution),
-            runs,
-            response,
+    pub(crate) fn next_response(
+        &mut self,
+        checkpoint: Checkpoint,
+    ) -> Result<proto::SolveResponse, Error> {
+        let (mut first_side, mut run_lengths) = (None, Vec::new());
+        while run_lengths.len() < MAX_RUNS
+            && let Some(run) = self.runs.try_next(checkpoint)?
+        {
+            first_side.get_or_insert(run.side);
+            run_lengths.push(run.len.cast_signed());
         }
+        self.moves_left -= run_lengths.iter().sum::<i64>();
+        self.latest_runs = run_lengths.len();
+        Ok(proto::SolveResponse {
+            solution: self.solution.take().map(messages::solution),
+            first_side: first_side.map(messages::side).unwrap_or_default(),
+            run_lengths,
+            remaining_move_count: self.moves_left,
+        })
     }
 }
 
@@ -148,24 +175,16 @@ impl Reply for RunBatches {
         })
     }
 
-    fn next(&mut self, checkpoint: Checkpoint) -> Result<&mut dyn Response, Error> {
-        let response = &mut self.response;
-        response.solution = self.solution.take().map(convert::solution);
-        response.run_lengths.clear();
-        while response.run_lengths.len() < MAX_RUNS
-            && let Some(run) = self.runs.try_next(checkpoint)?
-        {
-            if response.run_lengths.is_empty() {
-                response.first_side = convert::side(run.side);
-            }
-            response.run_lengths.push(run.len.cast_signed());
-        }
-        response.remaining_move_count -= response.run_lengths.iter().sum::<i64>();
-        Ok(response)
+    fn write_next(
+        &mut self,
+        format: Format,
+        checkpoint: Checkpoint,
+        out: &mut Vec<u8>,
+    ) -> Result<(), Error> {
+        format.write(&self.next_response(checkpoint)?, out)
     }
 
     fn memory(&self) -> usize {
-        self.runs.heap_size()
-            + buffers(self.runs.blocks_left().max(self.response.run_lengths.len()))
+        self.runs.heap_size() + buffers(self.runs.blocks_left().max(self.latest_runs))
     }
 }

@@ -2,12 +2,11 @@
 
 use super::cost::{self, Cost};
 use super::method::{Rpc, Work};
-use super::replay::{BatchSize, Batches, Replay, resume_ply};
-use super::{convert, review};
+use super::replay::{BatchSize, Replay, resume_ply};
+use super::{reply::Reply, review, validate};
 use crate::api::{Checkpoint, Error, proto};
-use crate::game::Side;
-use crate::solver;
-use crate::wire::{Repeated, Scan, Scanned, Size};
+use crate::solver::{self, EvaluatedMoves, Prediction};
+use crate::wire::{Moves, Repeated, Scan, Scanned, Size, messages};
 
 /// A block of the line, with its length.
 const BLOCK_BYTES: usize = 16;
@@ -23,7 +22,6 @@ impl Scan for proto::TraceRequest {
 
 impl Rpc for Trace {
     type Request = proto::TraceRequest;
-    type Reply = Batches<proto::TraceResponse>;
 
     const BYTES_PER_NUMBER: usize = review::Review::BYTES_PER_NUMBER;
 
@@ -36,10 +34,11 @@ impl Rpc for Trace {
         Ok(solving + Cost::memory(batch.buffers(size.numbers)))
     }
 
-    fn run(request: Scanned<Self::Request>, work: &Work) -> Result<Self::Reply, Error> {
+    fn run(request: Scanned<Self::Request>, work: &Work) -> Result<impl Reply, Error> {
         let batch = BatchSize::new(request.options.batch_size)?;
-        let replay = answer(request.decode(work.checkpoint)?, work.checkpoint)?;
-        Ok(Batches::new(replay, batch))
+        let (prediction, moves) = answer(request.decode(work.checkpoint)?, work.checkpoint)?;
+        let head = ("prediction", messages::prediction(prediction));
+        Ok(Replay::new(head, moves, batch))
     }
 }
 
@@ -51,22 +50,14 @@ pub(super) fn line_cost(size: Size) -> Cost {
 pub(crate) fn answer(
     request: proto::TraceRequest,
     checkpoint: Checkpoint,
-) -> Result<Replay<proto::TraceResponse>, Error> {
+) -> Result<(Prediction, Moves), Error> {
     let resume = resume_ply(request.resume_after_ply, request.nums.len())?;
-    let skipped = resume.saturating_sub(request.played.len());
-    let array_size = size_of_val(&request.nums[..]);
-    let mut position = convert::position(request.nums, request.played)?;
-    let head = convert::prediction(solver::try_predict(&position, checkpoint)?);
-    let line = solver::try_trace(&position, checkpoint)?;
-    if !request.evaluate {
-        let heap_size = array_size + line.heap_size();
-        let moves = line.map(|step| convert::played_move(step, None));
-        return Ok(Replay::new(head, moves, skipped, heap_size));
-    }
-    let sides: Vec<Side> = line.map(|step| step.side).collect();
-    let evaluations = solver::try_evaluate(&position, &sides, checkpoint)?;
-    let heap_size = array_size + sides.len() * review::EVALUATED_MOVE_BYTES;
-    let moves = (sides.into_iter().zip(evaluations))
-        .map(move |(side, evaluation)| convert::played_move(position.take(side), Some(evaluation)));
-    Ok(Replay::new(head, moves, skipped, heap_size))
+    let position = validate::position(request.nums, request.played)?;
+    let prediction = solver::try_predict(&position, checkpoint)?;
+    let mut moves = match request.evaluate {
+        true => Moves::Evaluated(EvaluatedMoves::of_line(&position, checkpoint)?),
+        false => Moves::Line(solver::try_trace(&position, checkpoint)?),
+    };
+    moves.skip(resume.saturating_sub(position.ply()));
+    Ok((prediction, moves))
 }

@@ -8,43 +8,39 @@
 
 use std::time::Duration;
 
-use tokio::task::JoinHandle;
+use tokio::task::{JoinError, JoinHandle};
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 use tonic_health::ServingStatus;
 
-use super::routes::{HEALTH_CHECK, Standard};
-use super::{connections::Registry, telemetry::Metrics};
-use crate::service::Analyzer;
+use super::{connections::Registry, router::Router};
 
 /// How long a balancer that polls health is given to see it change, even if no call runs.
 const NOTICE: Duration = Duration::from_secs(2);
 /// An idle peer is given twice this to answer GOAWAY and to close.
 const FAREWELL: Duration = Duration::from_millis(500);
 
-/// `server` stops listening and sends GOAWAY when the standard services are shut
+/// `server` stops listening and sends GOAWAY when health and reflection are shut
 /// down. Their calls are not waited for: a health Watch never ends by itself.
 pub(super) async fn drain(
-    mut server: JoinHandle<Result<(), tonic::transport::Error>>,
-    analyzer: &Analyzer,
-    standard: &Standard,
-    metrics: &Metrics,
+    mut server: JoinHandle<()>,
+    router: &Router,
     connections: &Registry,
     grace: Duration,
-) -> anyhow::Result<()> {
+) -> Result<(), JoinError> {
     let end = Instant::now() + grace;
     let goodbye = (grace / 10).min(Duration::from_millis(250));
-    let running = &analyzer.supervisor().running;
-    standard.report(ServingStatus::NotServing).await;
+    let running = &router.analyzer.supervisor.running;
+    router.health.report(ServingStatus::NotServing).await;
     tracing::info!(calls = running.len(), "draining");
     running.close();
     let noticed = async {
-        if metrics.has_started(HEALTH_CHECK) || standard.is_polled() {
+        if router.health.is_polled() {
             sleep(NOTICE).await;
         }
         running.wait().await;
     };
     _ = timeout(grace / 4, noticed).await;
-    standard.supervisor.shutdown.cancel();
+    router.tonic_supervisor.shutdown.cancel();
 
     let drained = async {
         let mut was_idle = false;
@@ -60,13 +56,13 @@ pub(super) async fn drain(
         }
     };
     if let Ok(result) = timeout_at(end - 2 * goodbye, drained).await {
-        return Ok(result??);
+        return result;
     }
     tracing::warn!(
         calls = running.len(),
         "the grace period is over; cutting calls and connections"
     );
-    analyzer.supervisor().shutdown.cancel();
+    router.analyzer.supervisor.shutdown.cancel();
     _ = timeout_at(end - goodbye, server).await;
     Ok(())
 }

@@ -1,31 +1,31 @@
 //! The standalone server: the service, with connections, auth, telemetry and shutdown around it.
 
-pub(crate) mod auth;
 mod connections;
 mod drain;
+mod health;
 pub(crate) mod pem;
 mod reload;
 pub(crate) mod resources;
-mod routes;
-mod screen;
+mod router;
 mod secrets;
 mod telemetry;
+pub(crate) mod tokens;
 mod web;
 
 use std::sync::{Arc, mpsc};
 use std::{path::PathBuf, time::Duration};
 
-use http::{HeaderValue, Request};
+use futures_util::{FutureExt, future::ready};
+use http::HeaderValue;
 use tokio::task::JoinSet;
-use tonic::body::Body;
-use tower::layer::layer_fn;
-use tower::util::option_layer;
+use tokio_util::sync::CancellationToken;
+use tonic_health::ServingStatus;
 
+use self::connections::{Acceptor, Registry};
 pub(crate) use self::connections::{Address, TlsFiles, socket_path};
 pub(crate) use self::secrets::Secrets;
-use self::telemetry::{Metrics, Telemetry};
-use self::{connections::Registry, routes::Standard, screen::ScreenLayer, web::WebLayer};
-use crate::service::{self, Analyzer, Protocol};
+use self::{router::Router, telemetry::Metrics};
+use crate::service::Analyzer;
 
 const MAX_METRICS_CONNECTIONS: usize = 256;
 
@@ -57,86 +57,63 @@ pub(crate) async fn serve(
     reloads: mpsc::Receiver<()>,
     shutdown: impl Future<Output = ()>,
 ) -> anyhow::Result<()> {
-    let analyzer = config.analyzer;
-    let stall_timeout = analyzer.supervisor().stall_timeout;
-    let ping_timeout = service::ping_timeout(stall_timeout);
+    let stall_timeout = config.analyzer.supervisor.stall_timeout;
     let is_secured = config.tls.is_some() || config.token_file.is_some();
-    let standard = Arc::new(Standard::new(stall_timeout).await);
-    let web = match config.protocols {
-        Protocols::GrpcOnly => None,
-        Protocols::All { cors_origins } => Some(WebLayer {
-            standard: Arc::clone(&standard),
-            cors_origins,
-        }),
-    };
-    let has_web = web.is_some();
-    let Secrets {
-        reloader,
-        tls,
-        tokens,
-    } = secrets;
-    let mut transport = analyzer.server().accept_http1(has_web);
-    if let Some(age) = config.max_connection_age {
-        // With `max_connection_age_grace`, tonic would close the connection without a GOAWAY.
-        transport = transport.max_connection_age(age);
-    }
     let open = Registry::new(config.max_connections);
-    let metrics = Arc::new(Metrics::new(analyzer.clone(), Arc::clone(&open))?);
-    reloader.start(reloads, metrics.reload_failing.clone())?;
-    let routes = standard.beside(analyzer.clone())?;
+    let metrics = Arc::new(Metrics::new(config.analyzer.clone(), Arc::clone(&open))?);
+    (secrets.reloader).start(reloads, metrics.reload_failing.clone())?;
+    let router = Router::new(
+        config.analyzer,
+        Arc::clone(&metrics),
+        secrets.tokens,
+        &config.protocols,
+    );
+    let router = Arc::new(router?);
+    router.health.report(ServingStatus::Serving).await;
 
-    // A live gRPC peer answers the keepalive pings, so it is never silent for this long.
-    let max_silence = stall_timeout + ping_timeout;
     let listeners = connections::bind(&config.listen)?;
-    let mut metrics_page = JoinSet::new();
+    let mut metrics_port = JoinSet::new();
     if let Some(address) = config.metrics_listen {
         let listeners = connections::bind(&[address])?;
         match listeners[0].ip {
             Some(address) => tracing::info!("metrics at http://{address}/metrics"),
             None => tracing::info!("metrics at /metrics on {}", listeners[0].name),
         }
-        let scrapers = Registry::new(MAX_METRICS_CONNECTIONS);
-        let incoming = connections::accept(listeners, scrapers, max_silence, None);
-        metrics_page.spawn(telemetry::serve_metrics(Arc::clone(&metrics), incoming));
+        let acceptor = Acceptor {
+            handler: Box::new(move |it, _| ready(web::metrics_page(&it, &metrics)).boxed()),
+            registry: Registry::new(MAX_METRICS_CONNECTIONS),
+            http: connections::http(stall_timeout),
+            tls: None,
+            stall_timeout,
+            max_age: None,
+            closing: CancellationToken::new(),
+        };
+        metrics_port.spawn(acceptor.serve(listeners));
     }
     connections::announce(&listeners, is_secured);
-    if has_web && let Some(address) = listeners.iter().find_map(|listener| listener.ip) {
-        web::announce(address, tls.as_ref().map_or("http", |_| "https"));
+    let mut http = connections::http(stall_timeout);
+    if let Protocols::GrpcOnly = config.protocols {
+        http = http.http2_only();
+    } else if let Some(address) = listeners.iter().find_map(|listener| listener.ip) {
+        web::announce(address, config.tls.map_or("http", |_| "https"));
     }
 
-    let counted = Arc::clone(&metrics);
-    let mut server = tokio::spawn(
-        transport
-            .layer(option_layer(web))
-            .layer(layer_fn(move |inner| {
-                Telemetry::new(inner, Arc::clone(&counted))
-            }))
-            .layer(ScreenLayer(move |request: &mut Request<Body>| {
-                let protocol = if has_web {
-                    Protocol::of
-                } else {
-                    Protocol::grpc_only
-                };
-                match protocol(request) {
-                    Ok(protocol) => (auth::check(&tokens.as_ref()?.borrow(), request).err())
-                        .map(|error| protocol.refusal(error.into())),
-                    Err(not_a_call) => Some(not_a_call.into_response()),
-                }
-            }))
-            .serve_with_incoming_shutdown(
-                routes,
-                connections::accept(listeners, Arc::clone(&open), max_silence, tls),
-                standard.supervisor.shutdown.clone().cancelled_owned(),
-            ),
-    );
+    let shared = Arc::clone(&router);
+    let acceptor = Acceptor {
+        handler: Box::new(move |request, connection| shared.route(request, connection)),
+        registry: Arc::clone(&open),
+        http,
+        tls: secrets.tls,
+        stall_timeout,
+        max_age: config.max_connection_age,
+        closing: router.tonic_supervisor.shutdown.clone(),
+    };
+    let mut server = tokio::spawn(acceptor.serve(listeners));
     let result = tokio::select! {
-        result = &mut server => Ok(result??),
-        () = shutdown => {
-            let grace = config.shutdown_grace;
-            drain::drain(server, &analyzer, &standard, &metrics, &open, grace).await
-        }
+        result = &mut server => result,
+        () = shutdown => drain::drain(server, &router, &open, config.shutdown_grace).await,
     };
     // The exit would not wait for its socket's file to be removed.
-    metrics_page.shutdown().await;
-    result
+    metrics_port.shutdown().await;
+    Ok(result?)
 }

@@ -1,15 +1,13 @@
 //! The TLS settings and the tokens, each as its files last gave it.
 
-use std::sync::Arc;
-
 use super::reload::{Current, Reloader};
-use super::{Config, Protocols, auth::Tokens, connections::Tls};
+use super::{Config, Protocols, connections::Tls, tokens::Tokens};
 use crate::service;
 
 pub(crate) struct Secrets {
     pub(super) reloader: Reloader,
     pub(super) tls: Option<Current<Tls>>,
-    pub(super) tokens: Option<Arc<Current<Tokens>>>,
+    pub(super) tokens: Option<Current<Tokens>>,
 }
 
 impl Secrets {
@@ -19,7 +17,7 @@ impl Secrets {
             Protocols::GrpcOnly => &["h2"],
             Protocols::All { .. } => &["h2", "http/1.1"],
         };
-        let timeout = service::ping_timeout(config.analyzer.supervisor().stall_timeout);
+        let timeout = service::http2::ping_timeout(config.analyzer.supervisor.stall_timeout);
         let mut reloader = Reloader::default();
         let tls = config.tls.clone().map(|files| {
             reloader.follow("TLS settings", files.paths(), move || {
@@ -30,7 +28,7 @@ impl Secrets {
         let tokens = (config.token_file.clone())
             .map(|path| reloader.follow("tokens", vec![path.clone()], move || Tokens::load(&path)));
         Ok(Self {
-            tokens: tokens.transpose()?.map(Arc::new),
+            tokens: tokens.transpose()?,
             tls,
             reloader,
         })

@@ -1,33 +1,31 @@
-//! The tower service, which routes each call to its RPC.
+//! The tower service that others mount.
 //!
 //! tonic's generated server allocates, inflates and decodes a request on an
 //! async thread before any handler could refuse it or charge it to a budget.
-//! This one hands the unread body to the shared solver instead.
+//! This one hands the unread body to [`exchange`] instead.
 
 use std::task::{Context, Poll};
 use std::{convert::Infallible, fmt, sync::Arc};
 
-use futures_util::future::BoxFuture;
+use futures_util::future::{BoxFuture, FutureExt, ok};
 use http::{Request, Response};
-use tonic::{Status, body::Body, server::NamedService, transport::Server};
+use tonic::transport::server::{Server, TcpConnectInfo};
+use tonic::{body::Body, server::NamedService};
 
 use super::builder::{Builder, InvalidLimit};
-use super::protocol::{NotACall, Protocol, route};
 use super::{
-    connection, exchange, reader, stall_guard::Copies, supervisor::Supervisor, terms::Terms,
-    transport,
+    Call, Protocol, Refusal, Supervisor, discard, exchange, http2, method_at, no_such_method,
 };
-use crate::admission::{Call, Load, SharedSolver};
+use crate::admission::{Admission, Caller, Peer};
 use crate::api::proto::game_analyzer_server::SERVICE_NAME;
-use crate::rpc::Method;
+use crate::rpc::{Limits, Method};
 
 /// The `GameAnalyzer` service. Clones share one memory budget.
 #[derive(Clone)]
-pub struct Analyzer(Arc<Shared>);
-
-struct Shared {
-    solver: Arc<SharedSolver>,
-    supervisor: Supervisor,
+pub struct Analyzer {
+    pub(super) limits: Limits,
+    pub(crate) admission: Arc<Admission>,
+    pub(crate) supervisor: Arc<Supervisor>,
 }
 
 impl Builder {
@@ -38,10 +36,11 @@ impl Builder {
     /// [`InvalidLimit`] if one is out of its range.
     pub fn build(self) -> Result<Analyzer, InvalidLimit> {
         self.check()?;
-        Ok(Analyzer(Arc::new(Shared {
-            solver: SharedSolver::new(self.limits, self.memory_budget, self.max_wait).into(),
+        Ok(Analyzer {
+            limits: self.limits,
+            admission: Admission::new(self.memory_budget, self.max_wait).into(),
             supervisor: Supervisor::new(self.stall_timeout),
-        })))
+        })
     }
 }
 
@@ -57,21 +56,25 @@ impl Analyzer {
     /// On any other server, uploads that wait for memory can hold up their
     /// connection, a vanished peer goes unnoticed, and the time spent in your
     /// layers lets tonic report a deadline as CANCELLED.
-    pub fn server(&self) -> Server<transport::Layers> {
-        transport::server(self.0.supervisor.stall_timeout)
+    pub fn server(&self) -> Server<http2::Layers> {
+        http2::server(self.supervisor.stall_timeout)
     }
 
     /// The bytes of the memory budget that calls hold now.
     pub fn memory_used(&self) -> usize {
-        self.load().memory_used
+        self.admission.load().memory_used
     }
 
-    pub(crate) fn load(&self) -> Load {
-        self.0.solver.load()
-    }
-
-    pub(crate) fn supervisor(&self) -> &Supervisor {
-        &self.0.supervisor
+    /// Each TCP connection is a caller.
+    fn accept(&self, request: &Request<Body>) -> Result<(Call, &'static Method), Refusal> {
+        let method = method_at(request.uri().path());
+        let protocol = Protocol::check(Protocol::of(request.headers()), method, request)?;
+        let method = method.ok_or_else(|| protocol.refusal(no_such_method()))?;
+        let peer = (request.extensions().get()).and_then(TcpConnectInfo::remote_addr);
+        let caller = peer.map_or(Caller::Unknown, |it| Caller::Connection(Peer::Tcp(it)));
+        let mut call = Call::new(request, protocol, caller, &self.supervisor)?;
+        call.span = tracing::debug_span!("call", method = method.name);
+        Ok((call, method))
     }
 }
 
@@ -95,47 +98,14 @@ impl tower::Service<Request<Body>> for Analyzer {
     }
 
     fn call(&mut self, request: Request<Body>) -> Self::Future {
-        let accepted = match accept(&request) {
-            Ok(accepted) => accepted,
-            Err(refusal) => {
-                reader::discard(request.into_body());
-                return Box::pin(std::future::ready(Ok(*refusal)));
+        match (self.accept(&request), request.into_body()) {
+            (Ok((call, method)), body) => {
+                exchange(self.clone(), call, method, body).map(Ok).boxed()
             }
-        };
-        let ((_, method, terms), caller) = (&accepted, connection::caller(request.extensions()));
-        let watch = self
-            .0
-            .supervisor
-            .watch(terms.deadline, request.extensions());
-        let call = Call {
-            caller,
-            account: self.0.solver.open_account(caller),
-            span: match &watch.observer {
-                Some(observer) => observer.span().clone(),
-                None => tracing::debug_span!("call", method = method.name),
-            },
-        };
-        if let Some(copies) = request.extensions().get::<Copies>() {
-            copies.belong_to(&call.account);
+            (Err(refusal), body) => {
+                discard(body);
+                ok(*refusal).boxed()
+            }
         }
-        let solver = Arc::clone(&self.0.solver);
-        Box::pin(exchange::serve(
-            solver,
-            accepted,
-            call,
-            watch,
-            request.into_body(),
-        ))
     }
-}
-
-/// What a request's head asks for, or its refusal.
-fn accept(
-    request: &Request<Body>,
-) -> Result<(Protocol, &'static Method, Terms), Box<Response<Body>>> {
-    let protocol = Protocol::of(request).map_err(NotACall::into_response)?;
-    let unknown = || protocol.refusal(Status::unimplemented("GameAnalyzer has no such method"));
-    let method = route(request.uri().path()).ok_or_else(unknown)?;
-    let terms = (protocol.terms(request)).map_err(|error| protocol.refusal(error.into()))?;
-    Ok((protocol, method, terms))
 }

@@ -64,7 +64,7 @@ impl Builder {
     }
 
     pub(super) fn check(&self) -> Result<(), InvalidLimit> {
-        let fault = if !MAX_NUMBERS.contains(&(self.limits.max_numbers as u64)) {
+        let cause = if !MAX_NUMBERS.contains(&(self.limits.max_numbers as u64)) {
             "max_numbers must be from 1 to 2147483647"
         } else if !MEMORY_BUDGET.contains(&(self.memory_budget as u64)) {
             "memory_budget must be from 1 MiB to 1024 TiB"
@@ -75,6 +75,6 @@ impl Builder {
         } else {
             return Ok(());
         };
-        Err(InvalidLimit(fault))
+        Err(InvalidLimit(cause))
     }
 }

@@ -1,78 +1,121 @@
-//! Takes a call from its request's body, through the shared solver, to its response.
+//! Takes a call from its head to its status.
 
-use std::{convert::Infallible, pin::pin, sync::Arc};
+use std::{pin::pin, sync::Arc};
 
-use futures_util::{StreamExt, stream};
-use http::{Response, header::CONTENT_LENGTH};
-use tonic::{Status, body::Body};
+use http::Response;
+use tonic::body::Body;
 
-use super::reader::Reader;
-use super::stall_guard::{self, Chunks};
-use super::{framer, framer::Framer, protocol::Protocol, supervisor::Watch, terms::Terms};
-use crate::admission::{Answer, Call, Direction, Patience, SharedSolver, Transfer};
-use crate::{rpc::Method, wire::Encoding};
+use super::reader::{MAX_UNREAD, Reader};
+use super::{Analyzer, Call, Protocol, connect, encoder, spans, spans::Transfer, stall_guard};
+use crate::admission::{Account, Lane, Permit};
+use crate::api::Error;
+use crate::rpc::{Cost, Method, Plan, Work, solve::Solve};
 
-pub(super) fn serve(
-    solver: Arc<SharedSolver>,
-    (protocol, method, terms): (Protocol, &'static Method, Terms),
+/// Each step reserves its memory before it takes it.
+pub(crate) async fn exchange(
+    analyzer: Analyzer,
     call: Call,
-    watch: Watch,
+    method: &'static Method,
     body: Body,
-) -> impl Future<Output = Result<Response<Body>, Infallible>> {
-    let account = Some(Arc::clone(&call.account));
-    let patience = Patience::new(Direction::Upload, Some(watch.stall_timeout), account);
-    let (inbox, encoding) = (
-        Reader::new(body, protocol, terms.inbound, patience),
-        terms.outbound,
-    );
-    async move {
-        let answer = watch.over(pin!(solver.answer(method, &call, inbox))).await;
-        let chunks = match answer {
-            Ok(answer) => chunks(answer, Framer(protocol.format(), encoding), &call, &watch),
-            Err(error) => return Ok(protocol.refusal(error.into())),
+) -> Response<Body> {
+    let account = Account::open(&analyzer.admission, call.caller);
+    let answer = async {
+        let mut permit = Permit::new(Arc::clone(&account), call.span.clone());
+        let mut reader = Reader::new(body, &call, &account, method, analyzer.limits);
+
+        // The request is read and counted. Nothing is decoded yet.
+        let (plan, mut permit) = match method.plan {
+            Some(plan) => {
+                let envelope = reader.envelope().await?;
+                let unread = envelope.len.min(MAX_UNREAD);
+                permit.grow(envelope.len, envelope.later(), unread).await?;
+                let mut upload = Transfer::upload(&call.span);
+                let message = reader.only_message(envelope, &mut permit).await?;
+                upload.bytes = message.len();
+                let (plan, permit) = envelope.count(message, permit, plan).await?;
+                upload.items = plan.numbers;
+                (plan, permit)
+            }
+            // Boxed, or every small call would carry its state.
+            None => Box::pin(fuse_parts(reader, permit, &call)).await?,
         };
-        if let Protocol::ConnectUnary(_) = protocol {
-            // Boxed, or every small gRPC call would carry its state.
-            let response = Box::pin(bare_reply(protocol, chunks, encoding, watch, call)).await;
-            return Ok(response.unwrap_or_else(|status| protocol.refusal(status)));
-        }
-        let body = stall_guard::body(chunks, protocol.ending(), watch, Some(call.account));
-        Ok(protocol.response(body, encoding))
+
+        // The RPC decodes and solves it, once its cost is granted.
+        admit(plan.cost, &mut permit, &call).await?;
+        let _span = spans::solve(&call.span, permit.memory());
+        run(plan, permit).await
+    };
+    let answer = call.run(pin!(answer)).await;
+
+    // The reply is encoded as fast as its reader takes it, and ends in the call's status.
+    let chunks = match answer {
+        Ok((reply, permit)) => encoder::chunks(reply, permit, &call),
+        Err(error) => return call.refuse(error.into()),
+    };
+    match call.protocol {
+        Protocol::ConnectUnary(_) => Box::pin(connect::unary_response(call, chunks, account)).await,
+        _ => stall_guard::response(call, chunks, account),
     }
 }
 
-fn chunks(answer: Answer, framer: Framer, call: &Call, watch: &Watch) -> Chunks {
-    let (observer, mut stream) = (watch.observer.clone(), Transfer::stream(&call.span));
-    Box::pin(answer.chunks(framer).map(move |chunk| {
-        let chunk = chunk?;
-        stream.add(chunk.bytes.len(), chunk.moves);
-        if let Some(observer) = &observer {
-            observer.sent_moves(chunk.moves);
-        }
-        Ok(chunk.bytes)
-    }))
+/// Takes Solve's messages through the same steps, one by one. Each reuses the memory of
+/// the one before it, so that a long upload does not queue again for what it had.
+async fn fuse_parts(
+    mut reader: Reader,
+    mut permit: Permit,
+    call: &Call,
+) -> Result<(Plan, Permit), Error> {
+    // The upload goes on while a message is worked on.
+    let held = |solve: &Solve| solve.memory() + MAX_UNREAD;
+    let (mut solve, mut next) = (Solve::default(), reader.next_envelope().await?);
+    let (len, later) = next.map_or((0, 0), |first| (first.len, first.later()));
+    permit.grow(held(&solve) + len, later, MAX_UNREAD).await?;
+    permit.keep_for_reuse(held(&solve));
+    let mut upload = Transfer::upload(&call.span);
+    while let Some(envelope) = next {
+        permit.grow(envelope.len, 0, 0).await?;
+        let message = reader.message(envelope).await?;
+        upload.bytes += message.len();
+        let mut plan;
+        (plan, permit) = envelope
+            .count(message, permit, |bytes, limits, checkpoint| {
+                solve.plan_part(bytes, limits, checkpoint)
+            })
+            .await?;
+        permit
+            .set_aside(std::mem::take(&mut plan.cost.bytes), 0)
+            .await?;
+        upload.items += plan.numbers;
+        admit(plan.cost, &mut permit, call).await?;
+        (solve, permit) = run(plan, permit).await?;
+        permit.pause();
+        permit.keep_for_reuse(held(&solve));
+        // Small messages run on this thread, and thousands may be waiting.
+        tokio::task::yield_now().await;
+        next = reader.next_envelope().await?;
+    }
+    Ok((solve.plan_reply(), permit))
 }
 
-/// The headers tell what the message's prefix would, so they wait until it is encoded.
-async fn bare_reply(
-    protocol: Protocol,
-    mut chunks: Chunks,
-    encoding: Option<Encoding>,
-    watch: Watch,
-    call: Call,
-) -> Result<Response<Body>, Status> {
-    let first = async { chunks.next().await.expect("a reply has a message") };
-    let (is_compressed, message) = framer::unframe(watch.over(pin!(first)).await?);
-    let len = message.len();
-    let body = match stall_guard::at_once(message, &watch) {
-        Ok(body) => body,
-        Err(message) => {
-            // The rest has no message, but holds this one's memory until it is sent.
-            let chunks = Box::pin(stream::iter([Ok(message)]).chain(chunks));
-            stall_guard::body(chunks, protocol.ending(), watch, Some(call.account))
-        }
-    };
-    let mut response = protocol.response(body, encoding.filter(|_| is_compressed));
-    response.headers_mut().insert(CONTENT_LENGTH, len.into());
-    Ok(response)
+/// Reserves the memory of the cost, and takes a slot in its lane.
+async fn admit(cost: Cost, permit: &mut Permit, call: &Call) -> Result<(), Error> {
+    let lane = Lane::for_steps(cost.steps).max(permit.lane());
+    permit.grow(cost.bytes, 0, 0).await?;
+    permit.enter(lane).await?;
+    tracing::trace!(parent: &call.span, caller = %call.caller, ?lane, cost.bytes, "admitted");
+    Ok(())
+}
+
+fn run<T: Send + 'static>(
+    Plan { run, .. }: Plan<T>,
+    permit: Permit,
+) -> impl Future<Output = Result<(T, Permit), Error>> {
+    let spare_core = permit.has_spare_core();
+    permit.run(move |permit, checkpoint| {
+        run(&mut Work {
+            checkpoint,
+            spare_core,
+            reserve: &mut |more| permit.grow_now(more),
+        })
+    })
 }

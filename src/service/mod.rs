@@ -19,17 +19,17 @@
 
 mod analyzer;
 mod builder;
+mod call;
 mod connect;
-mod connection;
+mod encoder;
+mod envelope;
 mod exchange;
-mod framer;
 mod grpc;
+pub(crate) mod http2;
 mod protocol;
 mod reader;
+mod spans;
 mod stall_guard;
-mod supervisor;
-mod terms;
-mod transport;
 
 pub use analyzer::Analyzer;
 pub use builder::{Builder, InvalidLimit};
@@ -37,11 +37,10 @@ pub(crate) use {
     builder::{
         DEFAULT_MAX_NUMBERS, DEFAULT_MEMORY_BUDGET, MAX_DURATION, MAX_NUMBERS, MEMORY_BUDGET,
     },
-    connection::Connection,
-    grpc::Supervised,
-    protocol::{NotACall, Protocol, type_starts_with},
+    call::{Call, Connection, Event, Supervisor},
+    exchange::exchange,
+    grpc::supervise,
+    protocol::{Protocol, Refusal, method_at, needs_grpc, needs_http2, no_such_method},
     reader::discard,
-    stall_guard::Copies,
-    supervisor::{Observer, Supervisor},
-    transport::ping_timeout,
+    stall_guard::charge,
 };

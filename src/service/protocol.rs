@@ -1,17 +1,16 @@
 //! Tells a call's protocol, and leaves to each what differs between them.
 
+use bytes::Bytes;
 use http::header::{ACCEPT_ENCODING, ALLOW, CONTENT_ENCODING, CONTENT_TYPE};
 use http::{HeaderMap, HeaderName, HeaderValue, Request, Response, StatusCode, Version};
 use http_body::Frame;
 use http_body_util::Full;
-use tonic::{Status, body::Body};
+use tonic::{Code, Status, body::Body};
 
-use super::{connect, grpc, stall_guard::Ending, terms::Terms};
+use super::{call::Deadline, connect, grpc};
 use crate::api::{Error, proto::game_analyzer_server::SERVICE_NAME};
 use crate::rpc::{METHODS, Method};
 use crate::wire::{Encoding, Format};
-
-const ONLY_GRPC: &str = "the content-type must be application/grpc";
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Protocol {
@@ -22,62 +21,19 @@ pub(crate) enum Protocol {
     ConnectStream(Format),
 }
 
-/// Why a request is no call that can be served.
-pub(crate) struct NotACall(StatusCode, String);
+/// The response to a request that gets no reply. Its status is among its extensions.
+pub(crate) type Refusal = Box<Response<Body>>;
+
+#[derive(Clone, Copy)]
+pub(super) struct Compression {
+    pub(super) request: Option<Encoding>,
+    pub(super) reply: Option<Encoding>,
+}
 
 impl Protocol {
-    pub(crate) fn of(request: &Request<Body>) -> Result<Self, NotACall> {
-        let refuse = |status, cause: &str| Err(NotACall(status, cause.to_owned()));
-        let wrong_type = |cause: &str| refuse(StatusCode::UNSUPPORTED_MEDIA_TYPE, cause);
-        if request.method() != http::Method::POST {
-            return refuse(StatusCode::METHOD_NOT_ALLOWED, "a call's method is POST");
-        }
-        let named = request.headers().get(CONTENT_TYPE).and_then(Self::named);
-        let is_http1 = request.version() < Version::HTTP_2;
-        if named == Some(Self::Grpc) && !is_http1 {
-            return Ok(Self::Grpc);
-        }
-        match (named, route(request.uri().path())) {
-            (_, Some(it)) if is_http1 && it.streams_requests() => {
-                Err(NotACall::needs_http2(it.name))
-            }
-            (Some(Self::Grpc), _) => Ok(Self::Grpc),
-            (Some(protocol @ Self::ConnectUnary(_)), Some(it)) if it.is_unary() => Ok(protocol),
-            (Some(protocol @ Self::ConnectStream(_)), Some(it)) if !it.is_unary() => Ok(protocol),
-            (_, None) if request.uri().path().starts_with("/grpc.") => wrong_type(ONLY_GRPC),
-            (_, None) => {
-                let cause =
-                    format!("there is no such method; paths are as in /{SERVICE_NAME}/Predict");
-                refuse(StatusCode::NOT_FOUND, &cause)
-            }
-            (_, Some(method)) => {
-                let [json, protobuf] =
-                    [Format::Json, Format::Protobuf].map(|format| match method.is_unary() {
-                        true => Self::ConnectUnary(format).content_type(),
-                        false => Self::ConnectStream(format).content_type(),
-                    });
-                let name = method.name;
-                wrong_type(&format!(
-                    "the content-type for {name} must be {json}, {protobuf} or application/grpc"
-                ))
-            }
-        }
-    }
-
-    /// For a server that speaks no other.
-    pub(crate) fn grpc_only(request: &Request<Body>) -> Result<Self, NotACall> {
-        match Self::of(request) {
-            Ok(Self::Grpc) => Ok(Self::Grpc),
-            Err(refusal @ NotACall(StatusCode::METHOD_NOT_ALLOWED, _)) => Err(refusal),
-            _ => Err(NotACall(
-                StatusCode::UNSUPPORTED_MEDIA_TYPE,
-                ONLY_GRPC.to_owned(),
-            )),
-        }
-    }
-
-    /// Any type may go on with a `;` and parameters, and gRPC's with a `+` and a format.
-    fn named(content_type: &HeaderValue) -> Option<Self> {
+    /// Any content type may go on with a `;` and parameters, and gRPC's with a `+` and a format.
+    pub(crate) fn of(headers: &HeaderMap) -> Option<Self> {
+        let content_type = headers.get(CONTENT_TYPE)?.as_bytes();
         let all = [
             Self::Grpc,
             Self::ConnectUnary(Format::Json),
@@ -87,7 +43,7 @@ impl Protocol {
         ];
         all.into_iter().find(|&protocol| {
             let known = protocol.content_type().as_bytes();
-            let parts = content_type.as_bytes().split_at_checked(known.len());
+            let parts = content_type.split_at_checked(known.len());
             parts.is_some_and(|(name, rest)| {
                 name.eq_ignore_ascii_case(known)
                     && match rest.trim_ascii() {
@@ -96,6 +52,47 @@ impl Protocol {
                     }
             })
         })
+    }
+
+    /// Fails unless `request` is a call, and its protocol can carry `method`. gRPC can carry other services' too.
+    pub(crate) fn check(
+        protocol: Option<Self>,
+        method: Option<&Method>,
+        request: &Request<Body>,
+    ) -> Result<Self, Refusal> {
+        if request.method() != http::Method::POST {
+            return Err(not_a_call(
+                StatusCode::METHOD_NOT_ALLOWED,
+                "a call's method is POST",
+            ));
+        }
+        let is_http1 = request.version() < Version::HTTP_2;
+        match (protocol, method) {
+            (_, Some(it)) if is_http1 && it.plan.is_none() => Err(needs_http2(it.name)),
+            (Some(Self::Grpc), _) => Ok(Self::Grpc),
+            (Some(protocol @ Self::ConnectUnary(_)), Some(it)) if it.is_unary() => Ok(protocol),
+            (Some(protocol @ Self::ConnectStream(_)), Some(it)) if !it.is_unary() => Ok(protocol),
+            (_, None) if request.uri().path().starts_with("/grpc.") => Err(needs_grpc()),
+            (_, None) => {
+                let cause =
+                    format!("there is no such method; paths are as in /{SERVICE_NAME}/Predict");
+                Err(not_a_call(StatusCode::NOT_FOUND, &cause))
+            }
+            (_, Some(method)) => {
+                let fitting = if method.is_unary() {
+                    Self::ConnectUnary
+                } else {
+                    Self::ConnectStream
+                };
+                let [json, protobuf] =
+                    [Format::Json, Format::Protobuf].map(|it| fitting(it).content_type());
+                let name = method.name;
+                let cause = format!(
+                    "the content-type for {name} must be {json}, {protobuf} or application/grpc"
+                );
+                Err(not_a_call(StatusCode::UNSUPPORTED_MEDIA_TYPE, &cause))
+            }
+        }
     }
 
     fn content_type(self) -> &'static str {
@@ -118,37 +115,36 @@ impl Protocol {
     /// The headers that name a message's compression, and those that are accepted.
     pub(super) fn encoding_headers(self) -> [HeaderName; 2] {
         match self {
-            Self::Grpc => {
-                const {
-                    [
-                        HeaderName::from_static("grpc-encoding"),
-                        HeaderName::from_static("grpc-accept-encoding"),
-                    ]
-                }
-            }
+            Self::Grpc => grpc::ENCODING_HEADERS,
             Self::ConnectUnary(_) => [CONTENT_ENCODING, ACCEPT_ENCODING],
-            Self::ConnectStream(_) => {
-                const {
-                    [
-                        HeaderName::from_static("connect-content-encoding"),
-                        HeaderName::from_static("connect-accept-encoding"),
-                    ]
-                }
-            }
+            Self::ConnectStream(_) => connect::STREAM_ENCODING_HEADERS,
         }
     }
 
-    pub(super) fn terms(self, request: &Request<Body>) -> Result<Terms, Error> {
-        match self {
-            Self::Grpc => grpc::terms(request, self.encoding_headers()),
-            _ => {
-                let mut terms = connect::terms(request.headers(), self.encoding_headers())?;
-                // tonic acts on a `grpc-timeout` in any request, and would answer in gRPC.
-                let deadlines = terms.deadline.into_iter().chain(grpc::deadline(request));
-                terms.deadline = deadlines.min_by_key(|deadline| deadline.at);
-                Ok(terms)
-            }
-        }
+    pub(super) fn compression(self, headers: &HeaderMap) -> Result<Compression, Error> {
+        let [used, accepted] = self.encoding_headers();
+        let unknown = |name| Error::UnsupportedEncoding(String::from_utf8_lossy(name).into_owned());
+        let request = match headers.get(used).map(HeaderValue::as_bytes) {
+            None | Some(b"identity") => None,
+            Some(name) => Some(Encoding::named(name).ok_or_else(|| unknown(name))?),
+        };
+        let lists = headers.get_all(accepted).into_iter();
+        let names = lists.flat_map(|list| list.as_bytes().split(|&byte| byte == b','));
+        let accepted = names.map(<[u8]>::trim_ascii);
+        let reply = match self {
+            Self::Grpc => grpc::reply_encoding(request, accepted),
+            _ => connect::reply_encoding(request, accepted),
+        };
+        Ok(Compression { request, reply })
+    }
+
+    pub(super) fn deadline(self, request: &Request<Body>) -> Result<Option<Deadline>, Error> {
+        let own = match self {
+            Self::Grpc => None,
+            _ => connect::deadline(request.headers())?,
+        };
+        // A tonic server acts on a `grpc-timeout` in any request, and would answer in gRPC.
+        Ok((own.into_iter().chain(grpc::deadline(request))).min_by_key(|deadline| deadline.at))
     }
 
     /// The response that carries `body`.
@@ -159,31 +155,31 @@ impl Protocol {
         if let Some(encoding) = encoding {
             headers.insert(used, HeaderValue::from_static(encoding.name()));
         }
-        self.offer_encodings(response)
+        self.list_encodings(response)
     }
 
-    pub(super) fn ending(self) -> Ending {
+    /// A reply's last frame. Where the protocol has none that can tell `status`, the stream is reset.
+    pub(super) fn last_frame(self, status: &Status) -> Option<Frame<Bytes>> {
         match self {
-            Self::Grpc => grpc::trailers,
-            Self::ConnectUnary(_) => connect::end_of_message,
-            Self::ConnectStream(_) => |status| Some(Frame::data(connect::end_of_stream(status))),
+            Self::Grpc => Some(grpc::trailers(status)),
+            Self::ConnectUnary(_) => (status.code() == Code::Ok).then(|| Frame::data(Bytes::new())),
+            Self::ConnectStream(_) => Some(Frame::data(connect::end_of_stream(status))),
         }
     }
 
-    /// The response to a call that fails before its reply. `status` is among its extensions.
-    pub(crate) fn refusal(self, status: Status) -> Response<Body> {
+    pub(crate) fn refusal(self, status: Status) -> Refusal {
         let mut response = match self {
-            Self::Grpc => return self.offer_encodings(status.into_http()),
-            Self::ConnectUnary(_) => self.offer_encodings(connect::error_response(&status)),
+            Self::Grpc => return Box::new(self.list_encodings(status.into_http())),
+            Self::ConnectUnary(_) => self.list_encodings(connect::error_response(&status)),
             Self::ConnectStream(_) => {
                 self.response(Body::new(Full::new(connect::end_of_stream(&status))), None)
             }
         };
         response.extensions_mut().insert(status);
-        response
+        Box::new(response)
     }
 
-    fn offer_encodings(self, mut response: Response<Body>) -> Response<Body> {
+    fn list_encodings(self, mut response: Response<Body>) -> Response<Body> {
         let [_, accepted] = self.encoding_headers();
         let supported = HeaderValue::from_static("gzip,zstd,identity");
         response.headers_mut().insert(accepted, supported);
@@ -191,36 +187,30 @@ impl Protocol {
     }
 }
 
-impl NotACall {
-    pub(crate) fn needs_http2(what: &str) -> Self {
-        Self(
-            StatusCode::HTTP_VERSION_NOT_SUPPORTED,
-            format!("{what} needs HTTP/2"),
-        )
-    }
-
-    /// One that a client sees as a failure, even if it knows only HTTP.
-    pub(crate) fn into_response(self) -> Response<Body> {
-        let status = Error::UnsupportedProtocol(self.1).into();
-        let mut response = Protocol::ConnectUnary(Format::Json).refusal(status);
-        *response.status_mut() = self.0;
-        (response.headers_mut()).insert(ALLOW, HeaderValue::from_static("POST"));
-        response
-    }
+pub(crate) fn method_at(path: &str) -> Option<&'static Method> {
+    let names = path.strip_prefix('/')?.split_once('/')?;
+    METHODS.iter().find(|it| names == (SERVICE_NAME, it.name))
 }
 
-pub(super) fn route(path: &str) -> Option<&'static Method> {
-    let name = path
-        .strip_prefix('/')?
-        .strip_prefix(SERVICE_NAME)?
-        .strip_prefix('/')?;
-    METHODS.iter().find(|method| method.name == name)
+pub(crate) fn no_such_method() -> Status {
+    Status::unimplemented("GameAnalyzer has no such method")
 }
 
-/// Whether the content type starts with `prefix`, in either case.
-pub(crate) fn type_starts_with(headers: &HeaderMap, prefix: &str) -> bool {
-    let start = headers
-        .get(CONTENT_TYPE)
-        .and_then(|it| it.as_bytes().get(..prefix.len()));
-    start.is_some_and(|start| start.eq_ignore_ascii_case(prefix.as_bytes()))
+pub(crate) fn needs_http2(what: &str) -> Refusal {
+    let cause = format!("{what} needs HTTP/2");
+    not_a_call(StatusCode::HTTP_VERSION_NOT_SUPPORTED, &cause)
+}
+
+pub(crate) fn needs_grpc() -> Refusal {
+    let cause = "the content-type must be application/grpc";
+    not_a_call(StatusCode::UNSUPPORTED_MEDIA_TYPE, cause)
+}
+
+/// A refusal that a client sees as one, even if it knows only HTTP.
+fn not_a_call(http_status: StatusCode, cause: &str) -> Refusal {
+    let status = Error::UnsupportedProtocol(cause.to_owned()).into();
+    let mut response = Protocol::ConnectUnary(Format::Json).refusal(status);
+    *response.status_mut() = http_status;
+    (response.headers_mut()).insert(ALLOW, HeaderValue::from_static("POST"));
+    response
 }

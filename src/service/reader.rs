@@ -1,22 +1,21 @@
 //! Reads the messages of a request: of each first its length, and only then its bytes.
 
-use std::{pin::pin, time::Duration};
+use std::{pin::pin, sync::Arc, time::Duration};
 
 use bytes::{Buf, Bytes};
 use http_body::Body as _;
 use http_body_util::BodyExt;
 use tonic::body::Body;
 
-use super::protocol::Protocol;
-use crate::admission::{self, Envelope, Inbox, Patience};
-use crate::wire::{Encoding, Format};
-use crate::{api::Error, native::heap};
+use super::{Call, Protocol, envelope::Envelope, http2};
+use crate::admission::{self, Account, Direction, Permit, StallTimer};
+use crate::rpc::{Limits, Method};
+use crate::{api::Error, native::heap, wire::Format};
 
 /// A flag for compression, and a big-endian length.
 pub(super) const PREFIX_BYTES: usize = 5;
-
-/// A larger window lets an upload arrive in bursts that hold up small calls.
-pub(super) const STREAM_WINDOW: u32 = 512 << 10;
+/// How many bytes the transport takes in while they are not being read.
+pub(super) const MAX_UNREAD: usize = http2::STREAM_WINDOW as usize;
 /// An upload yields its thread and its core after this much. A busy worker would
 /// otherwise go for milliseconds without looking at other sockets.
 const TURN_BYTES: usize = 128 << 10;
@@ -43,66 +42,142 @@ pub(super) struct Reader {
     unread: Bytes,
     /// The latest message, if it was large. Faulting in new pages for the next takes longer than fusing it.
     latest: Option<Bytes>,
-    /// That of the messages that are marked as compressed.
-    encoding: Option<Encoding>,
-    patience: Patience,
+    /// What all messages share. Its encoding is that of those that are marked as compressed.
+    any: Envelope,
+    timer: StallTimer,
 }
 
-impl Inbox for Reader {
-    const MAX_UNREAD: usize = STREAM_WINDOW as usize;
-
-    fn is_sized(&self) -> bool {
-        self.declared.is_some() || !matches!(self.protocol, Protocol::ConnectUnary(_))
+impl Reader {
+    pub(super) fn new(
+        body: Body,
+        call: &Call,
+        account: &Arc<Account>,
+        method: &'static Method,
+        limits: Limits,
+    ) -> Self {
+        let timeout = call.supervisor.stall_timeout;
+        Self {
+            declared: body.size_hint().exact(),
+            body,
+            protocol: call.protocol,
+            unread: Bytes::new(),
+            latest: None,
+            any: Envelope {
+                len: 0,
+                encoding: call.compression.request,
+                format: call.protocol.format(),
+                method,
+                limits,
+            },
+            timer: StallTimer::new(Direction::Upload, Some(timeout), Some(Arc::clone(account))),
+        }
     }
 
-    async fn envelope(&mut self) -> Result<Envelope, Error> {
-        let format = self.protocol.format();
-        if let Protocol::ConnectUnary(_) = self.protocol {
+    pub(super) async fn envelope(&mut self) -> Result<Envelope, Error> {
+        let (len, is_compressed) = if let Protocol::ConnectUnary(_) = self.protocol {
             let len = usize::try_from(self.declared.unwrap_or(0)).unwrap_or(usize::MAX);
             // An empty body is the empty message, whatever the headers say.
-            let is_empty = len == 0 && !self.has_more().await?;
-            let encoding = self.encoding.filter(|_| !is_empty);
-            return Ok(Envelope {
-                len,
-                encoding,
-                format,
-            });
-        }
-        let mut prefix = self.take(PREFIX_BYTES, Vec::new(), "length prefix").await?;
-        let encoding = match (prefix.get_u8(), self.encoding) {
-            (0, _) => None,
-            (1, Some(encoding)) => Some(encoding),
-            (1, None) => {
-                let [header, _] = self.protocol.encoding_headers();
-                return Err(Error::malformed(format!(
-                    "it is compressed, but has no {header}"
-                )));
-            }
-            (b'{', _) if format == Format::Json => {
-                let cause = "in a stream it must follow a 0 and its length in 4 bytes, as `buf curl` sends it";
-                return Err(Error::InvalidJson(cause.to_owned()));
-            }
-            (flag, _) => return Err(Error::malformed(format!("its compression flag is {flag}"))),
+            (len, len > 0 || self.has_more().await?)
+        } else {
+            let mut prefix = self.take(PREFIX_BYTES, Vec::new(), "length prefix").await?;
+            let is_compressed = self.is_compressed(prefix.get_u8())?;
+            (prefix.get_u32() as usize, is_compressed)
         };
-        let len = prefix.get_u32() as usize;
+        Error::check_size(len, "bytes", self.any.max_len())?;
+        let encoding = self.any.encoding.filter(|_| is_compressed);
         Ok(Envelope {
             len,
             encoding,
-            format,
+            ..self.any
         })
     }
 
-    async fn message(&mut self, len: usize) -> Result<Bytes, Error> {
-        self.patience.begin_message();
-        let buffer = self
-            .latest
-            .take()
-            .map_or_else(|| heap::buffer(len), Vec::from);
+    /// `None` once the caller has ended its request.
+    pub(super) async fn next_envelope(&mut self) -> Result<Option<Envelope>, Error> {
+        match self.has_more().await? {
+            true => self.envelope().await.map(Some),
+            false => Ok(None),
+        }
+    }
+
+    pub(super) async fn message(&mut self, Envelope { len, .. }: Envelope) -> Result<Bytes, Error> {
+        self.timer.begin_message();
+        let buffer = (self.latest.take()).map_or_else(|| heap::buffer(len), Vec::from);
         let message = self.take(len, buffer, "message").await?;
         self.latest = (len > TURN_BYTES).then(|| message.clone());
         Ok(message)
     }
 
+    /// The message of a request that has only one. `permit` covers the envelope's length.
+    pub(super) async fn only_message(
+        &mut self,
+        envelope: Envelope,
+        permit: &mut Permit,
+    ) -> Result<Bytes, Error> {
+        let message = match (self.protocol, self.declared) {
+            (Protocol::ConnectUnary(_), None) => {
+                Box::pin(self.read_to_end(envelope, permit)).await?
+            }
+            _ => self.message(envelope).await?,
+        };
+        // The message is to be freed as soon as it is decoded.
+        self.latest = None;
+        match self.has_more().await? {
+            true => Err(Error::malformed("more bytes follow its one message")),
+            false => Ok(message),
+        }
+    }
+
+    fn is_compressed(&self, flag: u8) -> Result<bool, Error> {
+        match flag {
+            0 => Ok(false),
+            1 if self.any.encoding.is_some() => Ok(true),
+            1 => {
+                let [header, _] = self.protocol.encoding_headers();
+                Err(Error::Malformed(format!(
+                    "it is compressed, but has no {header}"
+                )))
+            }
+            b'{' if self.any.format == Format::Json => {
+                let cause = "in a stream it must follow a 0 and its length in 4 bytes, as `buf curl` sends it";
+                Err(Error::InvalidJson(cause.to_owned()))
+            }
+            _ => Err(Error::Malformed(format!("its compression flag is {flag}"))),
+        }
+    }
+
+    /// Reads a body that declares no length, and reserves each doubling of its buffer first.
+    async fn read_to_end(
+        &mut self,
+        envelope: Envelope,
+        permit: &mut Permit,
+    ) -> Result<Bytes, Error> {
+        let (mut message, max_len) = (Vec::new(), envelope.max_len());
+        // Each expects the most, or several would grow until none could finish.
+        let longest = Envelope {
+            len: max_len,
+            ..envelope
+        };
+        while self.has_more().await? {
+            let piece = self.unread.split_to(self.unread.len().min(TURN_BYTES));
+            self.timer.moved(piece.len());
+            give_way().await;
+            let (needed, held) = (message.len() + piece.len(), message.capacity());
+            Error::check_size(needed, "bytes or more", max_len)?;
+            if needed > held {
+                let len = needed.max(2 * held).min(max_len);
+                let later = max_len - len + longest.later();
+                permit.grow(len - held, later, MAX_UNREAD).await?;
+                message.reserve_exact(len - message.len());
+            }
+            message.extend_from_slice(&piece);
+        }
+        message.shrink_to_fit();
+        permit.keep_for_reuse(message.len());
+        Ok(message.into())
+    }
+
+    /// Waits until more comes, or the caller has ended its request. A request that is cut is an error.
     async fn has_more(&mut self) -> Result<bool, Error> {
         if !self.unread.is_empty() {
             return Ok(true);
@@ -120,40 +195,7 @@ impl Inbox for Reader {
             }
             Ok(true)
         };
-        self.patience.wait(pin!(wait)).await?
-    }
-
-    async fn arrived(&mut self) -> Bytes {
-        let piece = self.unread.split_to(self.unread.len().min(TURN_BYTES));
-        self.patience.moved(piece.len());
-        admission::give_way();
-        tokio::task::yield_now().await;
-        piece
-    }
-}
-
-impl Drop for Reader {
-    fn drop(&mut self) {
-        discard(std::mem::take(&mut self.body));
-    }
-}
-
-impl Reader {
-    pub(super) fn new(
-        body: Body,
-        protocol: Protocol,
-        encoding: Option<Encoding>,
-        patience: Patience,
-    ) -> Self {
-        Self {
-            declared: body.size_hint().exact(),
-            body,
-            protocol,
-            unread: Bytes::new(),
-            latest: None,
-            encoding,
-            patience,
-        }
+        self.timer.wait(pin!(wait)).await?
     }
 
     async fn take(&mut self, len: usize, mut taken: Vec<u8>, what: &str) -> Result<Bytes, Error> {
@@ -168,12 +210,22 @@ impl Reader {
             let count = self.unread.len().min(len - taken.len());
             taken.extend_from_slice(&self.unread[..count]);
             self.unread.advance(count);
-            self.patience.moved(count);
+            self.timer.moved(count);
             if taken.len() / TURN_BYTES > (taken.len() - count) / TURN_BYTES {
-                admission::give_way();
-                tokio::task::yield_now().await;
+                give_way().await;
             }
         }
         Ok(taken.into())
     }
+}
+
+impl Drop for Reader {
+    fn drop(&mut self) {
+        discard(std::mem::take(&mut self.body));
+    }
+}
+
+async fn give_way() {
+    admission::give_way();
+    tokio::task::yield_now().await;
 }

@@ -1,11 +1,11 @@
 //! Both moves' margins at every ply of a given game, in O(n log n).
 
-use std::hint::select_unpredictable;
+use std::{hint::select_unpredictable, iter::Zip, vec};
 
 use super::chain::Chain;
 use super::fusion::Valley;
-use super::{Checkpoint, STRIDE};
-use crate::game::{Error, Player, Position, Scores, Side};
+use super::{Checkpoint, STRIDE, try_trace};
+use crate::game::{Error, Move, Player, Position, Scores, Side};
 use crate::native::{heap, vectorized};
 
 /// What each move from a position leads to, if play is optimal after it.
@@ -86,7 +86,7 @@ pub fn evaluate(position: &Position, moves: &[Side]) -> Result<Vec<Evaluation>, 
     try_evaluate(position, moves, &|| Ok(()))
 }
 
-pub(crate) fn try_evaluate<E: From<Error>>(
+fn try_evaluate<E: From<Error>>(
     position: &Position,
     moves: &[Side],
     checkpoint: Checkpoint<E>,
@@ -94,6 +94,55 @@ pub(crate) fn try_evaluate<E: From<Error>>(
     let mut evaluations = blanks(position, moves)?;
     evaluate_into(&mut evaluations, position, moves, checkpoint)?;
     Ok(evaluations)
+}
+
+/// Moves with the choice that led to each, made as they are asked for.
+#[derive(Clone, Debug)]
+pub(crate) struct EvaluatedMoves {
+    position: Position,
+    moves: Zip<vec::IntoIter<Side>, vec::IntoIter<Evaluation>>,
+    heap_size: usize,
+}
+
+impl EvaluatedMoves {
+    /// What each keeps beside the array.
+    pub(crate) const MOVE_BYTES: usize = size_of::<Side>() + size_of::<Evaluation>();
+
+    pub(super) fn new(position: &Position, moves: Vec<Side>, evaluations: Vec<Evaluation>) -> Self {
+        Self {
+            position: position.clone(),
+            heap_size: position.heap_size() + moves.len() * Self::MOVE_BYTES,
+            moves: moves.into_iter().zip(evaluations),
+        }
+    }
+
+    /// Those of the optimal line.
+    pub(crate) fn of_line<E: From<Error>>(
+        position: &Position,
+        checkpoint: Checkpoint<E>,
+    ) -> Result<Self, E> {
+        let moves = Vec::from_iter(try_trace(position, checkpoint)?.map(|step| step.side));
+        let evaluations = try_evaluate(position, &moves, checkpoint)?;
+        Ok(Self::new(position, moves, evaluations))
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.moves.len()
+    }
+
+    pub(crate) fn heap_size(&self) -> usize {
+        self.heap_size
+    }
+}
+
+impl Iterator for EvaluatedMoves {
+    type Item = (Move, Evaluation);
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Self::Item> {
+        let (side, evaluation) = self.moves.next()?;
+        Some((self.position.take(side), evaluation))
+    }
 }
 
 /// Room for the evaluations of `moves`.

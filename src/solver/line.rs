@@ -45,9 +45,8 @@ pub(crate) fn try_trace<E>(position: &Position, checkpoint: Checkpoint<E>) -> Re
 }
 
 impl Trace {
-    /// The bytes held beside the array.
     pub(crate) fn heap_size(&self) -> usize {
-        self.valley.capacity() * size_of::<Span<i64>>()
+        self.position.heap_size() + self.valley.capacity() * size_of::<Span<i64>>()
     }
 }
 

@@ -6,7 +6,6 @@
 
 mod chain;
 mod classic;
-mod dice;
 mod ends;
 mod evaluation;
 mod fusion;
@@ -15,6 +14,7 @@ mod line;
 mod opponent;
 mod prediction;
 mod puzzle;
+mod random;
 mod review;
 mod runs;
 mod sieve;
@@ -25,7 +25,7 @@ use std::convert::Infallible;
 
 pub use classic::{Algorithm, explain, predict_with};
 pub(crate) use classic::{check_explainable, try_predict_with};
-pub(crate) use evaluation::try_evaluate;
+pub(crate) use evaluation::EvaluatedMoves;
 pub use evaluation::{Evaluation, Stakes, evaluate};
 pub(crate) use incremental::Reserve;
 pub use incremental::{Solution, Solver};

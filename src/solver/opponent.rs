@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Choice, dice::Dice, predict};
+use super::{Choice, predict, random::Random};
 use crate::game::{Position, Side};
 
 /// An opponent's strength. Weaker levels err more often, and all are likelier
@@ -37,10 +37,10 @@ impl Level {
             return choice.best_side;
         }
         let noise = self.noise_in_ranges() * u128::from(position.range());
-        let mut dice = Dice::new(seed, 2 * position.ply() as u64);
+        let mut random = Random::new(seed, 2 * position.ply() as u64);
         let [left, right] = [Side::Left, Side::Right].map(|side| {
             let lead = choice.player.signed(choice.evaluation.margin_if(side));
-            i128::from(lead) + dice.roll(noise).cast_signed()
+            i128::from(lead) + random.draw(noise).cast_signed()
         });
         match left.cmp(&right) {
             Ordering::Greater => Side::Left,

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Checkpoint, dice::Dice, predict};
+use super::{Checkpoint, predict, random::Random};
 use crate::game::{Error, Player, Position, Side};
 
 const LENGTHS: RangeInclusive<i32> = 8..=64;
@@ -46,10 +46,10 @@ pub(crate) fn try_deal<E: From<Error>>(
 ) -> Result<Vec<i64>, E> {
     check("length", length, LENGTHS)?;
     check("max_value", max_value, MAX_VALUES)?;
-    let mut dice = Dice::new(seed, 0);
+    let mut random = Random::new(seed, 0);
     loop {
         checkpoint()?;
-        let nums = (0..length).map(|_| 1 + dice.roll(max_value as u128 - 1) as i64);
+        let nums = (0..length).map(|_| 1 + random.draw(max_value as u128 - 1) as i64);
         let start = Position::new(nums.collect())?;
         if predict(&start).margin() > 0 && difficulty.fits(&start) {
             return Ok(start.remaining().to_vec());

@@ -1,8 +1,6 @@
 //! Grades played moves against optimal play.
 
-use std::{iter::Zip, vec};
-
-use super::evaluation::{blanks, evaluate_into, leads};
+use super::evaluation::{EvaluatedMoves, blanks, evaluate_into, leads};
 use super::{Checkpoint, Evaluation, Prediction, Stakes, side_by_side, try_predict};
 use crate::game::{Error, Move, Player, Position, Side};
 
@@ -64,8 +62,7 @@ pub struct Summary {
 #[derive(Clone, Debug)]
 pub struct Review {
     summary: Summary,
-    position: Position,
-    moves: Zip<vec::IntoIter<Side>, vec::IntoIter<Evaluation>>,
+    moves: EvaluatedMoves,
 }
 
 /// Grades `moves`, played from `position`, in O(n log n). The game need not be finished.
@@ -94,11 +91,8 @@ pub(crate) fn try_review<E: From<Error> + Send>(
         }
         None => grade(&mut evaluations, position, &moves, checkpoint),
     }?;
-    Ok(Review {
-        summary,
-        position: position.clone(),
-        moves: moves.into_iter().zip(evaluations),
-    })
+    let moves = EvaluatedMoves::new(position, moves, evaluations);
+    Ok(Review { summary, moves })
 }
 
 /// The summary alone, which needs no evaluation of the moves not played.
@@ -181,7 +175,7 @@ fn summarize<E: From<Error>>(
 
 /// The grade and the points lost of a move that turns the margin `best` into `actual`.
 #[inline]
-fn judge(best: i64, actual: i64) -> (Grade, i64) {
+fn verdict(best: i64, actual: i64) -> (Grade, i64) {
     let grade = match Stakes::between(best, actual) {
         Stakes::None => Grade::Best,
         Stakes::Points => Grade::Mistake,
@@ -221,7 +215,7 @@ impl Summary {
     /// Counts a move that turns the margin `best` into `actual`.
     #[inline(always)]
     fn add(&mut self, player: Player, best: i64, actual: i64) {
-        let (grade, lost) = judge(best, actual);
+        let (grade, lost) = verdict(best, actual);
         let player = match player {
             Player::One => &mut self.player_one,
             Player::Two => &mut self.player_two,
@@ -238,6 +232,10 @@ impl Review {
     pub fn summary(&self) -> Summary {
         self.summary
     }
+
+    pub(crate) fn heap_size(&self) -> usize {
+        self.moves.heap_size()
+    }
 }
 
 impl Iterator for Review {
@@ -245,11 +243,10 @@ impl Iterator for Review {
 
     #[inline(always)]
     fn next(&mut self) -> Option<ReviewedMove> {
-        let (side, evaluation) = self.moves.next()?;
-        let played = self.position.take(side);
-        let (grade, points_lost) = judge(
+        let (played, evaluation) = self.moves.next()?;
+        let (grade, points_lost) = verdict(
             evaluation.best_for(played.player),
-            evaluation.margin_if(side),
+            evaluation.margin_if(played.side),
         );
         Some(ReviewedMove {
             played,
@@ -260,7 +257,7 @@ impl Iterator for Review {
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
-        self.moves.size_hint()
+        (self.moves.len(), Some(self.moves.len()))
     }
 }
 

@@ -1,7 +1,5 @@
 //! Holds the two-pass reader to prost.
 
-use std::marker::PhantomData;
-
 use bytes::Bytes;
 use prost::Message;
 
@@ -9,36 +7,42 @@ use super::{Part, Repeated, Scan, Scanned};
 use crate::api::{Error, GO_ON};
 
 /// A type of request, as the list of RPCs holds it.
-pub(crate) trait Request: Sync {
-    /// Panics unless `bytes` read as they do with prost.
-    fn check(&self, bytes: &Bytes);
-
-    /// The type's name, and the fields that it names, each with its type in the `.proto`.
+pub(crate) struct Request {
+    /// Panics unless the bytes read as they do with prost.
+    pub(crate) check: fn(&Bytes),
     #[cfg(test)]
-    fn describe(&self) -> (&str, Vec<(u32, &str)>);
+    pub(crate) describe: fn() -> Description,
 }
 
-impl<M: Scan> Request for PhantomData<M> {
-    fn check(&self, bytes: &Bytes) {
-        let read = Scanned::<M>::new(bytes.clone(), GO_ON).and_then(whole);
-        assert_eq!(read.ok(), M::decode(&bytes[..]).ok());
-    }
+/// A type's name, and the fields that it names, each with its type in the `.proto`.
+#[cfg(test)]
+type Description = (&'static str, Vec<(u32, &'static str)>);
 
-    #[cfg(test)]
-    fn describe(&self) -> (&str, Vec<(u32, &str)>) {
-        let kind = |repeated: &Repeated<M>| match repeated {
-            Repeated::Numbers(_) => "repeated sint64",
-            Repeated::Sides(_) => "repeated Side",
-            Repeated::RawNumbers(_) => "bytes",
-            Repeated::Decimals => "repeated string",
-            Repeated::Games => "repeated Game",
-        };
-        let fields = M::REPEATED
-            .iter()
-            .map(|(number, field)| (*number, kind(field)));
-        let path = std::any::type_name::<M>();
-        (path.rsplit("::").next().unwrap_or(path), fields.collect())
+impl Request {
+    pub(crate) const fn of<M: Scan>() -> Self {
+        Self {
+            check: |bytes| {
+                let read = Scanned::<M>::new(bytes.clone(), GO_ON).and_then(whole);
+                assert_eq!(read.ok(), M::decode(&bytes[..]).ok());
+            },
+            #[cfg(test)]
+            describe: describe::<M>,
+        }
     }
+}
+
+#[cfg(test)]
+fn describe<M: Scan>() -> Description {
+    let kind = |repeated: &Repeated<M>| match repeated {
+        Repeated::Numbers(_) => "repeated sint64",
+        Repeated::Sides(_) => "repeated Side",
+        Repeated::RawNumbers(_) => "bytes",
+        Repeated::Decimals => "repeated string",
+        Repeated::Games => "repeated Game",
+    };
+    let fields = (M::REPEATED.iter()).map(|(number, field)| (*number, kind(field)));
+    let path = std::any::type_name::<M>();
+    (path.rsplit("::").next().unwrap_or(path), fields.collect())
 }
 
 /// The message, put together from all that the reader hands out.

@@ -1,23 +1,44 @@
-//! Bytes, in and out: counting and decoding requests, reading JSON, encoding moves and tables, and compression.
+//! Bytes, in and out: counting and decoding requests, reading JSON, encoding answers, and compression.
 
 mod compression;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod conformance;
 mod fields;
 pub(crate) mod json;
+pub(crate) mod messages;
 mod moves;
 mod scan;
-mod table;
 mod varint;
 
-pub(crate) use compression::Encoding;
-pub(crate) use moves::{MAX_BATCH_BYTES, MAX_MOVE_BYTES, MoveBatch, Moves};
-pub(crate) use scan::{MAX_GAMES, Part, Repeated, Scan, Scanned, Size};
-pub(crate) use table::{Columns, Table};
+use prost::Message;
+use serde::Serialize;
+
+pub(crate) use self::compression::Encoding;
+pub(crate) use self::moves::{
+    Columns, MAX_BATCH_BYTES, MAX_MOVE_BYTES, Moves, Table, write_json_move,
+};
+pub(crate) use self::scan::{MAX_GAMES, Part, Repeated, Scan, Scanned, Size};
+use crate::api::Error;
 
 /// How a call's messages are written, both ways.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Format {
     Protobuf,
     Json,
+}
+
+impl Format {
+    pub(crate) fn write(
+        self,
+        message: &(impl Message + Serialize),
+        out: &mut Vec<u8>,
+    ) -> Result<(), Error> {
+        match self {
+            Self::Protobuf => {
+                out.reserve(message.encoded_len());
+                message.encode(out).map_err(Error::internal)
+            }
+            Self::Json => serde_json::to_writer(out, message).map_err(Error::internal),
+        }
+    }
 }

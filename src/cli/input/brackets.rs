@@ -5,7 +5,7 @@ use std::{borrow::Cow, ops::Range, sync::LazyLock};
 use anyhow::{Result, bail};
 use regex::Regex;
 
-use super::content::{Content, Game, Lines, fault};
+use super::content::{Content, Game, Lines, line_error};
 use super::list::{List, sample};
 use super::number::Syntax;
 use super::surroundings::{self, CUT_OFF};
@@ -120,7 +120,7 @@ pub(super) fn read(text: &str, lists: &[Range<usize>]) -> Result<Content> {
         let (inside, is_closed) = inside(group);
         if !is_closed {
             let (last, text) = (line..).zip(group.lines()).last().unwrap_or_default();
-            bail!(fault(last, text, CUT_OFF));
+            bail!(line_error(last, text, CUT_OFF));
         }
         List::new(Syntax::Code, line).read(&inside).map(Game::from)
     });

@@ -109,14 +109,14 @@ pub(super) struct Content {
 /// An error that names the line, the text and the cause.
 #[derive(Debug, thiserror::Error)]
 #[error("line {line}: {what}")]
-pub(super) struct Fault {
+pub(super) struct LineError {
     line: usize,
     pub(super) what: String,
 }
 
-pub(super) fn fault(line: usize, text: &str, cause: &str) -> anyhow::Error {
+pub(super) fn line_error(line: usize, text: &str, cause: &str) -> anyhow::Error {
     let what = format!("{} {cause}", quote(text));
-    anyhow!(Fault { line, what })
+    anyhow!(LineError { line, what })
 }
 
 pub(super) fn skipped(line: usize, text: &str) -> String {

@@ -11,14 +11,14 @@ use crate::game::Decimal;
 pub(super) enum FirstNumber {
     Unknown,
     Count,
-    Coin,
+    Value,
 }
 
 impl FirstNumber {
     pub(super) fn reading(self) -> Reading {
         match self {
             Self::Unknown | Self::Count => Reading::AsItLooks,
-            Self::Coin => Reading::OneList,
+            Self::Value => Reading::OneList,
         }
     }
 

@@ -7,7 +7,7 @@ use regex::Regex;
 use serde::de::IgnoredAny;
 use serde_json::value::RawValue;
 
-use super::content::{Array, Content, Game, Lines, fault};
+use super::content::{Array, Content, Game, Lines, line_error};
 use super::number::{self, Syntax};
 use super::surroundings;
 use crate::api::proto;
@@ -153,7 +153,7 @@ impl<'a> Reader<'a> {
             let cell = raw.get().trim_matches('"');
             nums.push(
                 number::parse(cell, Syntax::Code)
-                    .map_err(|cause| fault(self.line_of(cell), cell, cause))?,
+                    .map_err(|cause| line_error(self.line_of(cell), cell, cause))?,
             );
         }
         let played = request.played.into_iter().map(i32::from).collect();

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use anyhow::Result;
 use regex::Regex;
 
-use super::{content::fault, judge::Judge, list::is_separator};
+use super::{content::line_error, contest::ContestFile, list::is_separator};
 
 const THOUSANDS: &str =
     "may be one number or several; remove the thousands separators, or put the list in [brackets]";
@@ -31,7 +31,7 @@ static PADDED_GROUP: LazyLock<Regex> = LazyLock::new(|| {
 pub(super) struct Layout {
     /// Whether a column's name stands above the first line.
     pub(super) under_name: bool,
-    pub(super) judge: Judge,
+    pub(super) contest: ContestFile,
     lines: usize,
     numbers: usize,
     /// How many lines have one number.
@@ -60,12 +60,13 @@ impl Layout {
         self.lines += 1;
         self.numbers += width;
         self.singles += usize::from(width == 1);
-        self.judge.add(first, width);
+        self.contest.add(first, width);
     }
 
     /// Fails on a line of several numbers that is doubtful by itself.
     pub(super) fn check_within(line: usize, text: &str) -> Result<()> {
-        doubt_within(trimmed(text)).map_or(Ok(()), |(text, cause)| Err(fault(line, text, cause)))
+        doubt_within(trimmed(text))
+            .map_or(Ok(()), |(text, cause)| Err(line_error(line, text, cause)))
     }
 
     /// Notes a line of several numbers that could as well be one.
@@ -95,15 +96,15 @@ impl Layout {
         let is_column = lines > 1 && (all_could_be_one || 2 * singles > lines);
         let is_contest =
             singles == 1 && self.has_lone_first() && self.first == Some(self.numbers - 1);
-        let is_judged = self.judge.form().is_some() && (has_space || !all_could_be_one);
+        let is_contest_file = self.contest.form().is_some() && (has_space || !all_could_be_one);
         let is_list = if *cause == THOUSANDS && !has_space {
             is_contest && self.widths[1] > 2
         } else {
             // `1 500` and `1,5` are usually two numbers, so it takes single numbers around them.
             is_contest || singles == usize::from(self.widths[2] == 1)
         };
-        match (is_named && !is_contest) || (is_column && !is_list && !is_judged) {
-            true => Err(fault(*line, text, cause)),
+        match (is_named && !is_contest) || (is_column && !is_list && !is_contest_file) {
+            true => Err(line_error(*line, text, cause)),
             false => Ok(()),
         }
     }

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 
-use super::content::{Array, as_count, fault};
+use super::content::{Array, as_count, line_error};
 use super::number::{self, Syntax};
 use super::{layout::Layout, simple};
 
@@ -114,10 +114,10 @@ impl List {
                 _ => borders <= 1,
             };
             if !is_in_place || cell.trim().is_empty() {
-                bail!(fault(self.line, text, number::EMPTY));
+                bail!(line_error(self.line, text, number::EMPTY));
             }
-            let number =
-                number::parse(cell, self.syntax).map_err(|cause| fault(self.line, cell, cause))?;
+            let number = number::parse(cell, self.syntax)
+                .map_err(|cause| line_error(self.line, cell, cause))?;
             if self.width == 0 {
                 self.first = as_count(number);
             }

@@ -4,9 +4,9 @@
 mod blocks;
 mod brackets;
 mod content;
+mod contest;
 mod count;
 mod json;
-mod judge;
 mod layout;
 mod list;
 mod number;

@@ -1,11 +1,11 @@
-//! A list without brackets, perhaps under headings: one game, a judge's file, or a game to a line.
+//! A list without brackets, perhaps under headings: one game, a contest file, or a game to a line.
 
 use std::sync::LazyLock;
 
 use anyhow::Result;
 use regex::Regex;
 
-use super::content::{Content, Game, fault, skipped};
+use super::content::{Content, Game, line_error, skipped};
 use super::list::{List, cells, is_separator, sample};
 use super::number::{self, Syntax};
 
@@ -73,7 +73,7 @@ impl<'a> Body<'a> {
                 });
             }
             if is_last {
-                return Err(fault(
+                return Err(line_error(
                     line,
                     first,
                     "is not a list of numbers, and none follows",
@@ -110,7 +110,7 @@ pub(super) fn read(text: &str, reading: Reading) -> Result<Content> {
     list.finish()?;
     match list
         .layout
-        .judge
+        .contest
         .form()
         .filter(|_| reading == Reading::AsItLooks)
     {

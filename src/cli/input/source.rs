@@ -7,7 +7,7 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 
 use super::blocks::Blocks;
 use super::brackets::{self, Brackets};
-use super::content::{Array, Content, Fault, Game};
+use super::content::{Array, Content, Game, LineError};
 use super::list::{List, cells};
 use super::plain::{self, Reading};
 use super::stream::{self, Parts};
@@ -78,11 +78,10 @@ impl Source {
     ) -> Result<Vec<Result<G>>> {
         if !self.numbers.is_empty() {
             let games = arguments(&self.numbers.join(" ")).map_err(|error| {
-                Usage(
-                    error
-                        .downcast_ref()
-                        .map_or_else(|| error.to_string(), |fault: &Fault| fault.what.clone()),
-                )
+                Usage(error.downcast_ref().map_or_else(
+                    || error.to_string(),
+                    |line_error: &LineError| line_error.what.clone(),
+                ))
             })?;
             return Ok(games.into_iter().map(|game| Ok(game.into())).collect());
         }
@@ -122,7 +121,7 @@ impl Source {
         } = self.parse(&text::decode(&blocks.read_all()?)?)?;
         ensure!(!games.is_empty(), "it holds no game");
         let first_number = if counted {
-            FirstNumber::Coin
+            FirstNumber::Value
         } else {
             self.first_number()
         };
@@ -213,7 +212,7 @@ impl Source {
     fn first_number(&self) -> FirstNumber {
         match (self.drop_count, self.keep_count) {
             (true, _) => FirstNumber::Count,
-            (_, true) => FirstNumber::Coin,
+            (_, true) => FirstNumber::Value,
             _ => FirstNumber::Unknown,
         }
     }

@@ -45,7 +45,7 @@ pub(super) fn is_streamable(blocks: &mut Blocks, first_number: FirstNumber) -> R
     let mut list = body.list();
     let is_list = Table::find(&start, None).is_none()
         && list.feed(body.text).and_then(|_| list.feed("\n")).is_ok();
-    // That is how a judge's file starts, and only its end tells whether it is one.
+    // That is how a contest file starts, and only its end tells whether it is one.
     let may_have_counts = list.layout.starts_alone() && list.layout.rows() > 0;
     Ok(is_list && !(may_have_counts && first_number == FirstNumber::Unknown))
 }
@@ -118,7 +118,7 @@ impl Parts {
         self.list.finish()?;
         let reading = self.first_number.reading();
         ensure!(
-            self.first_number != FirstNumber::Unknown || self.list.layout.judge.form().is_none(),
+            self.first_number != FirstNumber::Unknown || self.list.layout.contest.form().is_none(),
             "its end shows that it is games after their counts, but it was read as a stream; put a count of games above them, or read it as one list with --keep-count"
         );
         if let Some(first) = self.first {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use anyhow::{Result, bail};
 
-use super::content::{fault, quote};
+use super::content::{line_error, quote};
 use super::list::cells;
 use super::number::{self, Syntax};
 
@@ -44,18 +44,22 @@ pub(super) fn notes(text: &str, spans: &[Range<usize>]) -> Result<Vec<String>> {
     let mut skipped = Vec::new();
     for (line, (rest, text)) in (1..).zip(rest.lines().zip(text.lines())) {
         if matches!(rest.trim().trim_end_matches(','), "..." | "…") {
-            bail!(fault(line, text.trim(), number::LEFT_OUT));
+            bail!(line_error(line, text.trim(), number::LEFT_OUT));
         } else if is_outer
             && cells(&rest.replace(['[', ']'], " ")).any(|(_, cell)| number::is_meant(cell))
         {
-            bail!(fault(
+            bail!(line_error(
                 line,
                 text,
                 "has numbers outside the list's brackets, or a game that is missing"
             ));
         } else if let Some((_, after)) = rest.rsplit_once(HOLE) {
             if cells(after).next().is_some_and(|(_, cell)| is_number(cell)) {
-                bail!(fault(line, text, "has numbers outside the list's brackets"));
+                bail!(line_error(
+                    line,
+                    text,
+                    "has numbers outside the list's brackets"
+                ));
             }
             skipped.extend((loose_in(rest) > 0).then_some((line, text)));
         } else if rest.contains(char::is_alphanumeric) {
@@ -69,7 +73,7 @@ pub(super) fn notes(text: &str, spans: &[Range<usize>]) -> Result<Vec<String>> {
             .zip(text.trim_end().lines())
             .last()
             .unwrap_or_default();
-        bail!(fault(last, text, CUT_OFF));
+        bail!(line_error(last, text, CUT_OFF));
     }
     let more = match skipped.len() {
         0 | 1 => String::new(),

@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 use regex::Regex;
 
-use super::content::{Array, Content, Lines, fault, quote, skipped};
+use super::content::{Array, Content, Lines, line_error, quote, skipped};
 use super::number::{self, Syntax};
 use crate::game::Total;
 
@@ -112,14 +112,14 @@ impl<'a> Table<'a> {
                     cells.len(),
                     self.names.len()
                 );
-                bail!(fault(line, line_text(line), &cause));
+                bail!(line_error(line, line_text(line), &cause));
             }
             match (cells.get(index).filter(|cell| !cell.is_empty()), hole) {
                 (None, _) => hole = hole.or(Some(line)),
-                (Some(_), Some(hole)) => bail!(fault(hole, line_text(hole), number::EMPTY)),
+                (Some(_), Some(hole)) => bail!(line_error(hole, line_text(hole), number::EMPTY)),
                 (Some(cell), None) => {
                     let number = number::parse(cell, Syntax::Plain)
-                        .map_err(|cause| fault(line, cell, cause))?;
+                        .map_err(|cause| line_error(line, cell, cause))?;
                     nums.push(number);
                     last_row = (line, cells);
                 }
@@ -155,7 +155,7 @@ impl<'a> Table<'a> {
         let end = cells.find(self.text).map_or(0, |cells| cells.end());
         if let Some(rest) = self.text[end..].lines().next() {
             let cause = "has a quote that is not closed at the end of its cell";
-            bail!(fault(Lines::of(self.text).at(end), rest, cause));
+            bail!(line_error(Lines::of(self.text).at(end), rest, cause));
         }
         Ok(())
     }

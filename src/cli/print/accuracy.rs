@@ -5,6 +5,11 @@ use std::fmt;
 use crate::api::proto::{self, Grade};
 use crate::solver::Stakes;
 
+pub(super) fn stakes(step: &proto::ReviewedMove) -> Stakes {
+    let margins = (step.played_move.and_then(|played| played.evaluation)).unwrap_or_default();
+    Stakes::between(margins.margin_if_left, margins.margin_if_right)
+}
+
 #[derive(Clone, Copy, Default)]
 pub(super) struct Accuracy {
     best: usize,
@@ -13,7 +18,7 @@ pub(super) struct Accuracy {
 
 impl Accuracy {
     pub(super) fn add(&mut self, step: &proto::ReviewedMove) {
-        if step.stakes() != Stakes::None {
+        if stakes(step) != Stakes::None {
             self.with_stakes += 1;
             self.best += usize::from(step.grade() == Grade::Best);
         }

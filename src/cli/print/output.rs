@@ -8,7 +8,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::figures::Places;
-use crate::{api::proto, cli::report::Fatal};
+use crate::{api::proto, cli::report::Fatal, wire};
 
 const BUFFER_BYTES: usize = 64 << 10;
 
@@ -16,6 +16,7 @@ pub(in crate::cli) struct Output {
     text: BufWriter<AutoStream<Stdout>>,
     /// It has no colours, and looking for them takes longer than writing it. A command prints one of the two.
     json: BufWriter<Stdout>,
+    line: Vec<u8>,
     /// Those of the game at hand.
     pub(in crate::cli) places: Places,
     /// Which of several games that is.
@@ -36,6 +37,7 @@ impl Output {
         let mut output = Self {
             text: BufWriter::with_capacity(BUFFER_BYTES, AutoStream::auto(io::stdout())),
             json: BufWriter::with_capacity(BUFFER_BYTES, io::stdout()),
+            line: Vec::new(),
             places: Places::default(),
             game: None,
             headed: None,
@@ -70,33 +72,15 @@ impl Output {
         self.write_json(value)
     }
 
-    /// As [`json`](Self::json), but quick for the bare moves of one game, which come by the million.
+    /// As [`json`](Self::json), but quick for the moves of one game, which come by the million.
     pub(in crate::cli) fn json_move(&mut self, step: &proto::Move) -> Result<()> {
-        if self.places != Places(0) || self.game.is_some() || step.evaluation.is_some() {
+        if self.places != Places(0) || self.game.is_some() {
             return self.json(step);
         }
-        let mut digits = itoa::Buffer::new();
-        let mut put = |key: &str, value: &str| {
-            self.json.write_all(key.as_bytes())?;
-            self.json.write_all(value.as_bytes())
-        };
-        let mut write = || {
-            put(r#"{"ply":"#, digits.format(step.ply))?;
-            put(r#","player":""#, step.player().as_str_name())?;
-            put(r#"","side":""#, step.side().as_str_name())?;
-            put(r#"","index":"#, digits.format(step.index))?;
-            put(r#","value":""#, digits.format(step.value))?;
-            put(
-                r#"","playerOneScore":""#,
-                digits.format(step.player_one_score),
-            )?;
-            put(
-                r#"","playerTwoScore":""#,
-                digits.format(step.player_two_score),
-            )?;
-            put(r#""}"#, "\n")
-        };
-        write().map_err(failure)
+        self.line.clear();
+        wire::write_json_move(step, &mut self.line);
+        self.line.push(b'\n');
+        self.json.write_all(&self.line).map_err(failure)
     }
 
     fn write_json(&mut self, value: impl Serialize) -> Result<()> {

@@ -3,12 +3,12 @@
 use http::{Response, StatusCode};
 use tonic::{Code, Status, body::Body};
 
-use crate::service::type_starts_with;
+use crate::service::Protocol;
 
 /// A reply that is not gRPC's comes from a proxy, or from some other server. Its page would be taken for a message.
 pub(super) fn as_status(response: Response<Body>) -> Response<Body> {
     let (status, headers) = (response.status(), response.headers());
-    let is_grpc = type_starts_with(headers, "application/grpc");
+    let is_grpc = Protocol::of(headers) == Some(Protocol::Grpc);
     if headers.contains_key("grpc-status") || (is_grpc && status == StatusCode::OK) {
         return response;
     }

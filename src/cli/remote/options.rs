@@ -10,7 +10,7 @@ use tonic::transport::Endpoint;
 use tonic::{Request, Status};
 
 use crate::cli::report::Usage;
-use crate::server::{auth, pem, socket_path};
+use crate::server::{pem, socket_path, tokens};
 
 /// For connecting, for a health check and for the answer to a ping.
 pub(super) const TIMEOUT: Duration = Duration::from_secs(10);
@@ -97,8 +97,7 @@ impl Server {
         let Some(path) = &self.token_file else {
             return Ok(Bearer(None));
         };
-        let mut value: AsciiMetadataValue =
-            format!("Bearer {}", auth::read_tokens(path)?[0]).parse()?;
+        let mut value: AsciiMetadataValue = format!("Bearer {}", tokens::read(path)?[0]).parse()?;
         value.set_sensitive(true);
         Ok(Bearer(Some(value)))
     }

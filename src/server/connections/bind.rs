@@ -98,7 +98,7 @@ fn tcp(address: SocketAddr, stack: Stack) -> anyhow::Result<Listener> {
 
 /// Fails only if the peer has gone.
 fn prepare(stream: TcpStream) -> io::Result<Accepted> {
-    // tonic leaves this to whoever accepts. Nagle's algorithm costs a call 40 ms.
+    // Nagle's algorithm costs a call 40 ms.
     stream.set_nodelay(true)?;
     let peer = stream.peer_addr()?;
     Ok((Box::new(stream), Some(peer)))

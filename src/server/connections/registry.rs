@@ -1,10 +1,9 @@
 //! The connections that are open, up to a limit.
 
-use std::future::{Pending, pending};
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use futures_util::future::{AbortHandle, Abortable, abortable};
+use futures_util::future::{AbortHandle, AbortRegistration};
 use slab::Slab;
 
 pub(in crate::server) struct Registry {
@@ -24,7 +23,6 @@ pub(super) struct Entry {
     /// No other open connection has it.
     pub(super) key: usize,
     pub(super) hang_up: AbortHandle,
-    pub(super) hung_up: Abortable<Pending<()>>,
 }
 
 impl Registry {
@@ -46,18 +44,18 @@ impl Registry {
         }
     }
 
-    /// `None` at the limit.
-    pub(super) fn enter(self: &Arc<Self>) -> Option<Entry> {
-        let (mut open, (hung_up, hang_up)) = (self.open(), abortable(pending()));
-        (open.len() < self.limit).then(|| Entry {
+    /// `None` at the limit. The connection's task must be abortable by the registration.
+    pub(super) fn enter(self: &Arc<Self>) -> Option<(Entry, AbortRegistration)> {
+        let (mut open, (hang_up, registration)) = (self.open(), AbortHandle::new_pair());
+        let entry = (open.len() < self.limit).then(|| Entry {
             registry: Arc::clone(self),
             key: open.insert(Open {
                 hang_up: hang_up.clone(),
                 busy_at: None,
             }),
             hang_up,
-            hung_up,
-        })
+        });
+        Some((entry?, registration))
     }
 
     fn open(&self) -> MutexGuard<'_, Slab<Open>> {

@@ -1,8 +1,7 @@
-//! A connection that closes gently, and closes when its peer stays silent or it is hung up.
+//! A connection that closes gently, and closes when its peer stays silent.
 //!
-//! HTTP/2 keepalive starts only after the handshake, so without this a peer that never completes
-//! one would hold its socket for ever. HTTP/1 has no keepalive at all. There, signs of life are a
-//! running call and a reply that gets out, but not reading: headers could trickle in without end.
+//! hyper's timers start only after the handshake, and none runs while an HTTP/1 reply is not
+//! read. There, a running call and a reply that gets out are signs of life too.
 
 use std::io::{self, IoSlice};
 use std::net::SocketAddr;
@@ -17,14 +16,12 @@ use tokio::net::TcpStream;
 use tokio::time::{Instant, Sleep, sleep};
 use tokio_rustls::server::TlsStream;
 use tokio_util::{either::Either, task::TaskTracker};
-use tonic::transport::server::Connected;
 
-use super::{http1, registry::Entry, tls::Tls};
+use super::{registry::Entry, tls::Tls};
 use crate::{admission::Peer, service::Connection};
 
 /// Up to this much reaches the peer without its help. Of more, a part may be on its way for long.
 const QUIET_BYTES: usize = 16 << 10;
-const HTTP2_PREFACE: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n";
 
 /// A TCP or Unix socket.
 pub(super) trait Transport: AsyncRead + AsyncWrite + Send + Unpin {
@@ -44,15 +41,13 @@ pub(super) type Stream = Box<dyn Transport>;
 /// A new connection, and its peer if that has an address.
 pub(super) type Accepted = (Stream, Option<SocketAddr>);
 
-pub(in crate::server) struct Socket {
+pub(super) struct Socket {
     stream: Either<Stream, Box<TlsStream<Stream>>>,
-    connection: Arc<Connection>,
+    pub(super) connection: Arc<Connection>,
     entry: Entry,
     max_silence: Duration,
     expiry: Pin<Box<Sleep>>,
-    /// The part that has yet to come, if the peer speaks HTTP/2.
-    preface: &'static [u8],
-    head: http1::Head,
+    has_limited_unsent: bool,
     /// Since it was last marked busy.
     written: usize,
 }
@@ -82,35 +77,26 @@ impl Socket {
             entry,
             max_silence,
             expiry: Box::pin(sleep(max_silence)),
-            preface: HTTP2_PREFACE,
-            head: http1::Head::default(),
+            has_limited_unsent: false,
             written: 0,
         })
     }
 
-    fn is_http1(&self) -> bool {
-        self.connection.http1_calls.get().is_some()
-    }
-
-    fn note_read(&mut self, bytes: &[u8]) {
-        let (expected, rest) = self.preface.split_at(bytes.len().min(self.preface.len()));
-        self.preface = rest;
-        match bytes.starts_with(expected) {
-            true => self.note_life(),
-            false => self.begin_http1(),
+    fn note_written(&mut self, len: usize) {
+        if self.connection.http1_calls.get().is_some() {
+            self.note_life();
+            match &self.stream {
+                _ if self.has_limited_unsent => {}
+                Either::Left(plain) => plain.limit_unsent(),
+                Either::Right(tls) => tls.get_ref().0.limit_unsent(),
+            }
+            self.has_limited_unsent = true;
         }
-    }
-
-    fn begin_http1(&self) {
-        _ = self.connection.http1_calls.set(TaskTracker::new());
-        match &self.stream {
-            Either::Left(plain) => plain.limit_unsent(),
-            Either::Right(tls) => tls.get_ref().0.limit_unsent(),
+        self.written += len;
+        if self.written > QUIET_BYTES {
+            self.written = 0;
+            self.entry.mark_busy();
         }
-    }
-
-    fn is_running_http1_call(&self) -> bool {
-        (self.connection.http1_calls.get()).is_some_and(|calls| !calls.is_empty())
     }
 
     fn note_life(&mut self) {
@@ -120,12 +106,12 @@ impl Socket {
 
     fn is_over(&mut self, cx: &mut Context<'_>) -> bool {
         while self.expiry.poll_unpin(cx).is_ready() {
-            if !self.is_running_http1_call() {
+            if (self.connection.http1_calls.get()).is_none_or(TaskTracker::is_empty) {
                 return true;
             }
             self.note_life();
         }
-        self.entry.hung_up.poll_unpin(cx).is_ready()
+        false
     }
 
     fn unless_over<T>(
@@ -146,17 +132,8 @@ impl AsyncRead for Socket {
         cx: &mut Context<'_>,
         buf: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
-        let start = buf.filled().len();
-        let poll = if self.is_http1() {
-            if self.is_running_http1_call() {
-                self.head.end();
-            }
-            let this = &mut *self;
-            this.head.poll_read(Pin::new(&mut this.stream), cx, buf)
-        } else {
-            let poll = Pin::new(&mut self.stream).poll_read(cx, buf);
-            poll.map_ok(|()| self.note_read(&buf.filled()[start..]))
-        };
+        let poll = Pin::new(&mut self.stream).poll_read(cx, buf);
+        let poll = poll.map_ok(|()| self.note_life());
         self.unless_over(poll, cx)
     }
 }
@@ -177,15 +154,7 @@ impl AsyncWrite for Socket {
     ) -> Poll<io::Result<usize>> {
         let poll = Pin::new(&mut self.stream).poll_write_vectored(cx, bufs);
         if let Poll::Ready(Ok(len)) = poll {
-            if self.is_http1() {
-                self.head.end();
-                self.note_life();
-            }
-            self.written += len;
-            if self.written > QUIET_BYTES {
-                self.written = 0;
-                self.entry.mark_busy();
-            }
+            self.note_written(len);
         }
         self.unless_over(poll, cx)
     }
@@ -213,13 +182,5 @@ impl AsyncWrite for Socket {
             }
         }
         Poll::Ready(Ok(()))
-    }
-}
-
-impl Connected for Socket {
-    type ConnectInfo = Arc<Connection>;
-
-    fn connect_info(&self) -> Arc<Connection> {
-        Arc::clone(&self.connection)
     }
 }

@@ -1,4 +1,4 @@
-//! TLS handshakes. tonic's own acceptor offers only HTTP/2, which shuts out HTTP/1.1 clients.
+//! TLS handshakes.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::{io, path::PathBuf, sync::Arc, time::Duration};

@@ -97,12 +97,9 @@ impl Metrics {
         known.unwrap_or(&self.unknown)
     }
 
-    pub(in crate::server) fn has_started(&self, path: &str) -> bool {
-        self.method(path).started.get() > 0
-    }
-
-    pub(super) fn text(&self) -> prometheus::Result<String> {
-        let mut families = load::families(&self.analyzer.load(), self.connections.count())?;
+    pub(in crate::server) fn text(&self) -> prometheus::Result<String> {
+        let mut families =
+            load::families(&self.analyzer.admission.load(), self.connections.count())?;
         families.extend(self.registry.gather());
         TextEncoder::new().encode_to_string(&families)
     }

@@ -1,7 +1,6 @@
 //! The counts, the log line and the span of each call.
 
-use std::sync::{Arc, Once};
-use std::time::Instant;
+use std::{sync::Arc, time::Instant};
 
 use http::{HeaderName, Request};
 use opentelemetry::trace::TraceId;
@@ -10,39 +9,41 @@ use tracing::Span;
 
 use super::metrics::{MethodMetrics, Metrics};
 use super::span;
-use crate::service::{Connection, Observer};
-use crate::{admission::Peer, api::Error};
+use crate::admission::Peer;
+use crate::service::{Event, Protocol};
 
 static REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 const MAX_REQUEST_ID_BYTES: usize = 128;
 
-/// A call in progress. One that is dropped before it has ended counts as cancelled.
-pub(super) struct Record {
+/// A call in progress.
+pub(in crate::server) struct Record {
     metrics: Arc<Metrics>,
     method: Arc<MethodMetrics>,
     start: Instant,
-    end: Once,
-    span: Span,
-    peer: Option<Peer>,
+    pub(in crate::server) span: Span,
+    peer: Peer,
     trace_id: Option<TraceId>,
     request_id: Option<String>,
 }
 
 impl Record {
-    pub(super) fn start(metrics: Arc<Metrics>, request: &Request<Body>) -> Self {
+    pub(in crate::server) fn start(
+        metrics: &Arc<Metrics>,
+        request: &Request<Body>,
+        protocol: Option<Protocol>,
+        peer: Peer,
+    ) -> Self {
         let method = Arc::clone(metrics.method(request.uri().path()));
         method.started.inc();
-        let peer = (request.extensions().get::<Arc<Connection>>()).map(|it| it.peer);
-        let (span, trace_id) = span::start(request, method.labels, peer);
+        let (span, trace_id) = span::start(request, protocol, method.labels, peer);
         let request_id = request.headers().get(&REQUEST_ID).map(|id| {
             let bounded = &id.as_bytes()[..id.len().min(MAX_REQUEST_ID_BYTES)];
             bounded.escape_ascii().to_string()
         });
         Self {
-            metrics,
+            metrics: Arc::clone(metrics),
             method,
             start: Instant::now(),
-            end: Once::new(),
             span,
             peer,
             trace_id,
@@ -50,7 +51,14 @@ impl Record {
         }
     }
 
-    fn write(&self, status: &Status) {
+    pub(in crate::server) fn note(&self, event: Event) {
+        match event {
+            Event::SentMoves(count) => self.metrics.moves_streamed.inc_by(count as u64),
+            Event::Ended(status) => self.end(status),
+        }
+    }
+
+    fn end(&self, status: &Status) {
         let [shape, service, method] = self.method.labels;
         let seconds = self.start.elapsed().as_secs_f64();
         self.method.seconds.observe(seconds);
@@ -63,7 +71,7 @@ impl Record {
                     code = $code,
                     seconds,
                     cause = $cause,
-                    peer = self.peer.map(display),
+                    peer = %self.peer,
                     trace_id = self.trace_id.map(display),
                     request_id = self.request_id,
                     $message
@@ -85,25 +93,5 @@ impl Record {
             Code::Unavailable | Code::Internal => log!(warn, code, status.message(), "call failed"),
             _ => log!(info, code, status.message(), "call failed"),
         }
-    }
-}
-
-impl Observer for Record {
-    fn span(&self) -> &Span {
-        &self.span
-    }
-
-    fn sent_moves(&self, count: usize) {
-        self.metrics.moves_streamed.inc_by(count as u64);
-    }
-
-    fn ended(&self, status: &Status) {
-        self.end.call_once(|| self.write(status));
-    }
-}
-
-impl Drop for Record {
-    fn drop(&mut self) {
-        self.end.call_once(|| self.write(&Error::Cancelled.into()));
     }
 }

@@ -11,9 +11,7 @@ use tracing::{Span, field::Empty};
 use tracing_opentelemetry::OpenTelemetrySpanExt;
 
 use super::labels::{self, Labels};
-use crate::admission::Peer;
-use crate::server::routes::HEALTH_PATHS;
-use crate::service::type_starts_with;
+use crate::{admission::Peer, server::health, service::Protocol};
 
 static TRACEPARENT: HeaderName = HeaderName::from_static("traceparent");
 /// As much `tracestate` as W3C asks to be passed on. Each span has a copy of it.
@@ -22,15 +20,16 @@ const MAX_HEADER_BYTES: usize = 512;
 /// Where spans are not exported, the span is disabled and only the caller can give a trace's id.
 pub(super) fn start(
     request: &Request<Body>,
+    protocol: Option<Protocol>,
     labels: Labels,
-    peer: Option<Peer>,
+    peer: Peer,
 ) -> (Span, Option<TraceId>) {
     let headers = request.headers();
     let parent = (headers.contains_key(&TRACEPARENT)).then(|| {
         TraceContextPropagator::new().extract_with_context(&Context::new(), &Headers(headers))
     });
     // Probes would bury every other trace.
-    if parent.is_none() && HEALTH_PATHS.contains(&request.uri().path()) {
+    if parent.is_none() && health::PATHS.contains(&request.uri().path()) {
         return (Span::none(), None);
     }
     let span = tracing::debug_span!(parent: None, "call", otel.kind = "server", otel.name = Empty);
@@ -41,22 +40,22 @@ pub(super) fn start(
         // Fails only for a span that has begun.
         _ = span.set_parent(parent);
     }
-    describe(&span, headers, labels, peer);
+    describe(&span, protocol, labels, peer);
     let id = trace_id(&span.context());
     (span, id)
 }
 
-fn describe(span: &Span, headers: &HeaderMap, labels: Labels, peer: Option<Peer>) {
-    let system = match type_starts_with(headers, "application/grpc") {
-        true => "grpc",
-        false => "connectrpc",
+fn describe(span: &Span, protocol: Option<Protocol>, labels: Labels, peer: Peer) {
+    let system = match protocol {
+        Some(Protocol::Grpc) => "grpc",
+        _ => "connectrpc",
     };
     let [_, service, name] = labels;
     let method = (labels != labels::UNKNOWN).then(|| format!("{service}/{name}"));
     span.record("otel.name", method.as_deref().unwrap_or(system));
     span.set_attribute("rpc.system.name", system);
     span.set_attribute("rpc.method", method.unwrap_or_else(|| "_OTHER".to_owned()));
-    if let Some(Peer::Tcp(peer)) = peer {
+    if let Peer::Tcp(peer) = peer {
         span.set_attribute("network.peer.address", peer.ip().to_canonical().to_string());
         span.set_attribute("network.peer.port", i64::from(peer.port()));
     }

@@ -1,15 +1,16 @@
 //! gRPC-Web, which `tonic-web` translates to gRPC and back.
 
-use std::convert::Infallible;
+use std::sync::Weak;
 
+use futures_util::{FutureExt, future::BoxFuture};
 use http::header::{ACCEPT, CONTENT_TYPE};
 use http::{Request, Response};
 use http_body_util::BodyExt;
 use tonic::body::Body;
 use tonic_web::GrpcWebLayer;
-use tower::{Layer, Service, ServiceExt};
+use tower::{Layer, Service, service_fn};
 
-use crate::service::Copies;
+use crate::{admission::Account, service};
 
 const BINARY: [&str; 2] = ["application/grpc-web", "application/grpc-web+proto"];
 const TEXT: [&str; 2] = [
@@ -18,27 +19,26 @@ const TEXT: [&str; 2] = [
 ];
 
 /// tonic-web would refuse any other request over HTTP/1.1, and give no cause.
-pub(super) fn is_spoken(request: &Request<Body>) -> bool {
+pub(in crate::server) fn is_grpc_web(request: &Request<Body>) -> bool {
     let named = request.headers().get(CONTENT_TYPE);
     named.is_some_and(|named| BINARY.iter().chain(&TEXT).any(|known| named == known))
 }
 
-pub(super) async fn call<S>(
-    grpc: S,
-    mut request: Request<Body>,
-) -> Result<Response<Body>, Infallible>
-where
-    S: Service<Request<Body>, Response = Response<Body>, Error = Infallible>,
-{
-    let translator = GrpcWebLayer::new().layer(grpc);
+pub(in crate::server) fn translate_grpc_web(
+    request: Request<Body>,
+    grpc: impl Fn(Request<Body>) -> BoxFuture<'static, Response<Body>>,
+) -> BoxFuture<'static, Response<Body>> {
     let accepted = request.headers().get(ACCEPT);
-    if !accepted.is_some_and(|accepted| TEXT.iter().any(|text| accepted == text)) {
-        return translator.oneshot(request).await;
-    }
-    // A reply in text is a copy in base64.
-    let copies = Copies::default();
-    request.extensions_mut().insert(copies.clone());
-    let charged = |body: Body| body.map_frame(move |frame| frame.map_data(|it| copies.charge(it)));
-    let response = translator.oneshot(request).await?;
-    Ok(response.map(charged).map(Body::new))
+    let is_text = accepted.is_some_and(|accepted| TEXT.iter().any(|text| accepted == text));
+    let mut translator = GrpcWebLayer::new().layer(service_fn(|it| grpc(it).never_error()));
+    Box::pin(translator.call(request).map(move |Ok(response)| {
+        // A reply in text is a copy in base64.
+        match response.extensions().get::<Weak<Account>>().cloned() {
+            Some(account) if is_text => response.map(|body| {
+                let charge = move |copy| service::charge(account.upgrade().as_ref(), copy);
+                Body::new(body.map_frame(move |frame| frame.map_data(&charge)))
+            }),
+            _ => response,
+        }
+    }))
 }

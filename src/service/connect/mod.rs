@@ -2,60 +2,86 @@
 
 mod error;
 
-use std::time::Duration;
+use std::{pin::pin, sync::Arc, time::Duration};
 
 use bytes::Bytes;
-use http::{HeaderMap, HeaderName};
-use http_body::Frame;
+use futures_util::{StreamExt, stream};
+use http::{HeaderMap, HeaderName, Response, header::CONTENT_LENGTH};
+use http_body_util::Full;
 use serde_json::json;
 use tokio::time::Instant;
-use tonic::{Code, Status};
+use tonic::{Code, Status, body::Body};
 
 pub(super) use self::error::response as error_response;
-use super::terms::{self, Terms};
-use crate::{admission::Deadline, api::Error, wire::Encoding};
+use super::stall_guard::{self, UNCHARGED_BYTES};
+use super::{Call, call::Deadline, encoder::Chunks, reader::PREFIX_BYTES};
+use crate::{admission::Account, api::Error, wire::Encoding};
 
+pub(super) const STREAM_ENCODING_HEADERS: [HeaderName; 2] = [
+    HeaderName::from_static("connect-content-encoding"),
+    HeaderName::from_static("connect-accept-encoding"),
+];
 static VERSION: HeaderName = HeaderName::from_static("connect-protocol-version");
 static TIMEOUT: HeaderName = HeaderName::from_static("connect-timeout-ms");
 const END_OF_STREAM: u8 = 2;
 const MAX_TIMEOUT_DIGITS: usize = 10;
 
-pub(super) fn terms(
-    headers: &HeaderMap,
-    [used, accepted]: [HeaderName; 2],
-) -> Result<Terms, Error> {
+/// The list is in the caller's order of preference. Without one, it accepts what it sent.
+pub(super) fn reply_encoding<'a>(
+    request: Option<Encoding>,
+    accepted: impl Iterator<Item = &'a [u8]>,
+) -> Option<Encoding> {
+    let mut accepted = accepted.peekable();
+    match accepted.peek() {
+        Some(_) => (accepted.take_while(|name| name != b"identity")).find_map(Encoding::named),
+        None => request,
+    }
+}
+
+/// Also refuses any other version of the protocol.
+pub(super) fn deadline(headers: &HeaderMap) -> Result<Option<Deadline>, Error> {
     if headers.get(&VERSION).is_some_and(|version| version != "1") {
         return Err(Error::InvalidHeader("connect-protocol-version must be 1"));
     }
-    let inbound = terms::encoding(headers, used)?;
-    // The list is in the caller's order of preference. Without one, it accepts what it sent.
-    let outbound = match headers.contains_key(&accepted) {
-        true => (terms::listed(headers, accepted).take_while(|name| name != b"identity"))
-            .find_map(Encoding::named),
-        false => inbound,
+    let Some(digits) = headers.get(&TIMEOUT) else {
+        return Ok(None);
     };
-    let timeout = headers.get(&TIMEOUT);
-    Ok(Terms {
-        deadline: timeout.map(|text| deadline(text.as_bytes())).transpose()?,
-        inbound,
-        outbound,
-    })
-}
-
-fn deadline(digits: &[u8]) -> Result<Deadline, Error> {
-    let text = str::from_utf8(digits)
-        .ok()
-        .filter(|text| text.len() <= MAX_TIMEOUT_DIGITS);
+    let text = (digits.to_str().ok()).filter(|text| text.len() <= MAX_TIMEOUT_DIGITS);
     let timeout = Duration::from_millis(text.and_then(|text| text.parse().ok()).ok_or(
         Error::InvalidHeader("connect-timeout-ms must be a number of at most 10 digits"),
     )?);
     let at = Instant::now() + timeout;
-    Ok(Deadline { timeout, at })
+    Ok(Some(Deadline { timeout, at }))
 }
 
-/// A unary reply has no place for a failure once its headers are out.
-pub(super) fn end_of_message(status: &Status) -> Option<Frame<Bytes>> {
-    (status.code() == Code::Ok).then(|| Frame::data(Bytes::new()))
+/// The headers tell what the message's prefix would, so they wait until it is encoded.
+pub(super) async fn unary_response(
+    call: Call,
+    mut chunks: Chunks,
+    account: Arc<Account>,
+) -> Response<Body> {
+    let first = async { chunks.next().await.expect("a reply has a message") };
+    let mut message = match call.run(pin!(first)).await {
+        Ok(message) => message,
+        Err(status) => return call.refuse(status),
+    };
+    let is_compressed = message.bytes.split_to(PREFIX_BYTES)[0] == 1;
+    let encoding = call.compression.reply.filter(|_| is_compressed);
+    let (protocol, len) = (call.protocol, message.bytes.len());
+    let body = if len <= UNCHARGED_BYTES {
+        call.end(&Status::ok(""));
+        Body::new(Full::new(message.bytes))
+    } else {
+        // The rest has no message, but holds this one's memory until it is sent.
+        stall_guard::body(
+            call,
+            stream::iter([Ok(message)]).chain(chunks).boxed(),
+            Some(account),
+        )
+    };
+    let mut response = protocol.response(body, encoding);
+    response.headers_mut().insert(CONTENT_LENGTH, len.into());
+    response
 }
 
 /// The last envelope of a stream, which is JSON whatever the messages are.

@@ -4,37 +4,33 @@ mod supervised;
 mod timeout;
 
 use bytes::Bytes;
-use http::{HeaderMap, HeaderName, Request};
+use http::{HeaderMap, HeaderName};
 use http_body::Frame;
-use tonic::{Status, body::Body};
+use tonic::Status;
 
-pub(crate) use self::supervised::Supervised;
+pub(crate) use self::supervised::supervise;
 pub(super) use self::timeout::{deadline, stamp_deadline};
-use super::terms::{self, Terms};
-use crate::{api::Error, wire::Encoding};
+use crate::wire::Encoding;
+
+pub(super) const ENCODING_HEADERS: [HeaderName; 2] = [
+    HeaderName::from_static("grpc-encoding"),
+    HeaderName::from_static("grpc-accept-encoding"),
+];
 
 /// A compressed request is answered alike if the caller accepts that, or else in another encoding
 /// that it accepts. Plain requests get plain replies: most clients accept gzip without being asked
 /// to, and would lose speed by it.
-pub(super) fn terms(
-    request: &Request<Body>,
-    [used, accepted]: [HeaderName; 2],
-) -> Result<Terms, Error> {
-    let inbound = terms::encoding(request.headers(), used)?;
-    let outbound = inbound.and_then(|inbound| {
-        let accepted = terms::listed(request.headers(), accepted).filter_map(Encoding::named);
-        accepted.max_by_key(|&encoding| encoding == inbound)
-    });
-    Ok(Terms {
-        deadline: deadline(request),
-        inbound,
-        outbound,
-    })
+pub(super) fn reply_encoding<'a>(
+    request: Option<Encoding>,
+    accepted: impl Iterator<Item = &'a [u8]>,
+) -> Option<Encoding> {
+    let request = request?;
+    (accepted.filter_map(Encoding::named)).max_by_key(|&encoding| encoding == request)
 }
 
-pub(super) fn trailers(status: &Status) -> Option<Frame<Bytes>> {
+pub(super) fn trailers(status: &Status) -> Frame<Bytes> {
     let mut trailers = HeaderMap::new();
     // Cannot fail: tonic escapes the message and the details.
     _ = status.add_header(&mut trailers);
-    Some(Frame::trailers(trailers))
+    Frame::trailers(trailers)
 }

@@ -6,10 +6,10 @@ use http::{HeaderName, Request};
 use tokio::time::Instant;
 use tonic::body::Body;
 
-use crate::admission::Deadline;
+use crate::service::call::Deadline;
 
 static TIMEOUT: HeaderName = HeaderName::from_static("grpc-timeout");
-/// tonic has a timer of its own that answers CANCELLED. Ours must fire first.
+/// A tonic server has a timer of its own that answers CANCELLED. Ours must fire first.
 const HEAD_START: Duration = Duration::from_millis(2);
 
 /// Fixes the deadline on arrival, as tonic does. Layers and routing may take longer than the head start.

@@ -1,7 +1,7 @@
 //! Turns a request's proto3 JSON into protobuf, which is then counted and decoded as any other.
 //!
 //! The generated `Deserialize` would build the whole message before anything is counted, in up
-//! to 70 times the text's memory and with no checkpoint. Nor does it say where a fault is.
+//! to 70 times the text's memory and with no checkpoint. Nor does it say where an error is.
 
 mod scalar;
 mod schema;

@@ -1,48 +1,12 @@
-//! Conversions between the solver's types and the messages.
+//! The solver's answers as messages.
 //!
 //! Counts become `int32`. No message has more than `i32::MAX` numbers.
 
-use crate::api::{Error, proto};
-use crate::game::{Move, Player, Position, Side};
+use crate::api::proto;
+use crate::game::{Move, Player, Side};
 use crate::solver::{
-    Algorithm, Evaluation, Grade, PlayerSummary, Prediction, ReviewedMove, Solution, Summary,
+    Evaluation, Grade, PlayerSummary, Prediction, ReviewedMove, Solution, Summary,
 };
-
-pub(super) fn sides(played: Vec<i32>) -> Result<Vec<Side>, Error> {
-    const LEFT: i32 = proto::Side::Left as i32;
-    const RIGHT: i32 = proto::Side::Right as i32;
-    if let Some(index) = played
-        .iter()
-        .position(|value| !(LEFT..=RIGHT).contains(value))
-    {
-        let value = played[index];
-        return Err(Error::InvalidSide { index, value });
-    }
-    let side = |&value: &i32| {
-        if value == LEFT {
-            Side::Left
-        } else {
-            Side::Right
-        }
-    };
-    Ok(played.iter().map(side).collect())
-}
-
-pub(super) fn position(nums: Vec<i64>, played: Vec<i32>) -> Result<Position, Error> {
-    let sides = sides(played)?;
-    Ok(Position::new(nums)?.after(&sides)?)
-}
-
-pub(super) fn algorithm(value: i32) -> Result<Algorithm, Error> {
-    Ok(match proto::Algorithm::try_from(value) {
-        Ok(proto::Algorithm::Unspecified | proto::Algorithm::Linear) => Algorithm::Linear,
-        Ok(proto::Algorithm::Minimax) => Algorithm::Minimax,
-        Ok(proto::Algorithm::Memoized) => Algorithm::Memoized,
-        Ok(proto::Algorithm::Table) => Algorithm::Table,
-        Ok(proto::Algorithm::RollingRow) => Algorithm::RollingRow,
-        Err(_) => return Err(Error::UnknownAlgorithm(value)),
-    })
-}
 
 fn player(player: Player) -> i32 {
     i32::from(match player {
@@ -51,7 +15,7 @@ fn player(player: Player) -> i32 {
     })
 }
 
-pub(super) fn side(side: Side) -> i32 {
+pub(crate) fn side(side: Side) -> i32 {
     i32::from(match side {
         Side::Left => proto::Side::Left,
         Side::Right => proto::Side::Right,
@@ -65,7 +29,7 @@ fn evaluation(evaluation: Evaluation) -> proto::Evaluation {
     }
 }
 
-pub(super) fn prediction(prediction: Prediction) -> proto::Prediction {
+pub(crate) fn prediction(prediction: Prediction) -> proto::Prediction {
     let next = prediction.next;
     proto::Prediction {
         winner: player(prediction.winner()),
@@ -79,7 +43,7 @@ pub(super) fn prediction(prediction: Prediction) -> proto::Prediction {
     }
 }
 
-pub(super) fn solution(solution: Solution) -> proto::Solution {
+pub(crate) fn solution(solution: Solution) -> proto::Solution {
     proto::Solution {
         winner: player(solution.winner()),
         tied: solution.margin.units() == 0,
@@ -91,7 +55,7 @@ pub(super) fn solution(solution: Solution) -> proto::Solution {
 }
 
 #[inline(always)]
-pub(super) fn played_move(step: Move, choice: Option<Evaluation>) -> proto::Move {
+pub(crate) fn played_move(step: Move, choice: Option<Evaluation>) -> proto::Move {
     proto::Move {
         ply: step.ply as i32,
         player: player(step.player),
@@ -105,7 +69,7 @@ pub(super) fn played_move(step: Move, choice: Option<Evaluation>) -> proto::Move
 }
 
 #[inline(always)]
-pub(super) fn reviewed_move(step: ReviewedMove) -> proto::ReviewedMove {
+pub(crate) fn reviewed_move(step: ReviewedMove) -> proto::ReviewedMove {
     proto::ReviewedMove {
         played_move: Some(played_move(step.played, Some(step.evaluation))),
         grade: i32::from(match step.grade {
@@ -117,7 +81,7 @@ pub(super) fn reviewed_move(step: ReviewedMove) -> proto::ReviewedMove {
     }
 }
 
-pub(super) fn summary(summary: Summary) -> proto::ReviewSummary {
+pub(crate) fn summary(summary: Summary) -> proto::ReviewSummary {
     let player = |player: PlayerSummary| proto::PlayerSummary {
         points_lost: player.points_lost,
         best_count: player.best_count as i32,
@@ -129,15 +93,5 @@ pub(super) fn summary(summary: Summary) -> proto::ReviewSummary {
         after: Some(prediction(summary.after)),
         player_one: Some(player(summary.player_one)),
         player_two: Some(player(summary.player_two)),
-    }
-}
-
-impl From<proto::Game> for proto::PredictRequest {
-    fn from(proto::Game { nums, played }: proto::Game) -> Self {
-        Self {
-            nums,
-            played,
-            ..Self::default()
-        }
     }
 }

@@ -4,17 +4,17 @@
 
 const STEP: u64 = 0x9e37_79b9_7f4a_7c15;
 
-pub(super) struct Dice(u64);
+pub(super) struct Random(u64);
 
-impl Dice {
-    /// The stream of `seed`, after `skipped` rolls.
+impl Random {
+    /// The stream of `seed`, after `skipped` draws.
     pub(super) fn new(seed: u64, skipped: u64) -> Self {
         // Mixed, so that no simple series of seeds gives shifted copies of one stream.
         Self(mix(seed).wrapping_add(skipped.wrapping_mul(STEP)))
     }
 
     /// From 0 to `most`, which must be below 2^80.
-    pub(super) fn roll(&mut self, most: u128) -> u128 {
+    pub(super) fn draw(&mut self, most: u128) -> u128 {
         self.0 = self.0.wrapping_add(STEP);
         (u128::from(mix(self.0) >> 16) * (most + 1)) >> 48
     }

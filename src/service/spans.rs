@@ -1,23 +1,19 @@
-//! The children of a call's span. They hold sizes, and nothing of a game.
+//! The children of a call's span, beside admission's `wait`. They hold sizes, and nothing of a game.
 //!
 //! Each lasts until it is dropped. None is ever entered, and nor is the call's:
 //! `tracing-opentelemetry` would end it at its last exit.
 
 use tracing::{Span, debug_span, field::Empty};
 
-pub(super) fn wait(call: &Span, resource: &'static str) -> Span {
-    debug_span!(parent: call, "wait", game_analyzer.resource = resource)
-}
-
 pub(super) fn solve(call: &Span, memory: usize) -> Span {
     debug_span!(parent: call, "solve", game_analyzer.memory = attribute(memory))
 }
 
 /// A phase that counts bytes, and the numbers or moves in them.
-pub(crate) struct Transfer {
+pub(super) struct Transfer {
     span: Span,
-    bytes: usize,
-    items: usize,
+    pub(super) bytes: usize,
+    pub(super) items: usize,
 }
 
 impl Transfer {
@@ -27,15 +23,10 @@ impl Transfer {
         )
     }
 
-    pub(crate) fn stream(call: &Span) -> Self {
+    pub(super) fn stream(call: &Span) -> Self {
         Self::new(
             debug_span!(parent: call, "stream", game_analyzer.bytes = Empty, game_analyzer.moves = Empty),
         )
-    }
-
-    pub(crate) fn add(&mut self, bytes: usize, items: usize) {
-        self.bytes += bytes;
-        self.items += items;
     }
 
     fn new(span: Span) -> Self {

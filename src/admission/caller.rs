@@ -1,19 +1,6 @@
-//! The context that a call carries, whatever its protocol.
+//! Callers, who take turns.
 
-use std::{fmt, net::SocketAddr, sync::Arc, time::Duration};
-
-use tokio::time::{Instant, sleep_until};
-use tracing::Span;
-
-use super::memory::Account;
-use crate::api::Error;
-
-pub(crate) struct Call {
-    pub(crate) caller: Caller,
-    pub(crate) account: Arc<Account>,
-    /// The parent of its [phases](super::phases).
-    pub(crate) span: Span,
-}
+use std::{fmt, net::SocketAddr};
 
 /// Who calls, as far as the server can tell.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -51,19 +38,5 @@ impl fmt::Display for Peer {
             Self::Tcp(address) => address.fmt(f),
             Self::Unix(number) => write!(f, "unix#{number}"),
         }
-    }
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct Deadline {
-    /// What the caller asked for.
-    pub(crate) timeout: Duration,
-    pub(crate) at: Instant,
-}
-
-impl Deadline {
-    pub(crate) async fn passed(self) -> Error {
-        sleep_until(self.at).await;
-        Error::DeadlineExceeded(self.timeout)
     }
 }

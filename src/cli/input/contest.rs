@@ -1,10 +1,10 @@
-//! A judge's file: each game starts a line with its count, and the counts account for everything.
+//! A contest file: each game starts a line with its count, and the counts account for everything.
 
 use super::content::{Array, as_count};
 
 /// Follows the lines of a list, in constant memory, for as long as they could be such a file.
 #[derive(Default)]
-pub(super) struct Judge {
+pub(super) struct ContestFile {
     /// The first line, if it could be a count of games.
     heading: Option<usize>,
     from_first_line: Counts,
@@ -52,7 +52,7 @@ impl Counts {
     }
 }
 
-impl Judge {
+impl ContestFile {
     /// Takes a line of `width` numbers, of which the `first` could count so many.
     pub(super) fn add(&mut self, first: Option<usize>, width: usize) {
         match self.lines {

@@ -9,8 +9,7 @@ use arrow_array::{
 use arrow_ipc::writer::StreamWriter;
 use arrow_schema::ArrowError;
 
-use crate::api::proto;
-use crate::solver::Stakes;
+use super::{Moves, Step};
 
 /// The API allows 1 MiB, but buffers that large are mapped anew for each stream,
 /// and faulting their pages in takes as long as all the rest.
@@ -18,7 +17,7 @@ const MAX_STREAM_BYTES: usize = 192 << 10;
 /// More than the schema, the dictionaries and all padding take.
 const HEADER_BYTES: usize = 8 << 10;
 
-// The dictionaries. Sides and grades are in the order of the API's enums.
+// The dictionaries. Each is in the order of the solver's enum.
 const SIDES: [&str; 2] = ["left", "right"];
 const GRADES: [&str; 3] = ["best", "mistake", "blunder"];
 const STAKES: [&str; 3] = ["none", "points", "game"];
@@ -49,14 +48,6 @@ impl Columns {
     /// A bound on the size of one stream, where there are so many rows to send.
     pub(crate) fn max_bytes(self, rows: usize) -> usize {
         HEADER_BYTES + rows.min(self.max_rows()) * self.row_bytes()
-    }
-}
-
-impl proto::ReviewedMove {
-    #[inline]
-    pub(crate) fn stakes(&self) -> Stakes {
-        let margins = (self.played_move.and_then(|played| played.evaluation)).unwrap_or_default();
-        Stakes::between(margins.margin_if_left, margins.margin_if_right)
     }
 }
 
@@ -103,16 +94,39 @@ impl Table {
     }
 
     /// Fills the next `count` rows, which all belong to one game.
+    pub(crate) fn fill(&mut self, game: i32, count: usize, moves: &mut Moves) {
+        let mut row = self.filled;
+        self.filled += count;
+        self.game[row..self.filled].fill(game);
+        moves.take(
+            count,
+            #[inline(always)]
+            |step| {
+                self.put(row, step);
+                row += 1;
+            },
+        );
+    }
+
     #[inline(always)]
-    pub(super) fn fill(&mut self, game: i32, count: usize, moves: impl Iterator<Item = impl Row>) {
-        let rows = self.filled..self.filled + count;
-        self.game[rows.clone()].fill(game);
-        self.filled = rows.end;
-        // Unlike `next`, this is sure to be compiled into one loop.
-        moves.take(count).fold(rows.start, |row, step| {
-            step.put(row, self);
-            row + 1
-        });
+    fn put(&mut self, row: usize, step: Step) {
+        let (played, evaluation) = step.played();
+        self.ply[row] = played.ply as i32;
+        self.player[row] = played.player as i8 + 1;
+        self.side[row] = played.side as i8;
+        self.index[row] = played.index as i32;
+        self.value[row] = played.value;
+        self.player_one_score[row] = played.scores.one;
+        self.player_two_score[row] = played.scores.two;
+        if let Some(evaluation) = evaluation {
+            self.margin_if_left[row] = evaluation.margin_if_left;
+            self.margin_if_right[row] = evaluation.margin_if_right;
+        }
+        if let Step::Reviewed(step) = step {
+            self.grade[row] = step.grade as i8;
+            self.points_lost[row] = step.points_lost;
+            self.stakes[row] = step.evaluation.stakes() as i8;
+        }
     }
 
     /// A complete stream: the schema, the dictionaries and the rows.
@@ -153,40 +167,5 @@ impl Table {
         let mut writer = StreamWriter::try_new(stream, batch.schema_ref())?;
         writer.write(&batch)?;
         writer.into_inner()
-    }
-}
-
-pub(crate) trait Row {
-    fn put(&self, row: usize, table: &mut Table);
-}
-
-impl Row for proto::Move {
-    #[inline(always)]
-    fn put(&self, row: usize, table: &mut Table) {
-        table.ply[row] = self.ply;
-        table.player[row] = self.player as i8;
-        table.side[row] = self.side as i8 - 1;
-        table.index[row] = self.index;
-        table.value[row] = self.value;
-        table.player_one_score[row] = self.player_one_score;
-        table.player_two_score[row] = self.player_two_score;
-        if let Some(evaluation) = self.evaluation {
-            table.margin_if_left[row] = evaluation.margin_if_left;
-            table.margin_if_right[row] = evaluation.margin_if_right;
-        }
-    }
-}
-
-impl Row for proto::ReviewedMove {
-    #[inline(always)]
-    fn put(&self, row: usize, table: &mut Table) {
-        self.played_move.unwrap_or_default().put(row, table);
-        table.grade[row] = self.grade as i8 - 1;
-        table.points_lost[row] = self.points_lost;
-        table.stakes[row] = match self.stakes() {
-            Stakes::None => 0,
-            Stakes::Points => 1,
-            Stakes::Game => 2,
-        };
     }
 }

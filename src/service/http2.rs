@@ -1,4 +1,4 @@
-//! What the service needs of the server around it.
+//! The HTTP/2 settings that the service needs of the server around it.
 
 use std::time::Duration;
 
@@ -7,14 +7,18 @@ use tonic::{body::Body, transport::Server};
 use tower::layer::util::{Identity, Stack};
 use tower::util::MapRequestLayer;
 
-use super::{grpc, reader::STREAM_WINDOW};
+use super::grpc;
 
-const MAX_STREAMS_PER_CONNECTION: u32 = 128;
+pub(crate) const MAX_STREAMS: u32 = 128;
+/// h2's default would hang up on a client that cancels 21 calls at once.
+pub(crate) const MAX_PENDING_RESETS: usize = 8 * MAX_STREAMS as usize;
+/// A larger window lets an upload arrive in bursts that hold up small calls.
+pub(crate) const STREAM_WINDOW: u32 = 512 << 10;
 /// Each frame costs a hand-over between tasks, and HTTP/2's default is only 16 KiB.
-const MAX_FRAME_BYTES: u32 = 128 << 10;
+pub(crate) const MAX_FRAME_BYTES: u32 = 128 << 10;
 /// Uploads that wait for memory or a slot are not read. Were they able to fill
 /// the connection's window, they would block every other call on it.
-const CONNECTION_WINDOW: u32 = MAX_STREAMS_PER_CONNECTION * STREAM_WINDOW;
+pub(crate) const CONNECTION_WINDOW: u32 = MAX_STREAMS * STREAM_WINDOW;
 const ROUND_TRIP: Duration = Duration::from_secs(2);
 
 type Stamp = fn(Request<Body>) -> Request<Body>;
@@ -22,9 +26,8 @@ pub(super) type Layers = Stack<MapRequestLayer<Stamp>, Identity>;
 
 pub(super) fn server(stall_timeout: Duration) -> Server<Layers> {
     Server::builder()
-        .max_concurrent_streams(MAX_STREAMS_PER_CONNECTION)
-        // h2's default would hang up on a client that cancels 21 calls at once.
-        .http2_max_pending_accept_reset_streams(Some(8 * MAX_STREAMS_PER_CONNECTION as usize))
+        .max_concurrent_streams(MAX_STREAMS)
+        .http2_max_pending_accept_reset_streams(Some(MAX_PENDING_RESETS))
         .max_frame_size(MAX_FRAME_BYTES)
         .initial_stream_window_size(STREAM_WINDOW)
         .initial_connection_window_size(CONNECTION_WINDOW)

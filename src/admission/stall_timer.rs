@@ -5,7 +5,7 @@ use std::{future::pending, pin::Pin, sync::Arc, time::Duration};
 use futures_util::future::{OptionFuture, poll_immediate};
 use tokio::time::{Instant, sleep, sleep_until, timeout_at};
 
-use super::memory::{Account, Fault};
+use super::{Account, ledger::Pace};
 use crate::api::Error;
 
 /// A client that moves less than this within the grace has stalled.
@@ -20,7 +20,7 @@ pub(crate) enum Direction {
     Reply,
 }
 
-pub(crate) struct Patience {
+pub(crate) struct StallTimer {
     direction: Direction,
     /// For each wait.
     timeout: Option<Duration>,
@@ -34,7 +34,7 @@ pub(crate) struct Patience {
     slow_for: Duration,
 }
 
-impl Patience {
+impl StallTimer {
     pub(crate) fn new(
         direction: Direction,
         timeout: Option<Duration>,
@@ -101,16 +101,16 @@ impl Patience {
         let stalled_since = now - self.stalled_for;
         if self.direction == Direction::Upload {
             sleep(UPLOAD_GRACE.saturating_sub(self.slow_for)).await;
-            let offer = account.offer(Fault::Slow, stalled_since);
-            if timeout_at(stalled_since + UPLOAD_GRACE, offer)
-                .await
-                .is_ok()
-            {
+            let (slow, end) = (
+                account.evicted(Pace::Slow, stalled_since),
+                stalled_since + UPLOAD_GRACE,
+            );
+            if timeout_at(end, slow).await.is_ok() {
                 return;
             }
         } else {
             sleep_until(stalled_since + READER_GRACE).await;
         }
-        account.offer(Fault::Stalled, stalled_since).await;
+        account.evicted(Pace::Stalled, stalled_since).await;
     }
 }

@@ -4,9 +4,7 @@ use rand::{RngExt, SeedableRng, rngs::StdRng};
 use tokio::sync::oneshot::{Receiver, error::TryRecvError};
 use tokio::time::Instant;
 
-use super::eviction::{Fault, Offer};
-use super::ledger::Ledger;
-use super::pools::{Held, Id, Need};
+use super::{Candidate, Id, Ledger, Need, Pace, Usage};
 use crate::admission::Caller;
 
 const MIB: usize = 1 << 20;
@@ -37,13 +35,13 @@ impl Bench {
         self.0.wait(id, Need { total, later: None }, 0)
     }
 
-    fn offer(&mut self, id: Id, fault: Fault) -> Receiver<()> {
-        let offer = Offer {
-            has_ended: self.0.pools.holding(id).held == Held::default(),
+    fn lag(&mut self, id: Id, pace: Pace) -> Receiver<()> {
+        let candidate = Candidate {
+            has_ended: self.0.pools.entry(id).held == Usage::default(),
             stalled_since: Instant::now(),
             id,
         };
-        self.0.offer(offer, fault)
+        self.0.add_candidate(candidate, pace)
     }
 
     /// A call that has ended, with this much of its reply unread.
@@ -85,7 +83,7 @@ fn a_forecast_alone_holds_up_no_lone_upload() {
     let first = bench.hold(2, 5 * MIB, 55 * MIB);
     let (_, mut second) = bench.ask(3, 5 * MIB, 55 * MIB);
     assert_eq!(second.try_recv(), WAITS);
-    assert_eq!(bench.offer(first, Fault::Stalled).try_recv(), Ok(()));
+    assert_eq!(bench.lag(first, Pace::Stalled).try_recv(), Ok(()));
     bench.0.shrink(first, 0);
     assert_eq!(second.try_recv(), Ok(()));
 }
@@ -164,9 +162,13 @@ fn many_callers_of_small_calls_leave_room_for_tiny_ones() {
 fn unread_replies_stop_small_calls_too_and_go_one_at_a_time() {
     let mut bench = Bench::new();
     let unread = [(); 7].map(|()| bench.unread(1, 10 * MIB));
-    let mut offers = unread.map(|id| bench.offer(id, Fault::Stalled));
+    let mut evictions = unread.map(|id| bench.lag(id, Pace::Stalled));
     bench.hold(2, 10 << 10, 0);
-    assert!(offers.iter_mut().all(|offer| offer.try_recv() == WAITS));
+    assert!(
+        evictions
+            .iter_mut()
+            .all(|eviction| eviction.try_recv() == WAITS)
+    );
 
     let (_, mut small) = bench.ask(2, 100 << 10, 0);
     bench.ask(3, 30 * MIB, 0);
@@ -174,12 +176,12 @@ fn unread_replies_stop_small_calls_too_and_go_one_at_a_time() {
     bench.0.set_queued(unread[0], 0);
     assert_eq!(small.try_recv(), Ok(()));
     assert_eq!(
-        [offers[0].try_recv(), offers[1].try_recv()],
+        [evictions[0].try_recv(), evictions[1].try_recv()],
         [Ok(()), WAITS]
     );
     bench.0.close(unread[0]);
     assert_eq!(
-        [offers[1].try_recv(), offers[2].try_recv()],
+        [evictions[1].try_recv(), evictions[2].try_recv()],
         [Ok(()), WAITS]
     );
 }
@@ -189,18 +191,18 @@ fn a_small_stalled_reader_is_cut_if_its_queued_pieces_are_in_the_way() {
     let mut bench = Bench::new();
     let reader = bench.hold(1, MIB, 0);
     bench.0.set_queued(reader, 20 * MIB);
-    let mut offer = bench.offer(reader, Fault::Stalled);
+    let mut eviction = bench.lag(reader, Pace::Stalled);
     bench.ask(2, 50 * MIB, 0);
-    assert_eq!(offer.try_recv(), Ok(()));
+    assert_eq!(eviction.try_recv(), Ok(()));
 }
 
 #[test]
 fn a_caller_keeps_its_last_slow_upload() {
     let mut bench = Bench::new();
     let uploads = [(); 2].map(|()| bench.hold(1, 25 * MIB, 0));
-    let mut offers = uploads.map(|id| bench.offer(id, Fault::Slow));
+    let mut evictions = uploads.map(|id| bench.lag(id, Pace::Slow));
     bench.ask(2, 50 * MIB, 0);
-    assert_eq!(offers[0].try_recv(), Ok(()));
+    assert_eq!(evictions[0].try_recv(), Ok(()));
     bench.0.shrink(uploads[0], 0);
-    assert_eq!(offers[1].try_recv(), WAITS);
+    assert_eq!(evictions[1].try_recv(), WAITS);
 }

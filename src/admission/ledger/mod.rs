@@ -1,14 +1,20 @@
-//! The calls that wait for the main pool, and the order in which they get it.
+//! Decides who gets memory next. [`pools`] tells whether a need fits, and [`eviction`] who must leave for it.
 //!
-//! Those that already hold a part of it go first, as soon as they fit, since
-//! they free that part by finishing. The others go strictly by their callers'
-//! turns, so that smaller calls cannot starve a large one.
+//! Calls that already hold a part of the main pool go first, as soon as they fit, since they
+//! free that part by finishing. The others go strictly by their callers' turns, so that smaller
+//! calls cannot starve a large one.
+
+mod eviction;
+mod pools;
+#[cfg(test)]
+mod tests;
 
 use tokio::sync::oneshot;
 
-use super::eviction::{Fault, Offer, Offers};
-use super::pools::{Id, Need, Pools};
-use crate::admission::turns::Turns;
+pub(super) use self::eviction::{Candidate, Pace};
+pub(super) use self::pools::{Id, Need, Usage, main_size};
+use self::{eviction::Candidates, pools::Pools};
+use super::turns::Turns;
 
 /// The unread uploads of waiting calls may take this much beside the budget,
 /// or a sixteenth of it if that is more.
@@ -16,7 +22,7 @@ const WAITING_ROOM_BYTES: usize = 32 << 20;
 
 pub(super) struct Ledger {
     pub(super) pools: Pools,
-    offers: Offers,
+    candidates: Candidates,
     growing: Vec<Waiter>,
     starting: Turns<Waiter>,
     unread: usize,
@@ -32,21 +38,21 @@ struct Waiter {
 }
 
 impl Ledger {
-    pub(super) fn new(limit: usize) -> Self {
+    pub(super) fn new(budget: usize) -> Self {
         Self {
-            pools: Pools::new(limit),
-            offers: Offers::default(),
+            pools: Pools::new(budget),
+            candidates: Candidates::default(),
             growing: Vec::new(),
             starting: Turns::new(),
             unread: 0,
-            max_unread: WAITING_ROOM_BYTES.max(limit / 16),
+            max_unread: WAITING_ROOM_BYTES.max(budget / 16),
         }
     }
 
     /// Meets a need at once, unless it is another's turn.
     pub(super) fn take_in_turn(&mut self, id: Id, need: Need) -> bool {
         let nobody_waits = self.growing.is_empty() && self.starting.first().is_none();
-        match nobody_waits || self.pools.holding(id).held.main > 0 {
+        match nobody_waits || self.pools.entry(id).held.main > 0 {
             true => self.take(id, need),
             false => self.pools.take_small(id, need.total),
         }
@@ -71,11 +77,11 @@ impl Ledger {
             unread,
             grant,
         };
-        let holding = self.pools.holding(id);
-        if holding.held.main > 0 {
+        let entry = self.pools.entry(id);
+        if entry.held.main > 0 {
             self.growing.push(waiter);
         } else {
-            self.starting.push(holding.caller, waiter);
+            self.starting.push(entry.caller, waiter);
             self.unread += unread;
         }
         while self.unread > self.max_unread
@@ -89,7 +95,7 @@ impl Ledger {
 
     pub(super) fn stop_waiting(&mut self, id: Id) {
         self.growing.retain(|waiter| waiter.id != id);
-        let caller = self.pools.holding(id).caller;
+        let caller = self.pools.entry(id).caller;
         if let Some(waiter) = self.starting.remove(caller, |waiter| waiter.id == id) {
             self.unread -= waiter.unread;
         }
@@ -97,9 +103,9 @@ impl Ledger {
     }
 
     pub(super) fn shrink(&mut self, id: Id, bytes: usize) {
-        let was_in_main = self.pools.holding(id).held.main > 0;
+        let was_in_main = self.pools.entry(id).held.main > 0;
         self.pools.shrink(id, bytes);
-        let has_left = bytes == 0 && self.offers.forget_leaver(id);
+        let has_left = bytes == 0 && self.candidates.forget_leaver(id);
         if was_in_main || has_left {
             self.settle();
         } else {
@@ -115,23 +121,27 @@ impl Ledger {
         }
     }
 
-    pub(super) fn offer(&mut self, offer: Offer, fault: Fault) -> oneshot::Receiver<()> {
-        let evicted = self.offers.add(offer, fault);
+    pub(super) fn add_candidate(
+        &mut self,
+        candidate: Candidate,
+        pace: Pace,
+    ) -> oneshot::Receiver<()> {
+        let evicted = self.candidates.add(candidate, pace);
         self.settle();
         evicted
     }
 
-    /// The call goes on after all, even if its offer has just been taken.
-    pub(super) fn retract(&mut self, offer: Offer) {
-        if !self.offers.remove(offer) {
-            self.offers.forget_leaver(offer.id);
+    /// The call goes on after all, even if it has just been evicted.
+    pub(super) fn remove_candidate(&mut self, candidate: Candidate) {
+        if !self.candidates.remove(candidate) {
+            self.candidates.forget_leaver(candidate.id);
             self.settle();
         }
     }
 
     pub(super) fn close(&mut self, id: Id) {
         self.pools.close(id);
-        if self.offers.forget_leaver(id) {
+        if self.candidates.forget_leaver(id) {
             self.settle();
         }
     }
@@ -143,7 +153,8 @@ impl Ledger {
         let shortfall = |waiter: &&Waiter| self.pools.shortfall(waiter.id, waiter.need);
         let closest = self.growing.iter().min_by_key(shortfall);
         if let Some(next) = closest.or(self.starting.first()) {
-            self.offers.evict(&self.pools, next.id, shortfall(&next));
+            self.candidates
+                .evict(&self.pools, next.id, shortfall(&next));
         }
     }
 
@@ -175,18 +186,14 @@ impl Ledger {
     /// Calls whose needs were not foreseen can each wait for what the others hold. One at a time
     /// then does without room for later. If that is not enough, the one that loses least is refused.
     fn break_deadlock(&mut self) -> bool {
-        let holding = |waiter: &Waiter| self.pools.holding(waiter.id);
-        let held = self.growing.iter().map(|it| holding(it).held.main).sum();
+        let entry = |waiter: &Waiter| self.pools.entry(waiter.id);
+        let held = self.growing.iter().map(|it| entry(it).held.main).sum();
         let is_stuck = |it: &Waiter| self.pools.shortfall_beside(held, it.id, it.need) > 0;
-        let least = (0..self.growing.len()).min_by_key(|&i| holding(&self.growing[i]).held.main);
+        let least = (0..self.growing.len()).min_by_key(|&i| entry(&self.growing[i]).held.main);
         let Some(least) = least.filter(|_| self.growing.iter().all(is_stuck)) else {
             return false;
         };
-        let may_grow = self
-            .growing
-            .iter()
-            .filter(|it| holding(it).may_grow)
-            .count();
+        let may_grow = self.growing.iter().filter(|it| entry(it).may_grow).count();
         let wants_room = |it: &&mut Waiter| it.need.later.is_some_and(|later| later > 0);
         match self.growing.iter_mut().find(wants_room) {
             Some(_) if self.pools.may_grow() > may_grow => return false,

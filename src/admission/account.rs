@@ -1,0 +1,94 @@
+//! A call's entry in the ledger.
+
+use std::sync::{Arc, MutexGuard, atomic::Ordering::Relaxed};
+
+use bytes::Bytes;
+use scopeguard::ScopeGuard;
+use tokio::{sync::Notify, time::Instant};
+
+use super::ledger::{Candidate, Id, Ledger, Pace, Usage};
+use super::{Admission, Caller, lock};
+
+/// Open from the start of a call until the last piece of its reply has left.
+pub(crate) struct Account {
+    pub(super) admission: Arc<Admission>,
+    pub(super) caller: Caller,
+    pub(super) id: Id,
+    delivered: Notify,
+}
+
+impl Account {
+    pub(crate) fn open(admission: &Arc<Admission>, caller: Caller) -> Arc<Self> {
+        Arc::new(Self {
+            id: lock(&admission.ledger).pools.open(caller),
+            admission: Arc::clone(admission),
+            caller,
+            delivered: Notify::new(),
+        })
+    }
+
+    pub(super) fn ledger(&self) -> MutexGuard<'_, Ledger> {
+        lock(&self.admission.ledger)
+    }
+
+    /// Charges a piece of the reply for as long as the transport keeps it.
+    pub(crate) fn queue(self: &Arc<Self>, bytes: Bytes) -> Bytes {
+        self.change_queued(|queued| queued + bytes.len());
+        let account = Arc::clone(self);
+        Bytes::from_owner(QueuedPiece { bytes, account })
+    }
+
+    /// Waits until the transport keeps none.
+    pub(crate) async fn delivered(&self) {
+        while self.ledger().pools.entry(self.id).queued > 0 {
+            self.delivered.notified().await;
+        }
+    }
+
+    fn change_queued(&self, change: impl FnOnce(usize) -> usize) {
+        let mut ledger = self.ledger();
+        let queued = change(ledger.pools.entry(self.id).queued);
+        ledger.set_queued(self.id, queued);
+        if queued == 0 {
+            self.delivered.notify_one();
+        }
+    }
+
+    /// Makes the call a candidate for eviction. Completes if it is evicted, and must end.
+    pub(super) async fn evicted(&self, pace: Pace, stalled_since: Instant) {
+        let candidate = Candidate {
+            has_ended: self.ledger().pools.entry(self.id).held == Usage::default(),
+            stalled_since,
+            id: self.id,
+        };
+        let evicted = self.ledger().add_candidate(candidate, pace);
+        let removal = scopeguard::guard((), |()| self.ledger().remove_candidate(candidate));
+        _ = evicted.await;
+        ScopeGuard::into_inner(removal);
+        self.admission.evictions.fetch_add(1, Relaxed);
+    }
+}
+
+impl Drop for Account {
+    fn drop(&mut self) {
+        self.ledger().close(self.id);
+    }
+}
+
+struct QueuedPiece {
+    bytes: Bytes,
+    account: Arc<Account>,
+}
+
+impl AsRef<[u8]> for QueuedPiece {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
+impl Drop for QueuedPiece {
+    fn drop(&mut self) {
+        self.account
+            .change_queued(|queued| queued - self.bytes.len());
+    }
+}

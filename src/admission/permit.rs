@@ -1,0 +1,206 @@
+//! What one call has been granted: its memory, and its compute slot if it has one.
+
+use std::sync::Arc;
+
+use tracing::{Span, debug_span};
+
+use super::ledger::{self, Need};
+use super::{Account, Lane, slots::Slot, yielding};
+use crate::api::{Checkpoint, Error, GO_ON};
+
+/// Reserved for every call beside what it asks for: its task, its headers and a small reply.
+const CALL_BYTES: usize = 8 << 10;
+
+/// Returned when dropped. It moves with the work at every step, so its size shows in the time of small calls.
+///
+/// Where it grows, `later` is what the call may ask for next: see [`Need::later`].
+pub(crate) struct Permit {
+    account: Arc<Account>,
+    reserved: usize,
+    /// Without [`CALL_BYTES`]. What is reserved and not in use serves the next need first.
+    in_use: usize,
+    slot: Option<Box<Slot>>,
+    /// A call that is under way waits for a slot however long that takes.
+    under_way: bool,
+    /// The parent of the spans of its waits.
+    span: Span,
+}
+
+impl Permit {
+    /// One that holds nothing yet.
+    pub(crate) fn new(account: Arc<Account>, span: Span) -> Self {
+        Self {
+            account,
+            reserved: 0,
+            in_use: 0,
+            slot: None,
+            under_way: false,
+            span,
+        }
+    }
+
+    pub(crate) fn in_use(&self) -> usize {
+        self.in_use
+    }
+
+    /// What is in use, the call's own bytes included.
+    pub(crate) fn memory(&self) -> usize {
+        CALL_BYTES + self.in_use
+    }
+
+    /// Reserves `more`, in the caller's turn. While it waits, the transport holds `unread` bytes
+    /// for the call. No slot is held meanwhile: those who could free memory need it.
+    pub(crate) async fn grow(
+        &mut self,
+        more: usize,
+        later: usize,
+        unread: usize,
+    ) -> Result<(), Error> {
+        if !self.try_grow(more, later)? {
+            // Waits are boxed, or every small call would carry their state.
+            Box::pin(self.wait_for(self.need(more, later)?, unread)).await?;
+        }
+        Ok(())
+    }
+
+    /// Takes `more` if it is free now, and nobody else's turn. Fails if it never could be.
+    pub(crate) fn try_grow(&mut self, more: usize, later: usize) -> Result<bool, Error> {
+        let (need, id) = (self.need(more, later)?, self.account.id);
+        let is_met = need.total <= self.reserved || self.account.ledger().take_in_turn(id, need);
+        if is_met {
+            self.took(need);
+        }
+        Ok(is_met)
+    }
+
+    /// Takes `more` now or fails, for work that can neither wait nor start again.
+    pub(crate) fn grow_now(&mut self, more: usize) -> Result<(), Error> {
+        let need = self.need(more, 0)?;
+        if need.total > self.reserved && !self.account.ledger().take(self.account.id, need) {
+            return Err(self.account.admission.memory_waits.refusal());
+        }
+        self.took(need);
+        Ok(())
+    }
+
+    /// Reserves `bytes`, or all that one call may have, for the next work to draw on.
+    pub(crate) async fn set_aside(&mut self, bytes: usize, later: usize) -> Result<(), Error> {
+        let (in_use, room) = (self.in_use, self.most() - self.memory());
+        self.grow(bytes.min(room), later, 0).await?;
+        self.keep_for_reuse(in_use);
+        Ok(())
+    }
+
+    /// Only `in_use` bytes are needed now, but the rest stays reserved.
+    pub(crate) fn keep_for_reuse(&mut self, in_use: usize) {
+        self.in_use = in_use.min(self.reserved.saturating_sub(CALL_BYTES));
+    }
+
+    /// Gives up all memory beyond `bytes`.
+    pub(crate) fn shrink_to(&mut self, bytes: usize) {
+        if CALL_BYTES + bytes < self.reserved {
+            self.reserved = CALL_BYTES + bytes;
+            self.account.ledger().shrink(self.account.id, self.reserved);
+        }
+        self.keep_for_reuse(bytes);
+    }
+
+    pub(crate) fn lane(&self) -> Lane {
+        self.slot.as_ref().map_or(Lane::Inline, |slot| slot.lane)
+    }
+
+    /// Whether this work is large, and the only one running. A second thread
+    /// then delays nobody, and it takes no slot from those who come later.
+    pub(crate) fn has_spare_core(&self) -> bool {
+        self.lane() == Lane::Large && self.account.admission.slots.have_spare_core()
+    }
+
+    /// Moves to `lane`, in the caller's turn.
+    pub(crate) async fn enter(&mut self, lane: Lane) -> Result<(), Error> {
+        if lane == self.lane() {
+            return Ok(());
+        }
+        self.slot = None;
+        if lane != Lane::Inline {
+            let slots = &self.account.admission.slots;
+            let (slot, granted) = slots.request(lane, self.account.caller);
+            match granted {
+                // A long stream would have a span for each of its messages.
+                Some(granted) if self.under_way => _ = slots.waits.unbounded(granted).await,
+                Some(granted) => {
+                    let _span = self.wait_span("compute");
+                    _ = Box::pin(slots.waits.bounded(granted)).await?;
+                }
+                None => {}
+            }
+            self.slot = Some(Box::new(slot));
+        }
+        Ok(())
+    }
+
+    /// Runs `work` in the current lane. Dropping the future makes the checkpoint fail.
+    /// The permit travels with the work, so it is held until the work has really stopped.
+    pub(crate) async fn run<T: Send + 'static>(
+        mut self,
+        work: impl FnOnce(&mut Self, Checkpoint) -> Result<T, Error> + Send + 'static,
+    ) -> Result<(T, Self), Error> {
+        if self.slot.is_none() {
+            return Ok((work(&mut self, GO_ON)?, self));
+        }
+        let waiter = Arc::new(());
+        let watch = Arc::downgrade(&waiter);
+        let checkpoint = move || {
+            yielding::give_way();
+            match watch.strong_count() {
+                0 => Err(Error::Cancelled),
+                _ => Ok(()),
+            }
+        };
+        let task = tokio::task::spawn_blocking(move || Ok((work(&mut self, &checkpoint)?, self)));
+        task.await.map_err(Error::internal)?
+    }
+
+    /// Gives up the slot until the call has more work.
+    pub(crate) fn pause(&mut self) {
+        (self.slot, self.under_way) = (None, true);
+    }
+
+    async fn wait_for(&mut self, need: Need, unread: usize) -> Result<(), Error> {
+        self.slot = None;
+        let (_span, account) = (self.wait_span("memory"), Arc::clone(&self.account));
+        let unreserved = CALL_BYTES.saturating_sub(self.reserved);
+        let granted = account.ledger().wait(account.id, need, unreserved + unread);
+        let _place = scopeguard::guard((), |()| account.ledger().stop_waiting(account.id));
+        let waits = &account.admission.memory_waits;
+        waits.bounded(granted).await?.or(Err(waits.refusal()))?;
+        self.took(need);
+        Ok(())
+    }
+
+    fn wait_span(&self, resource: &'static str) -> Span {
+        debug_span!(parent: &self.span, "wait", game_analyzer.resource = resource)
+    }
+
+    /// What one call may have.
+    fn most(&self) -> usize {
+        ledger::main_size(self.account.admission.budget)
+    }
+
+    fn need(&self, more: usize, later: usize) -> Result<Need, Error> {
+        let total = self.memory() + more;
+        Error::check_size(total, "bytes of the memory budget", self.most())?;
+        let later = (later > 0).then(|| later.min(self.most() - total));
+        Ok(Need { total, later })
+    }
+
+    fn took(&mut self, need: Need) {
+        (self.reserved, self.in_use) = (self.reserved.max(need.total), need.total - CALL_BYTES);
+    }
+}
+
+impl Drop for Permit {
+    fn drop(&mut self) {
+        // Whatever `reserved` says: a wait may have been given up just as it was granted.
+        self.account.ledger().shrink(self.account.id, 0);
+    }
+}

@@ -1,0 +1,197 @@
+//! Takes each request to its page or its service. On the way, a call is recorded and its token checked.
+
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+use futures_util::future::{BoxFuture, ready};
+use http::{Method, Request, Response, StatusCode, Version};
+use tonic::{Status, body::Body, codec::CompressionEncoding};
+use tonic_health::pb::health_server::HealthServer;
+use tower::{Layer, Service, service_fn};
+use tower_http::cors::CorsLayer;
+
+use super::health::{self, Health};
+use super::telemetry::{Metrics, Record};
+use super::{Protocols, reload::Current, tokens::Tokens, web};
+use crate::admission::Caller;
+use crate::api::{self, proto::game_analyzer_server::SERVICE_NAME};
+use crate::rpc;
+use crate::service::{self, Analyzer, Call, Connection, Event, Protocol, Refusal, Supervisor};
+
+/// Health and reflection requests are a few names long.
+const MAX_REQUEST_BYTES: usize = 4 << 10;
+
+type Reply = BoxFuture<'static, Response<Body>>;
+type TonicService = Box<dyn Fn(Call, Request<Body>) -> Reply + Send + Sync>;
+
+pub(super) struct Router {
+    pub(super) analyzer: Analyzer,
+    pub(super) health: Health,
+    /// That of health and reflection, whose calls a drain does not wait for.
+    pub(super) tonic_supervisor: Arc<Supervisor>,
+    tonic_services: [(&'static str, TonicService); 3],
+    metrics: Arc<Metrics>,
+    tokens: Option<Current<Tokens>>,
+    is_grpc_only: bool,
+    cors: Option<CorsLayer>,
+}
+
+impl Router {
+    pub(super) fn new(
+        analyzer: Analyzer,
+        metrics: Arc<Metrics>,
+        tokens: Option<Current<Tokens>>,
+        protocols: &Protocols,
+    ) -> anyhow::Result<Self> {
+        let reflection = || {
+            tonic_reflection::server::Builder::configure()
+                .register_encoded_file_descriptor_set(api::DESCRIPTORS)
+                .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
+                // With these, grpcurl can show an error's reason.
+                .register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET)
+        };
+        // tonic's generated servers share these methods, but no trait.
+        macro_rules! supervised {
+            ($server:expr) => {{
+                let server = ($server.max_decoding_message_size(MAX_REQUEST_BYTES))
+                    .accept_compressed(CompressionEncoding::Gzip)
+                    .accept_compressed(CompressionEncoding::Zstd);
+                let name = name_of(&server);
+                let serve =
+                    move |call, it| service::supervise(call, server.clone().call(it)).boxed();
+                (name, Box::new(serve) as TonicService)
+            }};
+        }
+        let health = Health::default();
+        Ok(Self {
+            tonic_supervisor: Supervisor::new(Some(analyzer.supervisor.stall_timeout)),
+            tonic_services: [
+                supervised!(HealthServer::new(health.service())),
+                supervised!(reflection().build_v1()?),
+                supervised!(reflection().build_v1alpha()?),
+            ],
+            analyzer,
+            health,
+            metrics,
+            tokens,
+            is_grpc_only: matches!(protocols, Protocols::GrpcOnly),
+            cors: match protocols {
+                Protocols::All { cors_origins } => web::cors(cors_origins),
+                Protocols::GrpcOnly => None,
+            },
+        })
+    }
+
+    pub(super) fn route(&self, request: Request<Body>, connection: Arc<Connection>) -> Reply {
+        let protocol = Protocol::of(request.headers());
+        let is_grpc = protocol == Some(Protocol::Grpc) && request.version() == Version::HTTP_2;
+        if is_grpc || self.is_grpc_only {
+            return self.call(request, protocol, connection);
+        }
+        let Some(cors) = &self.cors else {
+            return self.route_web(request, protocol, connection);
+        };
+        let inner = |it| {
+            self.route_web(it, protocol, Arc::clone(&connection))
+                .never_error()
+        };
+        Box::pin(cors.layer(service_fn(inner)).call(request).map(|Ok(it)| it))
+    }
+
+    /// What browsers and plain HTTP clients may ask for.
+    fn route_web(
+        &self,
+        request: Request<Body>,
+        protocol: Option<Protocol>,
+        connection: Arc<Connection>,
+    ) -> Reply {
+        let path = request.uri().path();
+        let is_call_path = path.split('/').filter(|it| !it.is_empty()).count() == 2;
+        let response = if let Some(page) = web::page(&request, &self.health) {
+            page
+        } else if request.method() != Method::POST && !is_call_path {
+            web::bare(StatusCode::NOT_FOUND)
+        } else if protocol == Some(Protocol::Grpc) {
+            *service::needs_http2("gRPC")
+        } else if protocol.is_none() && web::is_grpc_web(&request) {
+            let grpc = |it| self.call(it, Some(Protocol::Grpc), Arc::clone(&connection));
+            return web::translate_grpc_web(request, grpc);
+        } else {
+            return self.call(request, protocol, connection);
+        };
+        ready(response).boxed()
+    }
+
+    fn call(
+        &self,
+        request: Request<Body>,
+        protocol: Option<Protocol>,
+        connection: Arc<Connection>,
+    ) -> Reply {
+        let record = Record::start(&self.metrics, &request, protocol, connection.peer);
+        let path = request.uri().path();
+        let method = service::method_at(path);
+        let mut call = match self.accept(&request, protocol, method, &connection) {
+            Ok(call) => call,
+            Err(refusal) => {
+                let status = refusal
+                    .extensions()
+                    .get()
+                    .expect("a refusal has its status");
+                record.note(Event::Ended(status));
+                service::discard(request.into_body());
+                return ready(*refusal).boxed();
+            }
+        };
+        call.attach(
+            connection,
+            record.span.clone(),
+            Box::new(move |it| record.note(it)),
+        );
+        if let Some(method) = method {
+            return service::exchange(self.analyzer.clone(), call, method, request.into_body())
+                .boxed();
+        }
+        if path == health::CHECK {
+            self.health.poll();
+        }
+        let name = path.split('/').nth(1);
+        let status = match self.tonic_services.iter().find(|it| Some(it.0) == name) {
+            Some((_, serve)) => return serve(call, request),
+            None if name == Some(SERVICE_NAME) => service::no_such_method(),
+            None => Status::unimplemented(""),
+        };
+        service::discard(request.into_body());
+        ready(call.refuse(status)).boxed()
+    }
+
+    /// The caller is the holder of the token, or else of the certificate, or else the connection.
+    fn accept(
+        &self,
+        request: &Request<Body>,
+        protocol: Option<Protocol>,
+        method: Option<&rpc::Method>,
+        connection: &Connection,
+    ) -> Result<Call, Refusal> {
+        if self.is_grpc_only && protocol != Some(Protocol::Grpc) && request.method() == Method::POST
+        {
+            return Err(service::needs_grpc());
+        }
+        let protocol = Protocol::check(protocol, method, request)?;
+        let caller = match (&self.tokens, connection.certificate) {
+            // Probes and balancers cannot be expected to carry a token.
+            (Some(tokens), _) if !health::PATHS.contains(&request.uri().path()) => {
+                let caller = tokens.borrow().check(request.headers());
+                caller.map_err(|error| protocol.refusal(error.into()))?
+            }
+            (_, Some(certificate)) => Caller::Certificate(certificate),
+            _ => Caller::Connection(connection.peer),
+        };
+        let supervisor = method.map_or(&self.tonic_supervisor, |_| &self.analyzer.supervisor);
+        Call::new(request, protocol, caller, supervisor)
+    }
+}
+
+fn name_of<S: tonic::server::NamedService>(_: &S) -> &'static str {
+    S::NAME
+}

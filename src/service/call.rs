@@ -1,0 +1,152 @@
+//! What travels with a call from its head to its status.
+
+use std::sync::{Arc, OnceLock};
+use std::{pin::Pin, time::Duration};
+
+use futures_util::future::{AbortHandle, OptionFuture};
+use http::{Request, Response};
+use tokio::time::{Instant, sleep_until};
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::{TaskTracker, task_tracker::TaskTrackerToken};
+use tonic::{Status, body::Body};
+use tracing::Span;
+
+use super::protocol::{Compression, Protocol, Refusal};
+use crate::admission::{Caller, Peer};
+use crate::api::Error;
+
+const DEFAULT_STALL_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// It counts as running until it is dropped, and as cancelled if it has not ended by then.
+pub(crate) struct Call {
+    pub(super) protocol: Protocol,
+    pub(super) compression: Compression,
+    pub(super) caller: Caller,
+    deadline: Option<Deadline>,
+    pub(super) span: Span,
+    pub(super) supervisor: Arc<Supervisor>,
+    pub(super) connection: Option<Arc<Connection>>,
+    observer: Option<Observer>,
+    _running: TaskTrackerToken,
+    _on_http1: Option<TaskTrackerToken>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Deadline {
+    /// What the caller asked for.
+    pub(super) timeout: Duration,
+    pub(super) at: Instant,
+}
+
+/// What the standalone server knows of a call's connection.
+pub(crate) struct Connection {
+    pub(crate) peer: Peer,
+    /// A hash of the client's certificate.
+    pub(crate) certificate: Option<u64>,
+    pub(crate) hang_up: AbortHandle,
+    /// Set for HTTP/1, which has no pings: only a running call shows that it is in use.
+    pub(crate) http1_calls: OnceLock<TaskTracker>,
+}
+
+/// A layer could not learn this from the body, whose end is never polled if the reader has stopped.
+pub(crate) type Observer = Box<dyn Fn(Event) + Send + Sync>;
+
+pub(crate) enum Event<'a> {
+    SentMoves(usize),
+    Ended(&'a Status),
+}
+
+/// The timeouts and the shutdown that a service's calls share.
+pub(crate) struct Supervisor {
+    /// For uploads and silent connections.
+    pub(crate) stall_timeout: Duration,
+    pub(super) reader_timeout: Option<Duration>,
+    /// Cuts every call with SHUTTING_DOWN.
+    pub(crate) shutdown: CancellationToken,
+    pub(crate) running: TaskTracker,
+}
+
+impl Supervisor {
+    pub(crate) fn new(stall_timeout: Option<Duration>) -> Arc<Self> {
+        Arc::new(Self {
+            stall_timeout: stall_timeout.unwrap_or(DEFAULT_STALL_TIMEOUT),
+            reader_timeout: stall_timeout,
+            shutdown: CancellationToken::new(),
+            running: TaskTracker::new(),
+        })
+    }
+}
+
+impl Call {
+    /// Reads what the request's headers ask for.
+    pub(crate) fn new(
+        request: &Request<Body>,
+        protocol: Protocol,
+        caller: Caller,
+        supervisor: &Arc<Supervisor>,
+    ) -> Result<Self, Refusal> {
+        let refuse = |error: Error| protocol.refusal(error.into());
+        Ok(Self {
+            protocol,
+            compression: protocol.compression(request.headers()).map_err(refuse)?,
+            caller,
+            deadline: protocol.deadline(request).map_err(refuse)?,
+            span: Span::none(),
+            supervisor: Arc::clone(supervisor),
+            connection: None,
+            observer: None,
+            _running: supervisor.running.token(),
+            _on_http1: None,
+        })
+    }
+
+    /// Adds what only the standalone server has.
+    pub(crate) fn attach(&mut self, connection: Arc<Connection>, span: Span, observer: Observer) {
+        self._on_http1 = connection.http1_calls.get().map(TaskTracker::token);
+        (self.connection, self.span, self.observer) = (Some(connection), span, Some(observer));
+    }
+
+    /// Runs a part of the call, unless its deadline or shutdown comes first. The part is
+    /// borrowed, since a copy of so large a future shows in the time of small calls.
+    pub(super) async fn run<T, E: From<Error>>(
+        &self,
+        part: Pin<&mut impl Future<Output = Result<T, E>>>,
+    ) -> Result<T, E> {
+        let deadline = self.deadline.map(async |deadline| {
+            sleep_until(deadline.at).await;
+            Error::DeadlineExceeded(deadline.timeout)
+        });
+        tokio::select! {
+            biased;
+            result = part => result,
+            Some(error) = OptionFuture::from(deadline) => Err(error.into()),
+            () = self.supervisor.shutdown.cancelled() => Err(Error::ShuttingDown.into()),
+        }
+    }
+
+    pub(super) fn report(&self, event: Event) {
+        if let Some(observer) = &self.observer {
+            observer(event);
+        }
+    }
+
+    pub(super) fn end(mut self, status: &Status) {
+        self.report(Event::Ended(status));
+        self.observer = None;
+    }
+
+    /// Ends a call whose reply has not begun.
+    pub(crate) fn refuse(self, status: Status) -> Response<Body> {
+        let protocol = self.protocol;
+        self.end(&status);
+        *protocol.refusal(status)
+    }
+}
+
+impl Drop for Call {
+    fn drop(&mut self) {
+        if let Some(observer) = &self.observer {
+            observer(Event::Ended(&Error::Cancelled.into()));
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! Encodes moves as proto3 JSON. The text is that of the generated code, which allocates for each figure.
+
+use serde::Serialize;
+
+use super::{Moves, Step};
+use crate::api::{Error, proto};
+use crate::wire::messages;
+
+/// A move takes under 400 bytes, so these fit in [`MAX_BATCH_BYTES`](super::MAX_BATCH_BYTES).
+const MAX_MOVES: usize = 2_500;
+
+/// Appends texts as they are, and `{integers}` as their digits.
+macro_rules! put {
+    ($out:expr, $($part:tt),+) => {{ $(put!(@ $out, $part);)+ }};
+    (@ $out:expr, {$number:expr}) => { $out.extend(itoa::Buffer::new().format($number).as_bytes()) };
+    (@ $out:expr, $text:expr) => { $out.extend($text.as_bytes()) };
+}
+
+pub(super) fn write_response(
+    head: Option<(&str, impl Serialize)>,
+    moves: &mut Moves,
+    most: usize,
+    out: &mut Vec<u8>,
+) -> Result<(), Error> {
+    out.push(b'{');
+    if let Some((name, head)) = head {
+        put!(out, "\"", name, "\":");
+        serde_json::to_writer(&mut *out, &head).map_err(Error::internal)?;
+        out.push(b',');
+    }
+    put!(out, r#""moves":["#);
+    moves.take(most.min(MAX_MOVES), |step| {
+        match step {
+            Step::Played(it, choice) => write_move(&messages::played_move(it, choice), out),
+            Step::Reviewed(it) => write_reviewed_move(&messages::reviewed_move(it), out),
+        }
+        out.push(b',');
+    });
+    out.pop_if(|last| *last == b',');
+    put!(out, r#"],"remainingMoveCount":"#, { moves.len() }, "}");
+    Ok(())
+}
+
+pub(crate) fn write_move(step: &proto::Move, out: &mut Vec<u8>) {
+    let (player, side) = (step.player().as_str_name(), step.side().as_str_name());
+    put!(out, r#"{"ply":"#, { step.ply }, r#","player":""#, player);
+    put!(out, r#"","side":""#, side, r#"","index":"#, { step.index });
+    put!(out, r#","value":""#, { step.value });
+    put!(out, r#"","playerOneScore":""#, { step.player_one_score });
+    put!(out, r#"","playerTwoScore":""#, { step.player_two_score });
+    if let Some(it) = step.evaluation {
+        put!(out, r#"","evaluation":{"marginIfLeft":""#, {
+            it.margin_if_left
+        });
+        return put!(
+            out,
+            r#"","marginIfRight":""#,
+            { it.margin_if_right },
+            r#""}}"#
+        );
+    }
+    put!(out, r#""}"#);
+}
+
+fn write_reviewed_move(step: &proto::ReviewedMove, out: &mut Vec<u8>) {
+    put!(out, r#"{"playedMove":"#);
+    write_move(&step.played_move.unwrap_or_default(), out);
+    put!(out, r#","grade":""#, (step.grade().as_str_name()));
+    put!(out, r#"","pointsLost":""#, { step.points_lost }, r#""}"#);
+}

@@ -1,0 +1,108 @@
+//! The moves of a reply, and their encoding in each format. They are nearly all that a stream sends.
+
+mod arrow;
+mod json;
+mod protobuf;
+
+use prost::Message;
+use serde::Serialize;
+
+pub(crate) use self::arrow::{Columns, Table};
+pub(crate) use self::json::write_move as write_json_move;
+pub(crate) use self::protobuf::{MAX_BATCH_BYTES, MAX_MOVE_BYTES};
+use super::Format;
+use crate::api::Error;
+use crate::game::Move;
+use crate::solver::{EvaluatedMoves, Evaluation, Review, ReviewedMove, Trace};
+
+/// Moves that the solver makes as they are asked for.
+pub(crate) enum Moves {
+    None,
+    Line(Trace),
+    Evaluated(EvaluatedMoves),
+    Graded(Review),
+}
+
+/// One of [`Moves`].
+#[derive(Clone, Copy)]
+pub(crate) enum Step {
+    Played(Move, Option<Evaluation>),
+    Reviewed(ReviewedMove),
+}
+
+impl Step {
+    #[inline(always)]
+    pub(crate) fn played(self) -> (Move, Option<Evaluation>) {
+        match self {
+            Self::Played(played, evaluation) => (played, evaluation),
+            Self::Reviewed(step) => (step.played, Some(step.evaluation)),
+        }
+    }
+}
+
+impl Moves {
+    pub(crate) fn len(&self) -> usize {
+        match self {
+            Self::None => 0,
+            Self::Line(moves) => moves.len(),
+            Self::Evaluated(moves) => moves.len(),
+            Self::Graded(moves) => moves.len(),
+        }
+    }
+
+    /// The bytes that are held until this is dropped.
+    pub(crate) fn heap_size(&self) -> usize {
+        match self {
+            Self::None => 0,
+            Self::Line(moves) => moves.heap_size(),
+            Self::Evaluated(moves) => moves.heap_size(),
+            Self::Graded(moves) => moves.heap_size(),
+        }
+    }
+
+    /// Visits the next `count`. Each kind gets a loop of its own, so `visit` should be `#[inline(always)]`.
+    #[inline(always)]
+    pub(crate) fn take(&mut self, count: usize, mut visit: impl FnMut(Step)) {
+        match self {
+            Self::None => {}
+            Self::Line(moves) => {
+                for (_, played) in (0..count).zip(moves) {
+                    visit(Step::Played(played, None));
+                }
+            }
+            Self::Evaluated(moves) => {
+                for (_, (played, evaluation)) in (0..count).zip(moves) {
+                    visit(Step::Played(played, Some(evaluation)));
+                }
+            }
+            Self::Graded(moves) => {
+                for (_, step) in (0..count).zip(moves) {
+                    visit(Step::Reviewed(step));
+                }
+            }
+        }
+    }
+
+    pub(crate) fn skip(&mut self, count: usize) {
+        self.take(count, drop);
+    }
+
+    /// Appends a response: `head` as field 1 with its name in JSON, then the `most` next moves
+    /// or as many as fit in [`MAX_BATCH_BYTES`], and the count of those that remain.
+    pub(crate) fn write_response(
+        &mut self,
+        format: Format,
+        head: Option<(&str, impl Message + Serialize)>,
+        most: usize,
+        out: &mut Vec<u8>,
+    ) -> Result<(), Error> {
+        match format {
+            Format::Protobuf => protobuf::write_response(head.map(|it| it.1), self, most, out),
+            Format::Json => json::write_response(head, self, most, out)?,
+        }
+        Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests;

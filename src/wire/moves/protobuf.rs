@@ -1,0 +1,189 @@
+//! Encodes moves as protobuf.
+//!
+//! prost measures each message before it writes it, and checks its buffer at
+//! every byte. A move is short and has only small field numbers, so here keys
+//! and lengths are single bytes, and room is made for many moves at once. The bytes are prost's.
+
+use prost::Message;
+
+use super::{Moves, Step};
+use crate::api::proto;
+use crate::wire::{messages, varint::zigzag};
+
+pub(crate) const MAX_BATCH_BYTES: usize = 1 << 20;
+/// More than any move takes, with its key, its length and the count of those remaining.
+pub(crate) const MAX_MOVE_BYTES: usize = 100;
+
+/// How many moves room is made for at once.
+const STRIDE: usize = 64;
+
+pub(super) fn write_response(
+    head: Option<impl Message>,
+    moves: &mut Moves,
+    most: usize,
+    out: &mut Vec<u8>,
+) {
+    let full = out.len() + MAX_BATCH_BYTES - MAX_MOVE_BYTES;
+    if let Some(head) = head {
+        out.push(1 << 3 | 2);
+        out.extend(head.encode_length_delimited_to_vec());
+    }
+    write_moves(moves, most, full, out);
+}
+
+/// Appends up to `most` as field 2, and the count of the rest as field 3.
+/// No move is added once `out` is longer than `full`.
+fn write_moves(moves: &mut Moves, most: usize, full: usize, out: &mut Vec<u8>) {
+    let (mut left, mut end) = (most.min(moves.len()), out.len());
+    while left > 0 && end <= full {
+        let count = left.min(STRIDE).min(1 + (full - end) / MAX_MOVE_BYTES);
+        out.resize(end + count * MAX_MOVE_BYTES + WINDOW, 0);
+        let room = &mut out[..];
+        moves.take(
+            count,
+            #[inline(always)]
+            |step| {
+                let mut at = Cursor::new(&mut room[end..]);
+                match step {
+                    Step::Played(it, choice) => {
+                        at.message(2, Some(&messages::played_move(it, choice)))
+                    }
+                    Step::Reviewed(it) => at.message(2, Some(&messages::reviewed_move(it))),
+                }
+                end += usize::from(at.len);
+            },
+        );
+        left -= count;
+    }
+    out.resize(end + WINDOW, 0);
+    let mut at = Cursor::new(&mut out[end..]);
+    at.int(3, moves.len() as i32);
+    end += usize::from(at.len);
+    out.truncate(end);
+}
+
+/// A message of fewer than 126 bytes.
+pub(super) trait TinyMessage {
+    fn write(&self, out: &mut Cursor);
+}
+
+/// No word that starts at a `u8` can reach past it, so writing needs no checks.
+const WINDOW: usize = 256 + size_of::<u64>();
+
+/// By a value's count of bits: the flags of its varint behind a key, and the length of both. A zero is left out.
+const SHAPES: [(u64, u8); 50] = {
+    let mut shapes = [(0, 0); 50];
+    let mut bits = 1;
+    while bits < shapes.len() {
+        let len = bits.div_ceil(7);
+        shapes[bits] = (
+            0x8080_8080_8080_8000 & ((1 << (8 * len)) - 1),
+            len as u8 + 1,
+        );
+        bits += 1;
+    }
+    shapes
+};
+
+pub(super) struct Cursor<'a> {
+    bytes: &'a mut [u8; WINDOW],
+    len: u8,
+}
+
+impl<'a> Cursor<'a> {
+    #[inline(always)]
+    fn new(room: &'a mut [u8]) -> Self {
+        let bytes = room.first_chunk_mut().expect("room was made");
+        Self { bytes, len: 0 }
+    }
+
+    #[inline(always)]
+    fn push(&mut self, byte: u8) {
+        self.bytes[usize::from(self.len)] = byte;
+        self.len += 1;
+    }
+
+    /// Unless the value is huge, the field is one word, and no branch depends on its length.
+    #[inline(always)]
+    fn int(&mut self, field: u8, value: impl Into<i64>) {
+        let mut rest = value.into().cast_unsigned();
+        if let Some(&(flags, len)) = SHAPES.get((u64::BITS - rest.leading_zeros()) as usize) {
+            // Groups of 28 bits move apart, then those of 14 and of 7.
+            rest += (rest & 0x00ff_ffff_f000_0000) * 15;
+            rest += (rest & 0x0fff_c000_0fff_c000) * 3;
+            rest += rest & 0x3f80_3f80_3f80_3f80;
+            let word = rest << 8 | flags | u64::from(field << 3);
+            self.bytes[self.len.into()..][..8].copy_from_slice(&word.to_le_bytes());
+            self.len += len;
+            return;
+        }
+        self.push(field << 3);
+        while rest >= 0x80 {
+            self.push(rest as u8 | 0x80);
+            rest >>= 7;
+        }
+        self.push(rest as u8);
+    }
+
+    /// The value is one of ours, so it fits a byte.
+    #[inline(always)]
+    fn variant(&mut self, field: u8, value: i32) {
+        self.bytes[self.len.into()..][..2].copy_from_slice(&[field << 3, value as u8]);
+        self.len += 2 * u8::from(value != 0);
+    }
+
+    #[inline(always)]
+    fn sint(&mut self, field: u8, value: i64) {
+        self.int(field, zigzag(value).cast_signed());
+    }
+
+    #[inline(always)]
+    fn message(&mut self, field: u8, message: Option<&impl TinyMessage>) {
+        if let Some(message) = message {
+            self.push(field << 3 | 2);
+            self.push(0);
+            let start = self.len;
+            message.write(self);
+            self.bytes[usize::from(start - 1)] = self.len - start;
+        }
+    }
+}
+
+impl TinyMessage for proto::Evaluation {
+    #[inline(always)]
+    fn write(&self, out: &mut Cursor) {
+        out.sint(1, self.margin_if_left);
+        out.sint(2, self.margin_if_right);
+    }
+}
+
+impl TinyMessage for proto::Move {
+    #[inline(always)]
+    fn write(&self, out: &mut Cursor) {
+        out.int(1, self.ply);
+        out.variant(2, self.player);
+        out.variant(3, self.side);
+        out.int(4, self.index);
+        out.sint(5, self.value);
+        out.sint(6, self.player_one_score);
+        out.sint(7, self.player_two_score);
+        out.message(8, self.evaluation.as_ref());
+    }
+}
+
+impl TinyMessage for proto::ReviewedMove {
+    #[inline(always)]
+    fn write(&self, out: &mut Cursor) {
+        out.message(1, self.played_move.as_ref());
+        out.variant(2, self.grade);
+        out.int(3, self.points_lost);
+    }
+}
+
+#[cfg(test)]
+pub(super) fn encoded(message: &impl TinyMessage) -> Vec<u8> {
+    let mut room = [0; WINDOW];
+    let mut at = Cursor::new(&mut room);
+    message.write(&mut at);
+    at.bytes[..at.len.into()].to_vec()
+}
