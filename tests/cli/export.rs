@@ -109,6 +109,11 @@ async fn a_failure_leaves_the_file_as_it_was() {
             before.iter().len()
         );
     }
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_failure_to_write_names_the_file_and_the_cause() {
     for (path, cause) in [
         ("/dev/full", "No space"),
         ("/absent/moves.csv", "No such file"),

@@ -3,30 +3,31 @@
 use std::fmt::Write;
 
 use game_analyzer::{Position, predict};
-use tokio::process::Command;
 
-use crate::support::{BINARY, Server, random};
-use crate::{Outcome, finish, run};
+use crate::run;
+use crate::support::{Server, random};
 
 /// More than is read whole.
 const LONG: usize = 1_200_000;
 
 /// Runs a pipeline in which `$0` is the binary, with 200 MB of address space and 25 seconds.
-async fn limited(pipeline: &str) -> Outcome {
-    let mut command = Command::new("timeout");
+#[cfg(target_os = "linux")]
+async fn limited(pipeline: &str) -> crate::Outcome {
+    let mut command = tokio::process::Command::new("timeout");
     command.args([
         "25",
         "sh",
         "-c",
         &format!("ulimit -v 200000; {pipeline}"),
-        BINARY,
+        crate::support::BINARY,
     ]);
     command
         .stdout(std::process::Stdio::piped())
         .stderr(std::process::Stdio::piped());
-    finish(command.spawn().unwrap()).await
+    crate::finish(command.spawn().unwrap()).await
 }
 
+#[cfg(target_os = "linux")]
 #[tokio::test]
 async fn endless_and_binary_input_is_refused() {
     for command in ["predict", "solve", "export"] {
@@ -107,7 +108,7 @@ async fn a_fault_at_the_end_of_a_stream_voids_the_upload() {
 }
 
 #[tokio::test]
-async fn a_long_judge_s_file_is_never_one_game() {
+async fn a_long_contest_file_is_never_one_game() {
     let game = format!("10000 {}\n", "1234567890123456 ".repeat(10_000));
     let (counted, ended) = (format!("52\n{}", game.repeat(52)), game.repeat(52) + "0\n");
     let (counted, ended) = tokio::join!(run("solve --json", counted), run("solve --json", ended));

@@ -29,6 +29,7 @@ async fn a_server_gives_the_same_output_and_the_same_errors() {
     }
 }
 
+#[cfg(unix)]
 #[tokio::test]
 async fn a_broken_stream_resumes_by_itself() {
     let (nums, played) = (random(150_000), crate::support::random_moves(100_000));
@@ -80,6 +81,7 @@ async fn tls_and_token_options() {
     }
 }
 
+#[cfg(unix)]
 #[tokio::test]
 async fn a_unix_socket_serves_with_and_without_tls() {
     let secrets = Secrets::new();
@@ -109,6 +111,7 @@ async fn a_unix_socket_serves_with_and_without_tls() {
     }
 }
 
+#[cfg(unix)]
 #[tokio::test]
 async fn health_fails_unless_the_server_is_serving() {
     let mut server = Server::start(&["--shutdown-grace=10m"]).await;

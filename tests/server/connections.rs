@@ -4,10 +4,9 @@ use std::time::{Duration, Instant};
 
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
-use tokio::process::Command;
 
 use crate::support::raw::{self, Raw};
-use crate::support::{BINARY, Server, soon};
+use crate::support::{Server, soon};
 use crate::{framed, long_trace, predict, trace};
 
 pub const PREFACE: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\x04\0\0\0\0\0";
@@ -88,10 +87,15 @@ async fn replies_are_not_delayed() {
     assert!(delayed < 20, "{delayed}");
 }
 
+#[cfg(unix)]
 #[tokio::test]
 async fn running_out_of_file_descriptors_pauses_accepting_and_recovers() {
-    let mut command = Command::new("sh");
-    command.args(["-c", r#"ulimit -n 32 && exec "$0" "$@""#, BINARY]);
+    let mut command = tokio::process::Command::new("sh");
+    command.args([
+        "-c",
+        r#"ulimit -n 32 && exec "$0" "$@""#,
+        crate::support::BINARY,
+    ]);
     let server = Server::spawn(command, &[]).await;
     let start = Instant::now();
     let mut sockets = Vec::new();

@@ -135,6 +135,7 @@ async fn a_caller_that_hangs_up_cancels_its_call() {
     server.idle().await;
 }
 
+#[cfg(unix)]
 #[tokio::test]
 async fn a_drain_finishes_a_download_and_does_not_wait_for_the_idle() {
     let mut server = Server::start(&["--shutdown-grace=60s"]).await;

@@ -21,14 +21,20 @@ mod mounted;
 mod observability;
 mod play;
 mod queueing;
+#[cfg(unix)]
 mod resources;
+#[cfg(unix)]
 mod rotation;
 mod security;
 mod settings;
+#[cfg(unix)]
 mod shutdown;
 mod solve;
 mod stalls;
 mod standard;
+mod timers;
+#[cfg(unix)]
+mod unix_sockets;
 mod web;
 
 use game_analyzer::proto::{PredictRequest, TraceRequest};

@@ -141,6 +141,7 @@ impl Server {
         self.child.id().unwrap()
     }
 
+    #[cfg(unix)]
     pub async fn signal(&self, name: &str) {
         signal(self.pid(), name).await;
     }
@@ -162,6 +163,7 @@ impl Server {
     }
 }
 
+#[cfg(unix)]
 pub async fn signal(pid: u32, name: &str) {
     let kill = format!("kill -{name} {pid}");
     let status = Command::new("sh").args(["-c", &kill]).status().await;
