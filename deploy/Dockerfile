@@ -1,4 +1,4 @@
-# From the root of the checkout: docker build -f deploy/Dockerfile -t game-analyzer:0.1.0 .
+# From the root of the checkout: docker build -f deploy/Dockerfile -t game-analyzer:0.1.1 .
 
 FROM rust:1.95-bookworm AS build
 WORKDIR /build
@@ -9,14 +9,14 @@ COPY src src
 COPY benches benches
 COPY examples/*.rs examples/
 COPY tests tests
-RUN cargo build --release --locked --bin game-analyzer
+RUN cargo build --profile tuned --locked --bin game-analyzer
 
 FROM debian:bookworm-slim
 # The roots for calls out over TLS, such as those of `--server https://...`.
 RUN apt-get update \
     && apt-get install -y --no-install-recommends ca-certificates \
     && rm -rf /var/lib/apt/lists/*
-COPY --from=build /build/target/release/game-analyzer /usr/local/bin/
+COPY --from=build /build/target/tuned/game-analyzer /usr/local/bin/
 # Numeric, so that Kubernetes can verify runAsNonRoot.
 USER 10001:10001
 # Every interface, IPv4 and IPv6.

@@ -1,7 +1,7 @@
 //! Ratios of speed, each measured side by side in one run. See `docs/performance.md`.
 //!
 //! ```text
-//! cargo bench --bench speed -- [solver] [small] [large] [streams] [latency] [sizes]
+//! cargo bench --profile tuned --bench speed -- [solver] [small] [large] [streams] [latency] [sizes]
 //! ```
 
 #[path = "../../tests/support/mod.rs"]
