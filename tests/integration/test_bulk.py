@@ -199,12 +199,14 @@ def test_an_upload_that_fails_in_the_client_gets_no_answer(server, stub):
     server.process.err.expect(r'method="Solve" code="Canceled"')
 
 
+@pytest.mark.slow
 def test_a_large_upload_takes_little_memory():
     command = [sys.executable, "benches/python.py", BINARY, "solve", "100000000"]
     result = run(command, documented.ROOT)
     assert result.returncode == 0, result.stdout + result.stderr
 
 
+@pytest.mark.slow
 def test_ten_thousand_games_reach_parquet_though_the_stream_breaks(spawn, server, stub, tmp_path):
     nums = numbers(200_000)
     games = [pb.Game(nums=nums[start : start + 20]) for start in range(0, len(nums), 20)]

@@ -243,6 +243,7 @@ def test_a_missing_address_is_refused(client):
     assert process.err.all[0] == "error: not a HOST:PORT address: 1"
 
 
+@pytest.mark.slow
 def test_a_dead_server_is_reported(client, server):
     assert server.process.stop() == -signal.SIGKILL
     process = client(server.address)
@@ -250,6 +251,7 @@ def test_a_dead_server_is_reported(client, server):
     assert process.err.all[0].startswith("error: RPC failed: ")
 
 
+@pytest.mark.slow
 def test_progress_allows_more_breaks_than_retries(client, server):
     nums = numbers(12_000, bound=99)
     # Two full HTTP/2 frames pass: one batch of 1,000 moves, but not two.
@@ -274,6 +276,7 @@ def test_resets_are_resumed_but_a_server_fault_is_not(client):
     assert process.err.all == ["resuming after ply 0"] * 3 + ["error: SERVER_FAULT: broken"]
 
 
+@pytest.mark.slow
 def test_retries_back_off_and_end(spawn):
     def give_up(language):
         with failing_server([("UNAVAILABLE", "OVERLOADED")] * 99) as address:
@@ -344,6 +347,7 @@ def test_a_damaged_certificate_is_refused(launch, secure, tmp_path, language):
 
 
 @pytest.mark.parametrize("name", PROGRAMS)
+@pytest.mark.slow
 def test_the_retry_delay_is_honoured(launch, expected, server, name):
     with busy_proxy(server.address, 1, RETRY_DELAY_MS) as (address, arrivals):
         process = launch(name, address, game_for(name))
@@ -354,6 +358,7 @@ def test_the_retry_delay_is_honoured(launch, expected, server, name):
         assert repeated - refused >= RETRY_DELAY_MS / 1000
 
 
+@pytest.mark.slow
 def test_a_server_that_stays_overloaded_is_given_up_on(launch, server):
     with ExitStack() as stack:
         runs = []
@@ -365,6 +370,7 @@ def test_a_server_that_stays_overloaded_is_given_up_on(launch, server):
             assert len(arrivals["Predict"]) == MAX_RETRIES + 1, name
 
 
+@pytest.mark.slow
 def test_keepalive_notices_a_server_that_has_gone_silent(launch, expected, server):
     nums = numbers(12_000, bound=99)
     resuming = [*REPLAYERS, "python export", "relay"]

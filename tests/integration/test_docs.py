@@ -61,6 +61,7 @@ def test_the_certificate_command_makes_one_that_works(spawn, tmp_path):
 
 
 @pytest.mark.parametrize("flags", [[], ["--server"]])
+@pytest.mark.slow
 def test_a_long_pipe_takes_solve_little_memory(server, flags):
     flags = flags and [*flags, server.address]
     block = "".join(f"{number}\n" for number in numbers(100_000)).encode()

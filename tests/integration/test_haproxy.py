@@ -63,6 +63,7 @@ def test_a_trace_resumes_after_its_replica_is_killed(stub, replicas):
     assert moves == survivor.moves(NUMS)
 
 
+@pytest.mark.slow
 def test_a_dead_replica_leaves_and_returns(spawn, haproxy, stub, replicas):
     predict(stub, 2)
     replicas[0].process.stop()
@@ -104,6 +105,7 @@ def test_an_early_refusal_keeps_its_reason(spawn, tmp_path, code):
 
 
 @pytest.mark.parametrize("language", CLIENTS)
+@pytest.mark.slow
 def test_clients_resume_a_stream_that_breaks_behind_haproxy(spawn, server, language):
     nums = numbers(12_000, bound=99)
     with Valve(server.address, limit=100_000) as valve:

@@ -80,11 +80,13 @@ def restart_under_traffic(spawn, replicas, target, options):
         caller.result()
 
 
+@pytest.mark.slow
 def test_behind_haproxy(spawn, replicas):
     haproxy = start_haproxy(spawn, *(replica.address for replica in replicas))
     restart_under_traffic(spawn, replicas, haproxy.address, [("grpc.enable_retries", 0)])
 
 
+@pytest.mark.slow
 def test_with_the_clients_own_balancing(spawn, replicas):
     target = "ipv4:" + ",".join(replica.address for replica in replicas)
     # gRPC would send the whole list as the authority, which is not a valid one.
@@ -92,6 +94,7 @@ def test_with_the_clients_own_balancing(spawn, replicas):
     restart_under_traffic(spawn, replicas, target, options)
 
 
+@pytest.mark.slow
 def test_streams_survive_the_connections_age(spawn):
     server = Server(spawn, flags=["--max-connection-age", "200ms"])
     with grpc.insecure_channel(server.address, [("grpc.http2.bdp_probe", 0)]) as channel:
