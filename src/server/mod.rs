@@ -28,6 +28,7 @@ use self::{router::Router, telemetry::Metrics};
 use crate::service::Analyzer;
 
 const MAX_METRICS_CONNECTIONS: usize = 256;
+const HEAD_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub(crate) struct Config {
     pub(crate) analyzer: Analyzer,
@@ -82,7 +83,8 @@ pub(crate) async fn serve(
         let acceptor = Acceptor {
             handler: Box::new(move |it, _| ready(web::metrics_page(&it, &metrics)).boxed()),
             registry: Registry::new(MAX_METRICS_CONNECTIONS),
-            http: connections::http(stall_timeout),
+            // A scraper keeps its connection from one scrape to the next.
+            http: connections::http(stall_timeout, Duration::MAX),
             tls: None,
             stall_timeout,
             max_age: None,
@@ -91,7 +93,7 @@ pub(crate) async fn serve(
         metrics_port.spawn(acceptor.serve(listeners));
     }
     connections::announce(&listeners, is_secured);
-    let mut http = connections::http(stall_timeout);
+    let mut http = connections::http(stall_timeout, HEAD_TIMEOUT);
     if let Protocols::GrpcOnly = config.protocols {
         http = http.http2_only();
     } else if let Some(address) = listeners.iter().find_map(|listener| listener.ip) {

@@ -21,8 +21,8 @@ use crate::service::{self, Analyzer, Call, Connection, Event, Protocol, Refusal,
 /// Health and reflection requests are a few names long.
 const MAX_REQUEST_BYTES: usize = 4 << 10;
 
-type Reply = BoxFuture<'static, Response<Body>>;
-type TonicService = Box<dyn Fn(Call, Request<Body>) -> Reply + Send + Sync>;
+type Pending = BoxFuture<'static, Response<Body>>;
+type TonicService = Box<dyn Fn(Call, Request<Body>) -> Pending + Send + Sync>;
 
 pub(super) struct Router {
     pub(super) analyzer: Analyzer,
@@ -82,7 +82,7 @@ impl Router {
         })
     }
 
-    pub(super) fn route(&self, request: Request<Body>, connection: Arc<Connection>) -> Reply {
+    pub(super) fn route(&self, request: Request<Body>, connection: Arc<Connection>) -> Pending {
         let protocol = Protocol::of(request.headers());
         let is_grpc = protocol == Some(Protocol::Grpc) && request.version() == Version::HTTP_2;
         if is_grpc || self.is_grpc_only {
@@ -104,9 +104,9 @@ impl Router {
         request: Request<Body>,
         protocol: Option<Protocol>,
         connection: Arc<Connection>,
-    ) -> Reply {
+    ) -> Pending {
         let path = request.uri().path();
-        let is_call_path = path.split('/').filter(|it| !it.is_empty()).count() == 2;
+        let is_call_path = path.split('/').map(str::is_empty).eq([true, false, false]);
         let response = if let Some(page) = web::page(&request, &self.health) {
             page
         } else if request.method() != Method::POST && !is_call_path {
@@ -127,9 +127,12 @@ impl Router {
         request: Request<Body>,
         protocol: Option<Protocol>,
         connection: Arc<Connection>,
-    ) -> Reply {
+    ) -> Pending {
         let record = Record::start(&self.metrics, &request, protocol, connection.peer);
         let path = request.uri().path();
+        if path == health::CHECK {
+            self.health.poll();
+        }
         let method = service::method_at(path);
         let mut call = match self.accept(&request, protocol, method, &connection) {
             Ok(call) => call,
@@ -151,9 +154,6 @@ impl Router {
         if let Some(method) = method {
             return service::exchange(self.analyzer.clone(), call, method, request.into_body())
                 .boxed();
-        }
-        if path == health::CHECK {
-            self.health.poll();
         }
         let name = path.split('/').nth(1);
         let status = match self.tonic_services.iter().find(|it| Some(it.0) == name) {

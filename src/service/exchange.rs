@@ -31,6 +31,8 @@ pub(crate) async fn exchange(
                 permit.grow(envelope.len, envelope.later(), unread).await?;
                 let mut upload = Transfer::upload(&call.span);
                 let message = reader.only_message(envelope, &mut permit).await?;
+                // It may keep the message, which is otherwise freed once it is decoded.
+                drop(reader);
                 upload.bytes = message.len();
                 let (plan, permit) = envelope.count(message, permit, plan).await?;
                 upload.items = plan.numbers;

@@ -120,8 +120,6 @@ impl Reader {
             }
             _ => self.message(envelope).await?,
         };
-        // The message is to be freed as soon as it is decoded.
-        self.latest = None;
         match self.has_more().await? {
             true => Err(Error::malformed("more bytes follow its one message")),
             false => Ok(message),

@@ -225,3 +225,27 @@ async fn grpc_only_turns_the_rest_off() {
     );
     assert!(!server.log().contains("board"));
 }
+
+#[tokio::test]
+async fn other_methods_get_their_status_and_head_gets_no_body() {
+    let server = Server::start(&[]).await;
+    for version in VERSIONS {
+        let mut client = Http::connect(&server.address, version).await;
+        for (method, path, status) in [
+            ("HEAD", "/healthz", 200),
+            ("HEAD", "/board/main.js", 200),
+            ("HEAD", raw::PREDICT, 405),
+            ("POST", "/healthz", 405),
+            ("DELETE", "/board/main.js", 405),
+            ("GET", "/board/a/b", 404),
+            ("GET", "/a/b/", 404),
+        ] {
+            let reply = client.send((method, path), &[], Body::empty()).await;
+            assert_eq!(
+                (reply.status, reply.body.len()),
+                (status, 0),
+                "{method} {path}"
+            );
+        }
+    }
+}

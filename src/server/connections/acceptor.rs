@@ -5,7 +5,7 @@ use std::{io, pin::pin, sync::Arc};
 
 use futures_util::FutureExt;
 use futures_util::future::{Abortable, BoxFuture, OptionFuture};
-use http::{Request, Response, Version};
+use http::{Method, Request, Response, Version};
 use hyper::{body::Incoming, service::service_fn};
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
 use hyper_util::server::conn::auto::Builder;
@@ -21,8 +21,6 @@ use crate::server::reload::Current;
 use crate::service::{Connection, http2};
 
 const ACCEPT_BACKOFF: Duration = Duration::from_millis(250);
-/// The most time for an HTTP/1 head, from the end of the reply before it.
-const HEAD_TIMEOUT: Duration = Duration::from_secs(30);
 /// Bounds an HTTP/1 head, and the buffer that stays with its connection.
 const HTTP1_BUFFER_BYTES: usize = 40 << 10;
 
@@ -41,11 +39,14 @@ pub(in crate::server) struct Acceptor {
     pub(in crate::server) closing: CancellationToken,
 }
 
-/// For both versions of HTTP.
-pub(in crate::server) fn http(stall_timeout: Duration) -> Builder<TokioExecutor> {
+/// For both versions of HTTP. An HTTP/1 head has at most `head_timeout`, from the end of the reply before it.
+pub(in crate::server) fn http(
+    stall_timeout: Duration,
+    head_timeout: Duration,
+) -> Builder<TokioExecutor> {
     let mut http = Builder::new(TokioExecutor::new());
     (http.http1().timer(TokioTimer::new()))
-        .header_read_timeout(HEAD_TIMEOUT.min(max_silence(stall_timeout)))
+        .header_read_timeout(head_timeout.min(max_silence(stall_timeout)))
         .max_buf_size(HTTP1_BUFFER_BYTES);
     (http.http2().timer(TokioTimer::new()))
         .max_concurrent_streams(http2::MAX_STREAMS)
@@ -116,7 +117,11 @@ impl Acceptor {
             if request.version() < Version::HTTP_2 {
                 connection.http1_calls.get_or_init(TaskTracker::new);
             }
-            (self.handler)(request.map(Body::new), Arc::clone(&connection)).never_error()
+            let is_head = request.method() == Method::HEAD;
+            let response = (self.handler)(request.map(Body::new), Arc::clone(&connection));
+            // hyper leaves the body out only over HTTP/1.
+            let strip = move |body| if is_head { Body::empty() } else { body };
+            response.map(move |it| it.map(strip)).never_error()
         });
         let mut http = pin!(self.http.serve_connection(TokioIo::new(socket), service));
         tokio::select! {

@@ -28,7 +28,8 @@ pub(in crate::server) fn page(request: &Request<Body>, health: &Health) -> Optio
             false => content(StatusCode::SERVICE_UNAVAILABLE, TEXT, "NOT_SERVING\n"),
         }),
         path => {
-            let name = path.strip_prefix("/board/")?;
+            let name = path.strip_prefix("/board/");
+            let name = name.filter(|name| !name.is_empty() && !name.contains('/'))?;
             get(request, || match name.rsplit('.').next() {
                 Some("js") => file(name, "text/javascript; charset=utf-8"),
                 Some("css") => file(name, "text/css; charset=utf-8"),
@@ -61,8 +62,7 @@ pub(in crate::server) fn bare(status: StatusCode) -> Response<Body> {
 
 fn get(request: &Request<Body>, page: impl FnOnce() -> Response<Body>) -> Response<Body> {
     match *request.method() {
-        Method::GET => page(),
-        Method::HEAD => page().map(|_| Body::empty()),
+        Method::GET | Method::HEAD => page(),
         _ => {
             let mut response = bare(StatusCode::METHOD_NOT_ALLOWED);
             (response.headers_mut()).insert(ALLOW, HeaderValue::from_static("GET,HEAD"));
