@@ -21,7 +21,8 @@
 //! # Ok::<(), game_analyzer::Error>(())
 //! ```
 //!
-//! [`Solver`] takes decimals, any 64-bit integers and any length, in parts.
+//! [`Solver`] takes decimals, any 64-bit integers and any length, in parts. [`fuse`] tells why
+//! a line is best, and [`trace_variant`] plays circles and greedy players.
 //!
 //! | Feature | Adds |
 //! |---|---|
@@ -59,10 +60,16 @@ pub use game::{Decimal, Error, Move, Player, Position, Scores, Side};
 #[cfg(all(fuzzing, feature = "service"))]
 pub use rpc::conformance;
 pub use solver::{
-    Algorithm, Choice, Difficulty, Evaluation, Grade, Level, PlayerSummary, Prediction, Review,
-    ReviewedMove, Run, Runs, Solution, Solver, Stakes, Summary, Trace, choose_move, deal, evaluate,
-    explain, predict, predict_with, review, trace,
+    Algorithm, Block, Choice, Difficulty, Evaluation, Fused, Fusion, Grade, Level, PlayerSummary,
+    Prediction, Review, ReviewedMove, Run, Runs, Shape, Solution, Solver, Stakes, Strategy,
+    Summary, Trace, VariantTrace, choose_move, deal, evaluate, explain, fuse, predict,
+    predict_with, review, trace, trace_variant,
 };
+
+/// Tests the examples of this page.
+#[cfg(all(doctest, feature = "proto"))]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryPage;
 
 /// Settings under which a property test runs the same cases every time.
 #[cfg(test)]

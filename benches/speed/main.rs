@@ -1,7 +1,7 @@
 //! Ratios of speed, each measured side by side in one run. See `docs/performance.md`.
 //!
 //! ```text
-//! cargo bench --profile tuned --bench speed -- [solver] [small] [large] [streams] [latency] [sizes]
+//! cargo bench --profile tuned --bench speed -- [solver] [variants] [small] [large] [streams] [latency] [sizes]
 //! ```
 
 #[path = "../../tests/support/mod.rs"]
@@ -12,9 +12,12 @@ mod latency;
 mod measure;
 mod peers;
 mod requests;
+#[path = "../../src/solver/classic/rolling_row.rs"]
+mod rolling_row;
 mod sizes;
 mod solver;
 mod streams;
+mod variants;
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() {
@@ -27,7 +30,9 @@ async fn main() {
     {
         return peers::play(role);
     }
-    let parts = ["solver", "small", "large", "streams", "latency", "sizes"];
+    let parts = [
+        "solver", "variants", "small", "large", "streams", "latency", "sizes",
+    ];
     assert!(
         args.iter().all(|arg| parts.contains(&&**arg)),
         "the parts are {parts:?}"
@@ -37,6 +42,9 @@ async fn main() {
     measure::print_header();
     if wanted("solver") {
         solver::run().await;
+    }
+    if wanted("variants") {
+        variants::run().await;
     }
     if wanted("small") {
         calls::small().await;

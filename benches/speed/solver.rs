@@ -1,13 +1,11 @@
 //! The library, on one thread.
 
-#[path = "../../src/solver/classic/rolling_row.rs"]
-mod rolling_row;
-
 use std::hint::black_box;
 
 use game_analyzer::{Position, Side, predict, review};
 
 use crate::measure::{Target, compare, seconds};
+use crate::rolling_row;
 use crate::support::{random, random_moves, side};
 
 /// The published method: fuse with a stack, then take the larger end. It has
@@ -38,7 +36,7 @@ pub fn stack_loop(nums: &[i64]) -> i64 {
     lead
 }
 
-fn sorted(len: usize) -> Vec<i64> {
+pub fn sorted(len: usize) -> Vec<i64> {
     // Distinct, since equal neighbours would fuse.
     let mut nums = random(len);
     nums.sort_unstable();
@@ -49,7 +47,7 @@ fn sorted(len: usize) -> Vec<i64> {
 }
 
 /// Each number goes to one arm or the other at random.
-fn v_shaped(len: usize) -> Vec<i64> {
+pub fn v_shaped(len: usize) -> Vec<i64> {
     let (left, right): (Vec<_>, Vec<_>) = sorted(len)
         .into_iter()
         .zip(random_moves(len))

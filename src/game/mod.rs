@@ -71,6 +71,11 @@ impl Scores {
     pub fn margin(self) -> i64 {
         self.one - self.two
     }
+
+    /// Who wins if these are the final scores. A tie goes to player one.
+    pub fn winner(self) -> Player {
+        Player::winning(self.margin())
+    }
 }
 
 /// A move that has been made.
@@ -141,6 +146,22 @@ pub enum Error {
 }
 
 impl Error {
+    /// Fails if `method` does not take so many numbers.
+    pub(crate) fn check_length(
+        method: &'static str,
+        limit: usize,
+        numbers: usize,
+    ) -> Result<(), Self> {
+        if numbers > limit {
+            return Err(Self::TooLargeForAlgorithm {
+                method,
+                numbers,
+                limit,
+            });
+        }
+        Ok(())
+    }
+
     /// Fails unless there is a number for every move.
     pub(crate) fn check_moves(moves: usize, numbers: usize) -> Result<(), Self> {
         if moves > numbers {

@@ -72,6 +72,11 @@ impl Position {
         Player::at(self.ply())
     }
 
+    /// Where the first number that is left stands in the whole array.
+    pub(crate) fn start(&self) -> usize {
+        self.start
+    }
+
     /// The bytes of the whole array.
     pub(crate) fn heap_size(&self) -> usize {
         size_of_val(&self.nums[..])

@@ -2,7 +2,9 @@
 //!
 //! It stores *boundaries*: block `i` is `q[i] + q[i + 1]`. The alternating sum
 //! of any run of blocks is then a sum or difference of two boundaries, and
-//! fusing deletes boundaries without changing the others.
+//! fusing deletes boundaries without changing the others. Boundaries may wrap; blocks fit.
+
+use std::num::Wrapping;
 
 use super::{ends, fusion::is_peak};
 use crate::{game::Side, native::Avx2};
@@ -13,6 +15,8 @@ pub(super) struct Chain {
     left: usize,
     right: usize,
     lead: i64,
+    /// For each side, where the latest search for a block of that side ended.
+    found: [usize; 2],
     avx2: Option<Avx2>,
 }
 
@@ -22,7 +26,7 @@ impl Chain {
         let (left, right) = (room_left, room_left + valley.len());
         let mut q = vec![0; right + room_right + 1];
         for (i, block) in (left..).zip(valley) {
-            q[i + 1] = block - q[i];
+            q[i + 1] = block.wrapping_sub(q[i]);
         }
         let lead = ends::lead(valley);
         Self {
@@ -30,12 +34,36 @@ impl Chain {
             left,
             right,
             lead,
+            found: [right, left],
             avx2: Avx2::detect(),
         }
     }
 
     pub(super) fn lead(&self) -> i64 {
         self.lead
+    }
+
+    /// How many blocks it has.
+    pub(super) fn len(&self) -> usize {
+        self.right - self.left
+    }
+
+    /// Moves the blocks to the middle if an end has no room left, for a valley that also loses blocks.
+    #[inline(always)]
+    pub(super) fn make_room(&mut self) {
+        if self.left == 0 || self.right + 1 == self.q.len() {
+            let left = (self.q.len() - self.len()) / 2;
+            self.q.copy_within(self.left..=self.right, left);
+            (self.left, self.right) = (left, left + self.len());
+        }
+    }
+
+    /// It must have a block.
+    #[inline(always)]
+    pub(super) fn pop_left(&mut self) {
+        let block = self.q[self.left].wrapping_add(self.q[self.left + 1]);
+        self.left += 1;
+        self.toggle(Side::Left, block);
     }
 
     #[inline(always)]
@@ -50,32 +78,34 @@ impl Chain {
     #[inline(always)]
     fn push_left(&mut self, mut new: i64) {
         while let [a, b, c, ..] = self.q[self.left..=self.right]
-            && is_peak(new, a + b, b + c)
+            && let (end, inner) = (a.wrapping_add(b), b.wrapping_add(c))
+            && is_peak(new, end, inner)
         {
-            for block in [a + b, b + c] {
+            for block in [end, inner] {
                 self.left += 1;
                 self.toggle(Side::Left, block);
             }
-            new += c - a;
+            new += inner - end;
         }
         self.toggle(Side::Left, new);
-        self.q[self.left - 1] = new - self.q[self.left];
+        self.q[self.left - 1] = new.wrapping_sub(self.q[self.left]);
         self.left -= 1;
     }
 
     #[inline(always)]
     fn push_right(&mut self, mut new: i64) {
         while let [.., c, b, a] = self.q[self.left..=self.right]
-            && is_peak(c + b, b + a, new)
+            && let (end, inner) = (a.wrapping_add(b), b.wrapping_add(c))
+            && is_peak(inner, end, new)
         {
-            for block in [a + b, b + c] {
+            for block in [end, inner] {
                 self.right -= 1;
                 self.toggle(Side::Right, block);
             }
-            new += c - a;
+            new += inner - end;
         }
         self.toggle(Side::Right, new);
-        self.q[self.right + 1] = new - self.q[self.right];
+        self.q[self.right + 1] = new.wrapping_sub(self.q[self.right]);
         self.right += 1;
     }
 
@@ -100,26 +130,49 @@ impl Chain {
         };
         let k = match (self.avx2, farthest) {
             (Some(avx2), Some(q)) if let k @ ..8 = avx2.count_above(q, block) => k,
-            _ => gallop(blocks, |i| from_far_end(i) + from_far_end(i + 1) > block),
+            _ => {
+                let is_larger =
+                    |i: usize| from_far_end(i).wrapping_add(from_far_end(i + 1)) > block;
+                if blocks == 0 || is_larger(blocks - 1) {
+                    blocks
+                } else {
+                    // In a long valley, the next block of a side tends to be much like the last.
+                    let (far_end, found) = match side {
+                        Side::Left => (self.right, &mut self.found[0]),
+                        Side::Right => (self.left, &mut self.found[1]),
+                    };
+                    let k = gallop(
+                        far_end.abs_diff(*found).min(blocks - 1),
+                        blocks - 1,
+                        is_larger,
+                    );
+                    *found = if side == Side::Left {
+                        far_end - k
+                    } else {
+                        far_end + k
+                    };
+                    k
+                }
+            }
         };
-        let sign = if k % 2 == 0 { 1 } else { -1 };
-        let larger = from_far_end(0) - sign * from_far_end(k);
-        self.lead = (larger.wrapping_mul(2))
-            .wrapping_add(sign * block)
-            .wrapping_sub(self.lead);
+        let sign = Wrapping(if k % 2 == 0 { 1 } else { -1 });
+        let larger = Wrapping(from_far_end(0)) - sign * Wrapping(from_far_end(k));
+        self.lead = (larger + larger + sign * Wrapping(block) - Wrapping(self.lead)).0;
     }
 }
 
-/// The length of the prefix of `0..len` on which `holds` is true, in time
-/// logarithmic in that length.
+/// The length of the prefix of `0..=last` on which `holds` is true, which it is not at `last`.
+/// The time is logarithmic in the distance of that length from `guess`.
 #[inline(always)]
-fn gallop(len: usize, holds: impl Fn(usize) -> bool) -> usize {
-    let (mut low, mut high) = (0, 0);
-    while high < len && holds(high) {
-        low = high + 1;
-        high = 2 * high + 1;
+fn gallop(guess: usize, last: usize, holds: impl Fn(usize) -> bool) -> usize {
+    // The answer is within `low..=high`.
+    let (mut low, mut high, mut stride) = (guess, guess, 1);
+    while holds(high) {
+        (low, high, stride) = (high + 1, (high + stride).min(last), 2 * stride);
     }
-    high = high.min(len);
+    while low > 0 && !holds(low - 1) {
+        (low, high, stride) = (low.saturating_sub(stride), low - 1, 2 * stride);
+    }
     while low < high {
         let middle = low.midpoint(high);
         if holds(middle) {

@@ -1,10 +1,10 @@
 //! Both moves' margins at every ply of a given game, in O(n log n).
 
-use std::{hint::select_unpredictable, iter::Zip, vec};
+use std::{hint::select_unpredictable, iter::Zip, ops::Range, vec};
 
 use super::chain::Chain;
 use super::fusion::Valley;
-use super::{Checkpoint, STRIDE, try_trace};
+use super::{Checkpoint, STRIDE, line};
 use crate::game::{Error, Move, Player, Position, Scores, Side};
 use crate::native::{heap, vectorized};
 
@@ -121,7 +121,8 @@ impl EvaluatedMoves {
         position: &Position,
         checkpoint: Checkpoint<E>,
     ) -> Result<Self, E> {
-        let moves = Vec::from_iter(try_trace(position, checkpoint)?.map(|step| step.side));
+        let mut moves = Vec::with_capacity(position.remaining().len());
+        line::add_sides(position, &mut moves, checkpoint)?;
         let evaluations = try_evaluate(position, &moves, checkpoint)?;
         Ok(Self::new(position, moves, evaluations))
     }
@@ -166,14 +167,15 @@ pub(super) fn evaluate_into<E>(
     };
     // After taking left at any ply, what remains is what the same moves leave of
     // `nums[1..]`; likewise on the right. The fields first hold those leads.
-    leads(&nums[1..], earlier, checkpoint, |ply, _, lead| {
+    // One after the other, they take half the memory.
+    leads([&nums[1..]], earlier, checkpoint, |ply, _, [lead]| {
         evaluations[ply].margin_if_left = lead;
     })?;
     leads(
-        &nums[..nums.len() - 1],
+        [&nums[..nums.len() - 1]],
         earlier,
         checkpoint,
-        |ply, _, lead| {
+        |ply, _, [lead]| {
             evaluations[ply].margin_if_right = lead;
         },
     )?;
@@ -185,22 +187,23 @@ pub(super) fn evaluate_into<E>(
     Ok(position)
 }
 
-/// Reports the lead of what is left of `nums` after each count of `moves`, from all of them down
-/// to none, with the number that the next of them takes, or 0. Run backwards, the game only grows.
-pub(super) fn leads<E>(
-    nums: &[i64],
+/// Reports what is left of `arrays`, which are of one length, and its lead in each: after each
+/// count of `moves`, from all of them down to none. Run backwards, the game only grows.
+pub(super) fn leads<const N: usize, E>(
+    arrays: [&[i64]; N],
     moves: &[Side],
     checkpoint: Checkpoint<E>,
-    mut report: impl FnMut(usize, i64, i64),
+    mut report: impl FnMut(usize, Range<usize>, [i64; N]),
 ) -> Result<(), E> {
     let mut start = moves.iter().filter(|&&side| side == Side::Left).count();
-    let mut end = nums.len() - (moves.len() - start);
-    let mut chain = {
+    let mut end = arrays[0].len() - (moves.len() - start);
+    let mut chains = [(); N].map(|()| Chain::new(&[], 0, 0));
+    for (chain, nums) in chains.iter_mut().zip(arrays) {
         let mut valley = Valley::with_capacity(end - start);
         valley.try_extend(&nums[start..end], checkpoint)?;
-        Chain::new(valley.blocks(), start, nums.len() - end)
-    };
-    report(moves.len(), 0, chain.lead());
+        *chain = Chain::new(valley.blocks(), start, nums.len() - end);
+    }
+    report(moves.len(), start..end, chains.each_ref().map(Chain::lead));
     vectorized(
         #[inline(always)]
         move || {
@@ -208,11 +211,18 @@ pub(super) fn leads<E>(
                 if ply % STRIDE == 0 {
                     checkpoint()?;
                 }
-                let is_left = side == Side::Left;
-                (start, end) = (start - usize::from(is_left), end + usize::from(!is_left));
-                let number = nums[select_unpredictable(is_left, start, end - 1)];
-                chain.push(side, number);
-                report(ply, number, chain.lead());
+                if side == Side::Left {
+                    start -= 1;
+                    for (chain, nums) in chains.iter_mut().zip(arrays) {
+                        chain.push(Side::Left, nums[start]);
+                    }
+                } else {
+                    for (chain, nums) in chains.iter_mut().zip(arrays) {
+                        chain.push(Side::Right, nums[end]);
+                    }
+                    end += 1;
+                }
+                report(ply, start..end, chains.each_ref().map(Chain::lead));
             }
             Ok(())
         },

@@ -104,13 +104,13 @@ fn without_peak(blocks: &[i64]) -> usize {
 }
 
 /// What fusion works on: a bare value, or one that also knows its length.
-pub(super) trait Block: Copy {
+pub(super) trait Fusible: Copy {
     fn value(self) -> impl Ord;
 
     fn fuse(left: Self, peak: Self, right: Self) -> Self;
 }
 
-impl Block for i64 {
+impl Fusible for i64 {
     fn value(self) -> impl Ord {
         self
     }
@@ -121,7 +121,7 @@ impl Block for i64 {
 }
 
 /// The plain fusion loop: joins `more` to the right end of a valley, one by one.
-pub(super) fn stack<B: Block>(blocks: &mut Vec<B>, more: impl IntoIterator<Item = B>) {
+pub(super) fn stack<B: Fusible>(blocks: &mut Vec<B>, more: impl IntoIterator<Item = B>) {
     for mut new in more {
         while let [.., inner, end] = blocks[..]
             && is_peak(inner.value(), end.value(), new.value())

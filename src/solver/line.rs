@@ -2,10 +2,9 @@
 
 use std::ops::Range;
 
-use super::sieve::CHUNK;
-use super::spans::{Span, SpanSieve, play};
+use super::spans::{self, Span, play};
 use super::{Checkpoint, to_completion};
-use crate::game::{Move, Position, Side, Total};
+use crate::game::{Move, Position, Side};
 
 /// The moves of optimal play, made as they are asked for. See [`trace`].
 #[derive(Clone, Debug)]
@@ -28,12 +27,7 @@ pub fn trace(position: &Position) -> Trace {
 }
 
 pub(crate) fn try_trace<E>(position: &Position, checkpoint: Checkpoint<E>) -> Result<Trace, E> {
-    let mut valley = Vec::with_capacity(position.remaining().len());
-    let mut sieve = SpanSieve::new();
-    for chunk in position.remaining().chunks(CHUNK) {
-        checkpoint()?;
-        sieve.join(&mut valley, chunk, Total::of(chunk), 1);
-    }
+    let mut valley = spans::valley(position.remaining(), checkpoint)?;
     valley.shrink_to_fit();
     Ok(Trace {
         position: position.clone(),
@@ -42,6 +36,23 @@ pub(crate) fn try_trace<E>(position: &Position, checkpoint: Checkpoint<E>) -> Re
         side: Side::Left,
         left_in_block: 0,
     })
+}
+
+/// Adds the sides of the line from `position`, without making its moves.
+pub(super) fn add_sides<E>(
+    position: &Position,
+    sides: &mut Vec<Side>,
+    checkpoint: Checkpoint<E>,
+) -> Result<(), E> {
+    let valley = spans::valley(position.remaining(), checkpoint)?;
+    let mut left = 0..valley.len();
+    while let Some((side, block)) = play(&valley, &mut left) {
+        sides.push(side);
+        if block.len > 1 {
+            sides.resize(sides.len() + block.len as usize - 1, side);
+        }
+    }
+    Ok(())
 }
 
 impl Trace {

@@ -4,6 +4,7 @@
 //! the player to move takes from it. A *margin* is player one's final score
 //! minus player two's. `docs/solver.md` explains the methods.
 
+mod blocks;
 mod chain;
 mod classic;
 mod ends;
@@ -20,9 +21,11 @@ mod runs;
 mod sieve;
 mod spans;
 mod threads;
+mod variant;
 
 use std::convert::Infallible;
 
+pub use blocks::{Block, Fused, Fusion, fuse};
 pub use classic::{Algorithm, explain, predict_with};
 pub(crate) use classic::{check_explainable, try_predict_with};
 pub(crate) use evaluation::EvaluatedMoves;
@@ -40,6 +43,8 @@ pub use review::{Grade, PlayerSummary, Review, ReviewedMove, Summary, review};
 pub(crate) use review::{try_review, try_summarize};
 pub use runs::{Run, Runs};
 pub(crate) use threads::side_by_side;
+pub use variant::{Shape, Strategy, VariantTrace, trace_variant};
+pub(crate) use variant::{check_variant, try_trace_variant};
 
 /// Long work calls this every few thousand steps, and stops at its first
 /// error. The `try_*` functions take one; the public ones run to the end.

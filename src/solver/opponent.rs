@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Choice, predict, random::Random};
+use super::{Choice, predict, random::Random, variant::greedy_side};
 use crate::game::{Position, Side};
 
 /// An opponent's strength. Weaker levels err more often, and all are likelier
@@ -21,6 +21,8 @@ pub enum Level {
     /// No noise: it plays as [`trace`](crate::trace) does.
     #[default]
     Perfect,
+    /// Takes the larger end, and the left one on a tie. It is not on the scale of the others, and ignores the seed.
+    Greedy,
 }
 
 /// The move that an opponent of this `level` makes, in O(n), or `None` if the game is over.
@@ -36,7 +38,15 @@ impl Level {
         if position.remaining().len() == 1 {
             return choice.best_side;
         }
-        let noise = self.noise_in_ranges() * u128::from(position.range());
+        let ranges = match self {
+            Self::Beginner => 16,
+            Self::Easy => 4,
+            Self::Medium => 2,
+            Self::Hard => 1,
+            Self::Perfect => 0,
+            Self::Greedy => return greedy_side(position.remaining()),
+        };
+        let noise = ranges * u128::from(position.range());
         let mut random = Random::new(seed, 2 * position.ply() as u64);
         let [left, right] = [Side::Left, Side::Right].map(|side| {
             let lead = choice.player.signed(choice.evaluation.margin_if(side));
@@ -46,16 +56,6 @@ impl Level {
             Ordering::Greater => Side::Left,
             Ordering::Less => Side::Right,
             Ordering::Equal => choice.best_side,
-        }
-    }
-
-    fn noise_in_ranges(self) -> u128 {
-        match self {
-            Self::Beginner => 16,
-            Self::Easy => 4,
-            Self::Medium => 2,
-            Self::Hard => 1,
-            Self::Perfect => 0,
         }
     }
 }

@@ -34,7 +34,7 @@ impl Prediction {
 
     /// Who wins. A tie goes to player one.
     pub fn winner(&self) -> Player {
-        Player::winning(self.margin())
+        self.scores.winner()
     }
 
     /// What follows from `choice` in a game whose numbers sum to `sum`.

@@ -1,5 +1,7 @@
 //! Grades played moves against optimal play.
 
+use std::hint::select_unpredictable;
+
 use super::evaluation::{EvaluatedMoves, blanks, evaluate_into, leads};
 use super::{Checkpoint, Evaluation, Prediction, Stakes, side_by_side, try_predict};
 use crate::game::{Error, Move, Player, Position, Side};
@@ -42,6 +44,8 @@ pub struct PlayerSummary {
     pub mistake_count: usize,
     /// Moves graded [`Grade::Blunder`].
     pub blunder_count: usize,
+    /// Moves that had [`Stakes`]. Accuracy is the share of them that are neither mistakes nor blunders.
+    pub decision_count: usize,
 }
 
 /// The verdict on a whole game.
@@ -95,7 +99,7 @@ pub(crate) fn try_review<E: From<Error> + Send>(
     Ok(Review { summary, moves })
 }
 
-/// The summary alone, which needs no evaluation of the moves not played.
+/// The summary alone, which keeps no evaluation.
 pub(crate) fn try_summarize<E: From<Error> + Send>(
     position: &Position,
     moves: &[Side],
@@ -130,18 +134,12 @@ fn grade<E: From<Error>>(
     checkpoint: Checkpoint<E>,
 ) -> Result<Summary, E> {
     let end = evaluate_into(evaluations, position, moves, checkpoint)?;
-    let before = try_predict(position, checkpoint)?;
-    let (mut summary, mut best) = (
-        Summary::new(before, try_predict(&end, checkpoint)?),
-        before.margin(),
+    let mut summary = Summary::new(
+        try_predict(position, checkpoint)?,
+        try_predict(&end, checkpoint)?,
     );
-    for (ply, (evaluation, &side)) in (position.ply()..).zip(evaluations.iter().zip(moves)) {
-        let actual = evaluation.margin_if(side);
-        summary.add(
-            Player::at(ply),
-            std::mem::replace(&mut best, actual),
-            actual,
-        );
+    for (ply, (&evaluation, &side)) in (position.ply()..).zip(evaluations.iter().zip(moves)) {
+        summary.add(Player::at(ply), side, evaluation);
     }
     Ok(summary)
 }
@@ -154,28 +152,34 @@ fn summarize<E: From<Error>>(
     let end = position.after(moves)?;
     let after = try_predict(&end, checkpoint)?;
     let mut summary = Summary::new(try_predict(position, checkpoint)?, after);
-    let (first_ply, mut taken, mut actual) =
-        (position.ply(), end.scores().margin(), after.margin());
+    let (nums, Some((_, earlier))) = (position.remaining(), moves.split_last()) else {
+        return Ok(summary);
+    };
+    let (first_ply, mut taken) = (position.ply(), end.scores().margin());
+    // As in `evaluate_into`, these are what is left after taking left, and after taking right.
     leads(
-        position.remaining(),
-        moves,
+        [&nums[1..], &nums[..nums.len() - 1]],
+        earlier,
         checkpoint,
         #[inline(always)]
-        |count, number, lead| {
-            if count < moves.len() {
-                let player = Player::at(first_ply + count);
-                taken -= player.signed(number);
-                let best = taken + player.signed(lead);
-                summary.add(player, best, std::mem::replace(&mut actual, best));
-            }
+        |count, left, [after_left, after_right]| {
+            let (player, side) = (Player::at(first_ply + count), moves[count]);
+            let (first, last) = (nums[left.start], nums[left.end]);
+            taken -= player.signed(select_unpredictable(side == Side::Left, first, last));
+            let evaluation = Evaluation {
+                margin_if_left: taken + player.signed(first - after_left),
+                margin_if_right: taken + player.signed(last - after_right),
+            };
+            summary.add(player, side, evaluation);
         },
     )?;
     Ok(summary)
 }
 
-/// The grade and the points lost of a move that turns the margin `best` into `actual`.
-#[inline]
-fn verdict(best: i64, actual: i64) -> (Grade, i64) {
+/// The grade and the points lost of a move.
+#[inline(always)]
+fn verdict(player: Player, side: Side, evaluation: Evaluation) -> (Grade, i64) {
+    let (best, actual) = (evaluation.best_for(player), evaluation.margin_if(side));
     let grade = match Stakes::between(best, actual) {
         Stakes::None => Grade::Best,
         Stakes::Points => Grade::Mistake,
@@ -203,6 +207,7 @@ impl Summary {
             best_count: a.best_count + b.best_count,
             mistake_count: a.mistake_count + b.mistake_count,
             blunder_count: a.blunder_count + b.blunder_count,
+            decision_count: a.decision_count + b.decision_count,
         };
         Ok(Self {
             before: early.before,
@@ -212,10 +217,9 @@ impl Summary {
         })
     }
 
-    /// Counts a move that turns the margin `best` into `actual`.
     #[inline(always)]
-    fn add(&mut self, player: Player, best: i64, actual: i64) {
-        let (grade, lost) = verdict(best, actual);
+    fn add(&mut self, player: Player, side: Side, evaluation: Evaluation) {
+        let (grade, lost) = verdict(player, side, evaluation);
         let player = match player {
             Player::One => &mut self.player_one,
             Player::Two => &mut self.player_two,
@@ -224,6 +228,8 @@ impl Summary {
         player.best_count += usize::from(grade == Grade::Best);
         player.mistake_count += usize::from(grade == Grade::Mistake);
         player.blunder_count += usize::from(grade == Grade::Blunder);
+        player.decision_count +=
+            usize::from(evaluation.margin_if_left != evaluation.margin_if_right);
     }
 }
 
@@ -244,10 +250,7 @@ impl Iterator for Review {
     #[inline(always)]
     fn next(&mut self) -> Option<ReviewedMove> {
         let (played, evaluation) = self.moves.next()?;
-        let (grade, points_lost) = verdict(
-            evaluation.best_for(played.player),
-            evaluation.margin_if(played.side),
-        );
+        let (grade, points_lost) = verdict(played.player, played.side, evaluation);
         Some(ReviewedMove {
             played,
             evaluation,

@@ -2,10 +2,11 @@
 
 use std::ops::{Add, Mul, Range, Sub};
 
-use super::fusion::{Block, larger_end, stack};
-use super::sieve::{Sieve, TAG_BITS};
+use super::Checkpoint;
+use super::fusion::{Fusible, larger_end, stack};
+use super::sieve::{CHUNK, Sieve, TAG_BITS};
 use crate::game::{Side, Total};
-use crate::native::{Avx2, Word};
+use crate::native::{Avx2, Word, heap};
 
 /// The width in which blocks are kept: `i64` or `i128`.
 pub(super) trait Value:
@@ -23,7 +24,7 @@ pub(super) struct Span<N> {
     pub(super) len: u64,
 }
 
-impl<N: Value> Block for Span<N> {
+impl<N: Value> Fusible for Span<N> {
     fn value(self) -> impl Ord {
         self.value
     }
@@ -34,6 +35,16 @@ impl<N: Value> Block for Span<N> {
             len: left.len + peak.len + right.len,
         }
     }
+}
+
+/// It has room for a block for each number.
+pub(super) fn valley<E>(nums: &[i64], checkpoint: Checkpoint<E>) -> Result<Vec<Span<i64>>, E> {
+    let (mut valley, mut sieve) = (heap::buffer(nums.len()), SpanSieve::new());
+    for chunk in nums.chunks(CHUNK) {
+        checkpoint()?;
+        sieve.join(&mut valley, chunk, Total::of(chunk), 1);
+    }
+    Ok(valley)
 }
 
 /// Takes the block that is played next off `left`, the part of `valley` not yet played.
@@ -63,7 +74,7 @@ impl SpanSieve {
         Self(Sieve::new(Avx2::detect()))
     }
 
-    /// Joins up to [`CHUNK`](super::sieve::CHUNK) numbers to a valley, each multiplied by the positive `unit`.
+    /// Joins up to [`CHUNK`] numbers to a valley, each multiplied by the positive `unit`.
     pub(super) fn join<N: Value>(
         &mut self,
         valley: &mut Vec<Span<N>>,
@@ -96,7 +107,6 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::solver::sieve::CHUNK;
 
     proptest! {
         #![proptest_config(crate::seeded(300))]

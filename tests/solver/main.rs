@@ -1,6 +1,7 @@
 //! The library, held to an independent quadratic table.
 
 mod arrays;
+mod blocks;
 mod classic;
 mod incremental;
 mod opponents;
@@ -9,3 +10,4 @@ mod play;
 mod puzzles;
 mod review;
 mod stakes;
+mod variants;

@@ -12,6 +12,7 @@ fn check(nums: &[i64], oracle: &Oracle, moves: &[Side]) {
     let summary = reviewed.summary();
     assert_eq!(reviewed.len(), moves.len());
     let (mut lost, mut counts) = ([0i128; 2], [[0; 3]; 2]);
+    let mut decisions = [0; 2];
     for (ply, step) in reviewed.enumerate() {
         let (before, after) = (oracle.scores(&moves[..ply]), oracle.scores(&moves[..=ply]));
         let loss = before[ply % 2] - after[ply % 2];
@@ -25,6 +26,9 @@ fn check(nums: &[i64], oracle: &Oracle, moves: &[Side]) {
             (oracle.evaluation(&moves[..ply]), grade, loss),
             "{nums:?} played {moves:?}, ply {ply}"
         );
+        let [left, right] =
+            [Side::Left, Side::Right].map(|side| oracle.scores(&[&moves[..ply], &[side]].concat()));
+        decisions[ply % 2] += usize::from(left != right);
         lost[ply % 2] += loss;
         counts[ply % 2][grade as usize] += 1;
     }
@@ -38,6 +42,7 @@ fn check(nums: &[i64], oracle: &Oracle, moves: &[Side]) {
             ],
             counts[i]
         );
+        assert_eq!(player.decision_count, decisions[i]);
     }
     assert_eq!(summary.before, predict(&start));
     assert_eq!(summary.after.margin(), oracle.margin(moves));

@@ -35,27 +35,16 @@ impl Algorithm {
     pub(crate) fn check(self, numbers: usize) -> Result<(), Error> {
         match self {
             Self::Linear => Ok(()),
-            Self::Minimax => check_limit("the minimax algorithm", 24, numbers),
-            Self::Memoized => check_limit("the memoized algorithm", 2_000, numbers),
-            Self::Table => check_limit("the table algorithm", 2_000, numbers),
-            Self::RollingRow => check_limit("the rolling-row algorithm", 20_000, numbers),
+            Self::Minimax => Error::check_length("the minimax algorithm", 24, numbers),
+            Self::Memoized => Error::check_length("the memoized algorithm", 2_000, numbers),
+            Self::Table => Error::check_length("the table algorithm", 2_000, numbers),
+            Self::RollingRow => Error::check_length("the rolling-row algorithm", 20_000, numbers),
         }
     }
 }
 
 pub(crate) fn check_explainable(numbers: usize) -> Result<(), Error> {
-    check_limit("Explain", 500, numbers)
-}
-
-fn check_limit(method: &'static str, limit: usize, numbers: usize) -> Result<(), Error> {
-    if numbers > limit {
-        return Err(Error::TooLargeForAlgorithm {
-            method,
-            numbers,
-            limit,
-        });
-    }
-    Ok(())
+    Error::check_length("Explain", 500, numbers)
 }
 
 /// Like [`predict`](crate::predict), with the margins computed by `algorithm`.
