@@ -17,6 +17,7 @@ mod overload;
 mod replay;
 mod soak;
 mod stall;
+mod variants;
 
 #[tokio::main]
 async fn main() {
@@ -26,6 +27,7 @@ async fn main() {
         tokio::join!(replay::run(), async {
             for part in [
                 "overload",
+                "variants",
                 "stall",
                 "crowd",
                 "neighbour",
@@ -44,6 +46,7 @@ async fn main() {
 async fn run(part: &str) {
     match part {
         "overload" => overload::run().await,
+        "variants" => variants::run().await,
         "stall" => stall::run().await,
         "crowd" => crowd::run().await,
         "neighbour" => neighbour::run().await,

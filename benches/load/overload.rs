@@ -48,7 +48,7 @@ pub async fn run() {
     let played_out = |len| [zeros(len), field(2, &vec![1; len])].concat();
     let largest = frame(false, &zeros(10_000_000));
     let zipped = frame(true, &gzip(&zeros(10_000_000)));
-    let grpc: [(&str, &str, Bytes); 12] = [
+    let grpc: [(&str, &str, Bytes); 14] = [
         ("Predict, 10 million zeros", raw::PREDICT, largest.clone()),
         (
             "Predict, 10 million zeros, gzip",
@@ -57,6 +57,19 @@ pub async fn run() {
         ),
         ("Trace, 10 million zeros", raw::TRACE, largest.clone()),
         ("Trace, 10 million zeros, gzip", raw::TRACE, zipped.clone()),
+        (
+            "TraceVariant, a circle of 10 million zeros",
+            raw::TRACE_VARIANT,
+            frame(
+                false,
+                &[zeros(10_000_000), vec![2 << 3, 2, 5 << 3, 127]].concat(),
+            ),
+        ),
+        (
+            "TraceVariant, 20,000 zeros against greedy",
+            raw::TRACE_VARIANT,
+            frame(false, &[zeros(20_000), vec![2 << 3, 2, 4 << 3, 2]].concat()),
+        ),
         (
             "Review, 10 million zeros",
             raw::REVIEW,

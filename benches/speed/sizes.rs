@@ -3,7 +3,7 @@
 use bytes::Bytes;
 use game_analyzer::proto::{
     BatchPredictRequest, ChooseMoveRequest, DealRequest, Difficulty, ExplainRequest, Game,
-    ReviewRequest, TraceRequest,
+    ReviewRequest, Shape, TraceRequest, TraceVariantRequest,
 };
 
 use crate::measure::{median, seconds_of, show};
@@ -16,7 +16,7 @@ use crate::support::{Server, random, random_moves};
 type Row = (&'static str, [usize; 3], fn(usize) -> Bytes);
 
 const LONG: [usize; 3] = [100_000, 1_000_000, 10_000_000];
-const ROWS: [Row; 9] = [
+const ROWS: [Row; 10] = [
     ("Predict", LONG, predict_request),
     ("BatchPredict", LONG, |len| {
         let game = |nums: &[i64]| Game {
@@ -35,6 +35,14 @@ const ROWS: [Row; 9] = [
     ("Trace", LONG, |len| {
         framed(&TraceRequest {
             nums: random(len),
+            batch_size: 1_024,
+            ..Default::default()
+        })
+    }),
+    ("TraceVariant", LONG, |len| {
+        framed(&TraceVariantRequest {
+            nums: random(len),
+            shape: Shape::Circle.into(),
             batch_size: 1_024,
             ..Default::default()
         })

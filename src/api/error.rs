@@ -44,6 +44,8 @@ pub(crate) enum Error {
     GameOver,
     #[error("difficulty {0} is unknown")]
     UnknownDifficulty(i32),
+    #[error("{0} is {1}, which is unknown")]
+    UnknownVariant(&'static str, i32),
     #[error("the request is malformed: {0}")]
     Malformed(String),
     #[error("the request's JSON is not valid: {0}")]
@@ -130,6 +132,7 @@ impl Error {
             Self::Game(InvalidDeal { .. }) | Self::UnknownDifficulty(_) => {
                 (Code::InvalidArgument, "INVALID_DEAL")
             }
+            Self::UnknownVariant(..) => (Code::InvalidArgument, "UNKNOWN_VARIANT"),
             Self::Malformed(_) => (Code::Internal, "MALFORMED_REQUEST"),
             Self::InvalidJson(_) => (Code::InvalidArgument, "INVALID_JSON"),
             Self::InvalidHeader(_) => (Code::InvalidArgument, "INVALID_HEADER"),

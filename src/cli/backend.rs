@@ -3,15 +3,16 @@
 
 use std::iter;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::input::{Array, Long};
-use super::progress::Progress;
-use super::remote::{Remote, Resumable, Server};
+use super::remote::{Remote, Resumable, Server, review_with_stakes};
 use super::report::{NO_HEAD, NO_RESPONSE, refusal};
+use super::{Stream, progress::Progress};
 use crate::api::{Error, GO_ON, proto};
+use crate::game::Position;
 use crate::rpc::{self, Reply, Work, solve::Solve};
-use crate::wire::{Scan, Scanned, messages};
+use crate::wire::{Moves, Scan, Scanned, messages};
 
 /// Moves in a response from a server.
 const BATCH_SIZE: i32 = 1_000;
@@ -19,8 +20,6 @@ const BATCH_SIZE: i32 = 1_000;
 const PART_LENGTH: usize = 20_000;
 /// The most that a game may grow to in this process, so that an endless one is refused.
 const MAX_GROWTH: usize = 2 << 30;
-
-pub(super) type Stream<'a, T> = Box<dyn Iterator<Item = Result<T>> + 'a>;
 
 pub(super) struct Backend(Option<Remote>);
 
@@ -46,6 +45,22 @@ impl Backend {
         }
     }
 
+    /// Explain's blocks and fusions. In this process, the game may have any length.
+    pub(super) fn why(&self, request: proto::ExplainRequest) -> Result<proto::ExplainResponse> {
+        if self.0.is_none() {
+            let position = Position::new(request.nums).map_err(|it| refusal(Error::from(it)))?;
+            return Ok(rpc::explain::response(rpc::explain::without_table(
+                &position,
+            )));
+        }
+        let response = self.explain(request)?;
+        ensure!(
+            response.blocks.is_empty() == response.rows.is_empty(),
+            "the server is too old to tell why; leave out --server"
+        );
+        Ok(response)
+    }
+
     pub(super) fn deal(&self, request: proto::DealRequest) -> Result<proto::DealResponse> {
         match &self.0 {
             Some(remote) => remote.unary(async |mut client| client.deal(request).await),
@@ -62,13 +77,21 @@ impl Backend {
             request.batch_size = BATCH_SIZE;
             return replay(remote, request, |it| (it.prediction, it.moves));
         }
-        let (prediction, mut moves) = rpc::trace::answer(request, GO_ON).map_err(refusal)?;
-        let moves = iter::from_fn(move || {
-            let mut next = None;
-            moves.take(1, |step| next = Some(step.played()));
-            next.map(|(played, choice)| Ok(messages::played_move(played, choice)))
-        });
-        Ok((messages::prediction(prediction), Box::new(moves)))
+        let (prediction, moves) = rpc::trace::answer(request, GO_ON).map_err(refusal)?;
+        Ok((messages::prediction(prediction), played_moves(moves)))
+    }
+
+    pub(super) fn trace_variant(
+        &self,
+        mut request: proto::TraceVariantRequest,
+    ) -> Result<(proto::Outcome, Stream<'_, proto::Move>)> {
+        let _progress = Progress::spinner("solving");
+        if let Some(remote) = &self.0 {
+            request.batch_size = BATCH_SIZE;
+            return replay(remote, request, |it| (it.outcome, it.moves));
+        }
+        let (outcome, moves) = rpc::trace_variant::answer(request, GO_ON).map_err(refusal)?;
+        Ok((messages::outcome(outcome), played_moves(moves)))
     }
 
     pub(super) fn review(
@@ -78,7 +101,12 @@ impl Backend {
         let _progress = Progress::spinner("solving");
         if let Some(remote) = &self.0 {
             request.batch_size = BATCH_SIZE;
-            return replay(remote, request, |it| (it.summary, it.moves));
+            let review = |request| {
+                replay(remote, request, |it: proto::ReviewResponse| {
+                    (it.summary, it.moves)
+                })
+            };
+            return review_with_stakes(request, review);
         }
         let (summary, moves) = rpc::review::answer(request, false, GO_ON).map_err(refusal)?;
         let moves = moves.into_iter().flatten().map(messages::reviewed_move);
@@ -136,6 +164,14 @@ fn replay<R: Resumable, H: 'static, M: 'static>(
     });
     let moves = first.into_iter().map(Ok).chain(later);
     Ok((head.context(NO_HEAD)?, Box::new(moves)))
+}
+
+fn played_moves(mut moves: Moves) -> Stream<'static, proto::Move> {
+    Box::new(iter::from_fn(move || {
+        let mut next = None;
+        moves.take(1, |step| next = Some(step.played()));
+        next.map(|(played, choice)| Ok(messages::played_move(played, choice)))
+    }))
 }
 
 fn solve_here(

@@ -12,6 +12,9 @@ use std::process::ExitCode;
 
 use self::report::{Fatal, Usage, tell};
 
+/// Parts of an answer, as they come.
+type Stream<'a, T> = Box<dyn Iterator<Item = anyhow::Result<T>> + 'a>;
+
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {
     match commands::run() {

@@ -54,6 +54,7 @@ fn level(value: i32) -> Result<Level, Error> {
         Ok(proto::Level::Medium) => Level::Medium,
         Ok(proto::Level::Hard) => Level::Hard,
         Ok(proto::Level::Unspecified | proto::Level::Perfect) => Level::Perfect,
+        Ok(proto::Level::Greedy) => Level::Greedy,
         Err(_) => return Err(Error::UnknownLevel(value)),
     })
 }

@@ -1,4 +1,4 @@
-//! Explain: the dynamic-programming table of a small game.
+//! Explain: why the line of a small game is best, and its dynamic-programming table.
 
 use super::method::{Rpc, Work};
 use super::{
@@ -7,7 +7,7 @@ use super::{
 };
 use crate::api::{Error, proto};
 use crate::wire::{Repeated, Scan, Scanned, messages};
-use crate::{game::Position, solver, solver::Prediction};
+use crate::{game::Position, solver, solver::Fused, solver::Prediction};
 
 pub(super) struct Explain;
 
@@ -22,13 +22,13 @@ impl Rpc for Explain {
     /// A long array is refused.
     const BYTES_PER_NUMBER: usize = 0;
 
-    /// The table, and the reply encoded and compressed.
+    /// The table and the fusions, and the reply encoded and compressed.
     fn cost(request: &Scanned<Self::Request>) -> Result<Cost, Error> {
         let numbers = request.size.numbers;
         solver::check_explainable(numbers)?;
         let cells = numbers * (numbers + 1) / 2;
         Ok(Cost {
-            bytes: 48 * cells + 64 * numbers,
+            bytes: 48 * cells + 512 * numbers,
             steps: 20 * cells,
         })
     }
@@ -40,14 +40,34 @@ impl Rpc for Explain {
     }
 }
 
-pub(crate) fn answer(request: proto::ExplainRequest) -> Result<(Prediction, Vec<Vec<i64>>), Error> {
-    let position = Position::new(request.nums)?;
-    Ok((solver::predict(&position), solver::explain(&position)?))
+pub(crate) struct Explanation {
+    prediction: Prediction,
+    fused: Fused,
+    table: Vec<Vec<i64>>,
 }
 
-pub(crate) fn response((prediction, rows): (Prediction, Vec<Vec<i64>>)) -> proto::ExplainResponse {
+pub(crate) fn answer(request: proto::ExplainRequest) -> Result<Explanation, Error> {
+    let position = Position::new(request.nums)?;
+    Ok(Explanation {
+        table: solver::explain(&position)?,
+        ..without_table(&position)
+    })
+}
+
+/// It takes any length.
+pub(crate) fn without_table(position: &Position) -> Explanation {
+    Explanation {
+        prediction: solver::predict(position),
+        fused: solver::fuse(position),
+        table: Vec::new(),
+    }
+}
+
+pub(crate) fn response(it: Explanation) -> proto::ExplainResponse {
     proto::ExplainResponse {
-        prediction: Some(messages::prediction(prediction)),
-        rows: Vec::from_iter(rows.into_iter().map(|leads| proto::TableRow { leads })),
+        prediction: Some(messages::prediction(it.prediction)),
+        rows: Vec::from_iter(it.table.into_iter().map(|leads| proto::TableRow { leads })),
+        blocks: Vec::from_iter(it.fused.blocks.into_iter().map(messages::block)),
+        fusions: Vec::from_iter(it.fused.fusions.into_iter().map(messages::fusion)),
     }
 }

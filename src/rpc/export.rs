@@ -1,13 +1,15 @@
-//! Export: the moves of many games as one Arrow table.
+//! Export: the moves or the results of many games as one Arrow table.
 
 use std::collections::VecDeque;
 
 use super::method::{Rpc, Work};
-use super::{cost::Cost, reply::Reply, review, trace, validate};
+use super::{cost::Cost, predict, reply::Reply, review, trace, validate};
 use crate::api::{Checkpoint, Error, proto};
 use crate::game::{Position, Total};
-use crate::solver::{self, EvaluatedMoves};
-use crate::wire::{Columns, Format, Moves, Part, Repeated, Scan, Scanned, Size, Table};
+use crate::solver::{self, EvaluatedMoves, Prediction};
+use crate::wire::{
+    Columns, Format, Moves, Part, Repeated, Scan, Scanned, Size, Table, results_stream,
+};
 
 /// A response as columns, as an Arrow message and stream, encoded and compressed.
 const COPIES_OF_A_RESPONSE: usize = 5;
@@ -28,6 +30,11 @@ impl Rpc for Export {
     /// The largest game's working memory, and the steps to check every game.
     fn cost(request: &Scanned<Self::Request>) -> Result<Cost, Error> {
         let (size, columns) = (request.size, columns(request.options.content)?);
+        let rows = if columns == Columns::Results {
+            size.games
+        } else {
+            size.numbers
+        };
         let largest = Size {
             numbers: size.largest_game,
             moves: size.largest_game.min(size.moves),
@@ -36,7 +43,8 @@ impl Rpc for Export {
         Ok(Cost {
             bytes: solving_cost(columns, largest).bytes
                 + size.games * (size_of::<Scanned<proto::Game>>() + size_of::<Waiting>())
-                + COPIES_OF_A_RESPONSE * columns.max_bytes(size.numbers),
+                + usize::from(columns == Columns::Results) * size.games * size_of::<Prediction>()
+                + COPIES_OF_A_RESPONSE * columns.max_bytes(rows),
             steps: 10 * size.numbers + GAME_STEPS * size.games,
         })
     }
@@ -91,12 +99,14 @@ fn columns(content: i32) -> Result<Columns, Error> {
         Ok(proto::Content::Unspecified | proto::Content::Line) => Columns::Moves,
         Ok(proto::Content::EvaluatedLine) => Columns::Evaluated,
         Ok(proto::Content::Review) => Columns::Graded,
+        Ok(proto::Content::Result) => Columns::Results,
         Err(_) => return Err(Error::UnknownContent(content)),
     })
 }
 
 fn solving_cost(columns: Columns, game: Size) -> Cost {
     match columns {
+        Columns::Results => predict::fusion_cost(game),
         Columns::Moves => trace::line_cost(game),
         Columns::Evaluated | Columns::Graded => review::evaluation_cost(game),
     }
@@ -106,6 +116,7 @@ fn row_count(columns: Columns, game: Size) -> usize {
     match columns {
         Columns::Moves | Columns::Evaluated => game.numbers - game.moves,
         Columns::Graded => game.moves,
+        Columns::Results => 1,
     }
 }
 
@@ -142,6 +153,7 @@ impl Waiting {
         let proto::Game { nums, played } = self.game.decode(checkpoint)?;
         let (sides, start) = (validate::sides(played)?, Position::new(nums)?);
         let mut moves = match columns {
+            Columns::Results => Moves::None,
             Columns::Moves => Moves::Line(solver::try_trace(&start.after(&sides)?, checkpoint)?),
             Columns::Evaluated => {
                 Moves::Evaluated(EvaluatedMoves::of_line(&start.after(&sides)?, checkpoint)?)
@@ -169,9 +181,33 @@ impl Rows {
         &mut self,
         checkpoint: Checkpoint,
     ) -> Result<proto::ExportResponse, Error> {
-        let mut wanted = self.left.min(self.columns.max_rows());
+        let rows = self.left.min(self.columns.max_rows());
+        (self.left, self.has_begun) = (self.left - rows, true);
+        let stream = match self.columns {
+            Columns::Results => self.results(rows, checkpoint),
+            _ => self.moves(rows, checkpoint),
+        };
+        Ok(proto::ExportResponse {
+            arrow_stream: stream?.into(),
+            remaining_row_count: self.left as i64,
+        })
+    }
+
+    fn results(&mut self, rows: usize, checkpoint: Checkpoint) -> Result<Vec<u8>, Error> {
+        let (mut games, mut results) = (Vec::with_capacity(rows), Vec::with_capacity(rows));
+        for Waiting { index, game, .. } in self.waiting.drain(..rows) {
+            checkpoint()?;
+            games.push(index);
+            results.push(predict::answer(
+                game.decode(checkpoint)?.into(),
+                checkpoint,
+            )?);
+        }
+        results_stream(games, &results).map_err(Error::internal)
+    }
+
+    fn moves(&mut self, mut wanted: usize, checkpoint: Checkpoint) -> Result<Vec<u8>, Error> {
         let mut table = Table::new(self.columns, wanted);
-        (self.left, self.has_begun) = (self.left - wanted, true);
         while wanted > 0 {
             let (game, mut moves) = match self.current.take() {
                 Some(current) => current,
@@ -185,10 +221,7 @@ impl Rows {
             wanted -= count;
             self.current = (moves.len() > 0).then_some((game, moves));
         }
-        Ok(proto::ExportResponse {
-            arrow_stream: table.into_stream().map_err(Error::internal)?.into(),
-            remaining_row_count: self.left as i64,
-        })
+        table.into_stream().map_err(Error::internal)
     }
 }
 
@@ -225,6 +258,10 @@ impl Reply for Rows {
     }
 
     fn moves_left(&self) -> usize {
-        self.left
+        if self.columns == Columns::Results {
+            0
+        } else {
+            self.left
+        }
     }
 }

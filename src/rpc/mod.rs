@@ -17,6 +17,7 @@ mod reply;
 pub(crate) mod review;
 pub(crate) mod solve;
 pub(crate) mod trace;
+pub(crate) mod trace_variant;
 mod validate;
 
 pub(crate) use cost::Cost;
@@ -34,4 +35,5 @@ pub(crate) static METHODS: &[Method] = &[
     Method::server_stream::<export::Export>("Export"),
     Method::unary::<choose_move::ChooseMove>("ChooseMove"),
     Method::unary::<deal::Deal>("Deal"),
+    Method::server_stream::<trace_variant::TraceVariant>("TraceVariant"),
 ];

@@ -3,9 +3,10 @@
 //! Counts become `int32`. No message has more than `i32::MAX` numbers.
 
 use crate::api::proto;
-use crate::game::{Move, Player, Side};
+use crate::game::{Move, Player, Scores, Side};
 use crate::solver::{
-    Evaluation, Grade, PlayerSummary, Prediction, ReviewedMove, Solution, Summary,
+    Block, Evaluation, Fusion, Grade, PlayerSummary, Prediction, ReviewedMove, Solution, Stakes,
+    Summary,
 };
 
 fn player(player: Player) -> i32 {
@@ -19,6 +20,15 @@ pub(crate) fn side(side: Side) -> i32 {
     i32::from(match side {
         Side::Left => proto::Side::Left,
         Side::Right => proto::Side::Right,
+    })
+}
+
+#[inline(always)]
+pub(crate) fn stakes(stakes: Stakes) -> i32 {
+    i32::from(match stakes {
+        Stakes::None => proto::Stakes::None,
+        Stakes::Points => proto::Stakes::Points,
+        Stakes::Game => proto::Stakes::Game,
     })
 }
 
@@ -40,6 +50,32 @@ pub(crate) fn prediction(prediction: Prediction) -> proto::Prediction {
         next_player: next.map(|next| player(next.player)).unwrap_or_default(),
         best_side: next.map(|next| side(next.best_side)).unwrap_or_default(),
         evaluation: next.map(|next| evaluation(next.evaluation)),
+    }
+}
+
+pub(crate) fn outcome(scores: Scores) -> proto::Outcome {
+    proto::Outcome {
+        winner: player(scores.winner()),
+        tied: scores.margin() == 0,
+        margin: scores.margin(),
+        player_one_score: scores.one,
+        player_two_score: scores.two,
+    }
+}
+
+pub(crate) fn block(block: Block) -> proto::Block {
+    proto::Block {
+        start: block.start as i32,
+        length: block.length as i32,
+        worth: block.worth,
+    }
+}
+
+pub(crate) fn fusion(fusion: Fusion) -> proto::Fusion {
+    proto::Fusion {
+        left: Some(block(fusion.left)),
+        peak: Some(block(fusion.peak)),
+        right: Some(block(fusion.right)),
     }
 }
 
@@ -78,6 +114,7 @@ pub(crate) fn reviewed_move(step: ReviewedMove) -> proto::ReviewedMove {
             Grade::Blunder => proto::Grade::Blunder,
         }),
         points_lost: step.points_lost,
+        stakes: stakes(step.evaluation.stakes()),
     }
 }
 
@@ -87,6 +124,7 @@ pub(crate) fn summary(summary: Summary) -> proto::ReviewSummary {
         best_count: player.best_count as i32,
         mistake_count: player.mistake_count as i32,
         blunder_count: player.blunder_count as i32,
+        decision_count: player.decision_count as i32,
     };
     proto::ReviewSummary {
         before: Some(prediction(summary.before)),

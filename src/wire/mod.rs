@@ -15,7 +15,7 @@ use serde::Serialize;
 
 pub(crate) use self::compression::Encoding;
 pub(crate) use self::moves::{
-    Columns, MAX_BATCH_BYTES, MAX_MOVE_BYTES, Moves, Table, write_json_move,
+    Columns, MAX_BATCH_BYTES, MAX_MOVE_BYTES, Moves, Table, results_stream, write_json_move,
 };
 pub(crate) use self::scan::{MAX_GAMES, Part, Repeated, Scan, Scanned, Size};
 use crate::api::Error;

@@ -10,8 +10,11 @@ mod export;
 mod files;
 mod games;
 mod long;
+mod older_server;
 mod output;
 mod remote;
+mod variants;
+mod why;
 
 use std::process::Stdio;
 

@@ -15,6 +15,12 @@ async fn a_server_gives_the_same_output_and_the_same_errors() {
         "review 1 5 233 7 --played RRL",
         "review 1 5 233 7 --played RRL --summary-only",
         "explain 1 5 2",
+        "why 6 4 9.5 -7 1 5",
+        "why []",
+        "predict 2 8 1 10 9 --circle --greedy two",
+        "trace 2 8 1.5 10 9 --circle",
+        "trace 4 1 2 10 --greedy both",
+        "trace 9223372036854775807 1 --greedy one",
         "deal --seed 3 --length 9 --max-value 20 --difficulty hard",
         "deal --seed 3 --length 7",
         "trace 1.50 2.25 9.99 0.10 --evaluate",
@@ -36,6 +42,7 @@ async fn a_broken_stream_resumes_by_itself() {
     let request = serde_json::json!({ "nums": nums, "played": played }).to_string();
     for (command, input) in [
         ("trace", as_json(&nums)),
+        ("trace --circle", as_json(&nums)),
         ("export", as_json(&nums)),
         ("review", request.into_bytes()),
     ] {

@@ -17,7 +17,7 @@ from gameanalyzer.v1.game_analyzer_pb2_grpc import GameAnalyzerStub
 from support import TIMEOUT, numbers
 
 SERVICE = "gameanalyzer.v1.GameAnalyzer"
-STREAMS = ["Trace", "Review", "Export", "Solve"]
+STREAMS = ["Trace", "TraceVariant", "Review", "Export", "Solve"]
 GAME = {"nums": [1, 5, str(2**53 + 1), -7], "played": ["SIDE_RIGHT"]}
 CALLS = [
     ("Predict", GAME),
@@ -26,6 +26,7 @@ CALLS = [
     ("BatchPredict", {"games": [GAME, {"played": [1]}]}),
     ("Trace", GAME | {"evaluate": True}),
     ("Trace", {"nums": numbers(3_000), "batchSize": 500}),
+    ("TraceVariant", {"nums": numbers(9), "shape": "SHAPE_CIRCLE", "playerTwo": "STRATEGY_GREEDY"}),
     ("Review", GAME),
     ("Explain", {"nums": numbers(40)}),
     ("Export", {"games": [GAME]}),
@@ -35,6 +36,7 @@ CALLS = [
     ("Predict", {"nums": [1], "algorithm": 99}),
     ("BatchPredict", {"games": [{}] * 10_001}),
     ("Trace", {"batchSize": -1}),
+    ("TraceVariant", {"shape": 3}),
     ("Review", {"played": [1]}),
     ("ChooseMove", {}),
     ("Deal", {"length": 3}),

@@ -155,6 +155,8 @@ async fn review_grades_moves_and_sums_them_up() {
         grades,
         [(Grade::Blunder, 222), (Grade::Best, 0), (Grade::Mistake, 4)]
     );
+    let stakes = Vec::from_iter(response.moves.iter().map(ReviewedMove::stakes));
+    assert_eq!(stakes, [Stakes::Game, Stakes::Game, Stakes::Points]);
     assert_eq!(
         response.moves[0].played_move.unwrap().evaluation,
         evaluation(222, -222)
@@ -172,9 +174,11 @@ async fn review_grades_moves_and_sums_them_up() {
         best_count: 0,
         mistake_count: 1,
         blunder_count: 1,
+        decision_count: 2,
     };
     let two = PlayerSummary {
         best_count: 1,
+        decision_count: 1,
         ..Default::default()
     };
     assert_eq!(
@@ -288,6 +292,14 @@ async fn explain_returns_the_table() {
         .await
         .unwrap()
         .into_inner();
+    let block = |start, length, worth| Block {
+        start,
+        length,
+        worth,
+    };
+    let [left, peak, right] = [(0, 1), (1, 5), (2, 2)].map(|(at, it)| Some(block(at, 1, it)));
+    assert_eq!(response.fusions, [Fusion { left, peak, right }]);
+    assert_eq!(response.blocks, [block(0, 3, -2)]);
     let rows: Vec<_> = response.rows.into_iter().map(|row| row.leads).collect();
     assert_eq!(rows, [vec![1, 4, -2], vec![5, 3], vec![2]]);
     assert_eq!(response.prediction.unwrap().margin, -2);

@@ -45,6 +45,7 @@ fn batch(response: &ExportResponse) -> RecordBatch {
 
 fn cell(column: &dyn Array, row: usize) -> String {
     match column.data_type() {
+        DataType::Boolean => column.as_boolean().value(row).to_string(),
         DataType::Int8 => column.as_primitive::<Int8Type>().value(row).to_string(),
         DataType::Int32 => column.as_primitive::<Int32Type>().value(row).to_string(),
         DataType::Int64 => column.as_primitive::<Int64Type>().value(row).to_string(),
@@ -267,14 +268,14 @@ async fn a_bad_game_refuses_the_call_by_its_index() {
             "the request takes 7 numbers",
         ),
     ] {
-        for content in CONTENTS {
+        for content in CONTENTS.into_iter().chain([Content::Result]) {
             let request = request(&[good.clone(), good.clone(), bad.clone()], content, 0);
             let status = assert_error(client.export(request).await, code, reason);
             assert!(status.message().starts_with(start), "{status:?}");
         }
     }
     for (content, skip_rows, reason) in [
-        (4, 0, "UNKNOWN_CONTENT"),
+        (5, 0, "UNKNOWN_CONTENT"),
         (-1, 0, "UNKNOWN_CONTENT"),
         (0, -1, "INVALID_SKIP_ROWS"),
         (0, i64::MAX, "INVALID_SKIP_ROWS"),
@@ -318,4 +319,62 @@ async fn rows_are_made_as_they_are_read_in_the_memory_of_one_game() {
         1_000_000
     );
     server.idle().await;
+}
+
+#[tokio::test]
+async fn results_are_those_of_predict_and_resume_anywhere() {
+    use game_analyzer::proto::{BatchPredictRequest, batch_result::Outcome};
+    let server = Server::start(&[]).await;
+    let mut client = server.client().await;
+    let (nums, moves) = (random(10_020), random_moves(10_020));
+    let mut games = Vec::from_iter(
+        (2..10_000).map(|i| game(&nums[i..][..i % 7], &moves[i..][..(i % 7).min(i % 3)])),
+    );
+    games.extend([game(&[1, 1], &[]), game(&[i64::MAX], &[])]);
+    let batch_request = BatchPredictRequest {
+        games: games.clone(),
+    };
+    let results = client
+        .batch_predict(batch_request)
+        .await
+        .unwrap()
+        .into_inner()
+        .results;
+    let expected = Vec::from_iter(results.into_iter().enumerate().map(|(game, result)| {
+        let Some(Outcome::Prediction(it)) = result.outcome else {
+            panic!("{result:?}")
+        };
+        let (one, two) = (it.player_one_score, it.player_two_score);
+        let side = ["none", "left", "right"][it.best_side as usize];
+        format!(
+            "{game} {} {} {} {one} {two} {side}",
+            it.winner, it.tied, it.margin
+        )
+    }));
+    for skip in [0, 1, 7_000, 10_000] {
+        let rows = exported(&mut client, request(&games, Content::Result, skip)).await;
+        assert_eq!(rows, expected[skip..]);
+    }
+    let past = client
+        .export(request(&games, Content::Result, 10_001))
+        .await;
+    assert_error(past, Code::InvalidArgument, "INVALID_SKIP_ROWS");
+    assert_eq!(server.metric(&["moves_streamed_total"]).await, 0.0);
+
+    let empty = collect(client.export(request(&[], Content::Result, 0)).await).await;
+    let schema = batch(&empty[0]).schema();
+    let columns = (schema.fields().iter())
+        .map(|it| format!("{} {} {}", it.name(), it.data_type(), it.is_nullable()));
+    assert_eq!(
+        Vec::from_iter(columns),
+        [
+            "game Int32 false",
+            "winner Int8 false",
+            "tied Boolean false",
+            "margin Int64 false",
+            "player_one_score Int64 false",
+            "player_two_score Int64 false",
+            "best_side Dictionary(Int8, Utf8) false"
+        ]
+    );
 }

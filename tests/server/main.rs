@@ -35,6 +35,7 @@ mod standard;
 mod timers;
 #[cfg(unix)]
 mod unix_sockets;
+mod variants;
 mod web;
 
 use game_analyzer::proto::{PredictRequest, TraceRequest};

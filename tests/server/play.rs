@@ -13,7 +13,7 @@ async fn each_level_moves_as_the_library_does_and_tells_the_outcome() {
     let server = Server::start(&[]).await;
     let mut client = server.client().await;
     let nums = random(15);
-    for (level, known) in (0..).zip([Perfect, Beginner, Easy, Medium, Hard, Perfect]) {
+    for (level, known) in (0..).zip([Perfect, Beginner, Easy, Medium, Hard, Perfect, Greedy]) {
         let (mut position, mut played) = (Position::new(nums.clone()).unwrap(), Vec::new());
         let mut moves = Vec::new();
         while let Some(expected) = choose_move(&position, known, 7) {
@@ -75,7 +75,7 @@ async fn wrong_requests_name_their_cause() {
     let server = Server::start(&[]).await;
     let mut client = server.client().await;
     for (played, level, reason) in [
-        (vec![], 6, "UNKNOWN_LEVEL"),
+        (vec![], 7, "UNKNOWN_LEVEL"),
         (vec![1], 1, "GAME_OVER"),
         (vec![1, 1], 1, "TOO_MANY_MOVES"),
         (vec![3], 1, "INVALID_SIDE"),

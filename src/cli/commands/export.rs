@@ -21,7 +21,7 @@ const NUMBERS_IN_A_CALL: usize = 1_000_000;
 pub(super) struct Export {
     #[command(flatten)]
     played: Played,
-    /// Which moves and columns the table has
+    /// Which rows and columns the table has
     #[arg(long, default_value = "line")]
     content: Content,
     /// Write to this file instead of standard output
@@ -44,6 +44,8 @@ enum Content {
     EvaluatedLine = proto::Content::EvaluatedLine as isize,
     /// The played moves, graded
     Review = proto::Content::Review as isize,
+    /// One row for each game: who wins, and with which move
+    Result = proto::Content::Result as isize,
 }
 
 impl Export {

@@ -12,6 +12,8 @@ mod review;
 mod serve;
 mod solve;
 mod trace;
+mod variant;
+mod why;
 
 use clap::Parser;
 
@@ -31,7 +33,7 @@ Exit status: 0 for an answer, whoever wins; 1 for a failure; 2 for wrong usage."
 enum Command {
     /// Tell who wins under optimal play, and with which move
     #[command(
-        after_help = "Examples:\n  game-analyzer predict 1 -5 2\n  game-analyzer predict --file scores.csv --column points --played LR"
+        after_help = "Examples:\n  game-analyzer predict 1 -5 2\n  game-analyzer predict --file scores.csv --column points --played LR\n  game-analyzer predict 2 8 1 10 9 --circle --greedy two"
     )]
     Predict(predict::Predict),
     /// Play the game optimally, move by move
@@ -39,6 +41,9 @@ enum Command {
         after_help = "Examples:\n  game-analyzer trace 1 5 233 7 --evaluate\n  seq 1000000 | game-analyzer trace --json | head"
     )]
     Trace(trace::Trace),
+    /// Tell why the optimal line is best, step by step
+    #[command(after_help = "Example:\n  game-analyzer why 6 4 9 7 1 5")]
+    Why(why::Why),
     /// Grade the moves of a played game
     #[command(
         after_help = "Examples:\n  game-analyzer review 1 5 233 7 --played RRLL\n  game-analyzer review --file request.json --summary-only"
@@ -49,7 +54,7 @@ enum Command {
         after_help = "Examples:\n  game-analyzer solve 1.50 2.25 9.99 0.10\n  generate-numbers | game-analyzer solve"
     )]
     Solve(solve::Solve),
-    /// Write the moves of games as one table: CSV, or an Arrow file
+    /// Write the moves or the results of games as one table: CSV, or an Arrow file
     #[command(
         after_help = "Examples:\n  game-analyzer export 1 5 233 7\n  game-analyzer export --file games.jsonl --content review --output moves.arrow"
     )]
@@ -80,6 +85,7 @@ pub(super) fn run() -> anyhow::Result<()> {
     match Command::parse() {
         Command::Predict(command) => command.run(),
         Command::Trace(command) => command.run(),
+        Command::Why(command) => command.run(),
         Command::Review(command) => command.run(),
         Command::Solve(command) => command.run(),
         Command::Export(command) => command.run(),

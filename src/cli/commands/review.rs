@@ -30,8 +30,7 @@ impl Review {
                     );
                 }
                 let table = print::MoveTable::new(&nums, out.places, true);
-                // The accuracy in the text needs the moves.
-                let summary_only = self.summary_only && self.common.json;
+                let summary_only = self.summary_only;
                 let count = if summary_only { 0 } else { played.len() };
                 let request = proto::ReviewRequest {
                     nums,
@@ -47,13 +46,7 @@ impl Review {
                         ..Default::default()
                     }),
                     (true, false) => moves.try_for_each(|step| out.json(&step?)),
-                    (false, _) => print::review(
-                        out,
-                        (!self.summary_only).then_some(&table),
-                        &summary,
-                        moves,
-                        count,
-                    ),
+                    (false, _) => print::review(out, &table, &summary, moves, count),
                 }
             },
         )

@@ -5,13 +5,13 @@ use anyhow::{Context, Result};
 
 use super::table::{self, MoveTable};
 use super::words::{self, counted, player, side, verdict};
-use super::{accuracy::Accuracy, chart::Chart, output::Output};
-use crate::api::proto::{self, Player, Side};
+use super::{chart::Chart, output::Output};
+use crate::api::proto::{self, Side};
 use crate::cli::report::{NO_HEAD, NO_RESPONSE};
 
-const BOLD: Style = Style::new().bold();
+pub(super) const BOLD: Style = Style::new().bold();
 
-fn headline(out: &mut Output, prediction: &proto::Prediction) -> Result<()> {
+pub(super) fn headline(out: &mut Output, prediction: &proto::Prediction) -> Result<()> {
     let places = out.places;
     let opening = match prediction.evaluation {
         Some(_) => "With optimal play,",
@@ -45,19 +45,41 @@ pub(in crate::cli) fn trace(
     moves: impl Iterator<Item = Result<proto::Move>>,
 ) -> Result<()> {
     headline(out, prediction)?;
-    if prediction.evaluation.is_some() {
-        out.line(format_args!("\n{BOLD}{}{BOLD:#}", table.header()))?;
-    }
-    for step in moves {
+    self::moves(out, table, moves)
+}
+
+/// `opening` starts the sentence.
+pub(in crate::cli) fn outcome(
+    out: &mut Output,
+    opening: &str,
+    outcome: &proto::Outcome,
+) -> Result<()> {
+    let scores = [outcome.player_one_score, outcome.player_two_score];
+    let result = words::result(
+        outcome.winner(),
+        scores.map(|score| out.places.exact(score)),
+    );
+    out.line(format_args!("{opening} {BOLD}{result}{BOLD:#}."))
+}
+
+pub(in crate::cli) fn moves(
+    out: &mut Output,
+    table: &MoveTable,
+    moves: impl Iterator<Item = Result<proto::Move>>,
+) -> Result<()> {
+    for (row, step) in moves.enumerate() {
+        if row == 0 {
+            out.line(format_args!("\n{BOLD}{}{BOLD:#}", table.header()))?;
+        }
         out.line(format_args!("{}", table.row(&step?)))?;
     }
     Ok(())
 }
 
-/// `moves` has `count` items. Without a `table`, they serve only the summary.
+/// `moves` has `count` items.
 pub(in crate::cli) fn review(
     out: &mut Output,
-    table: Option<&MoveTable>,
+    table: &MoveTable,
     summary: &proto::ReviewSummary,
     moves: impl Iterator<Item = Result<proto::ReviewedMove>>,
     count: usize,
@@ -66,28 +88,17 @@ pub(in crate::cli) fn review(
         summary.before.unwrap_or_default(),
         summary.after.unwrap_or_default(),
     );
-    let (table, places) = (table.filter(|_| count > 0), out.places);
-    let (mut chart, mut accuracies) = (
-        Chart::new(before.margin, count, places),
-        [Accuracy::default(); 2],
-    );
-    if let Some(table) = table {
+    let places = out.places;
+    if count > 0 {
+        let mut chart = Chart::new(before.margin, count, places);
         out.line(format_args!("{BOLD}{}  grade{BOLD:#}", table.header()))?;
-    }
-    for step in moves {
-        let step = step?;
-        let played = step.played_move.unwrap_or_default();
-        accuracies[usize::from(played.player() == Player::Two)].add(&step);
-        if let Some(table) = table {
-            out.line(format_args!(
-                "{}  {}",
-                table.row(&played),
-                table::grade(&step, places)
-            ))?;
+        for step in moves {
+            let step = step?;
+            let played = step.played_move.unwrap_or_default();
+            let grade = table::grade(&step, places);
+            out.line(format_args!("{}  {grade}", table.row(&played)))?;
             chart.add(&played);
         }
-    }
-    if table.is_some() {
         out.line(format_args!(
             "\nPlayer one's margin, were play optimal from each ply on:\n{chart}"
         ))?;
@@ -114,7 +125,8 @@ pub(in crate::cli) fn review(
             counted(places.exact(player.points_lost), "point"),
         ))?;
     }
-    let [one, two] = accuracies;
+    let [one, two] =
+        [summary.player_one, summary.player_two].map(|it| words::accuracy(it.unwrap_or_default()));
     out.line(format_args!(
         "Accuracy over the moves that had stakes: player one {one}, player two {two}."
     ))

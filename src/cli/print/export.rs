@@ -89,6 +89,7 @@ impl<'a> TableWriter<'a> {
         for (row, &places) in places.iter().enumerate() {
             for (index, column) in columns.iter().enumerate() {
                 match column.data_type() {
+                    DataType::Boolean => write!(out, "{}", column.as_boolean().value(row)),
                     DataType::Int8 => {
                         write!(out, "{}", column.as_primitive::<Int8Type>().value(row))
                     }

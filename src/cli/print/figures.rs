@@ -7,7 +7,7 @@ use serde_json::Value;
 use crate::game::Decimal;
 
 /// The JSON fields that hold points rather than counts.
-const FIELDS: [&str; 8] = [
+const FIELDS: [&str; 9] = [
     "leads",
     "margin",
     "marginIfLeft",
@@ -16,6 +16,7 @@ const FIELDS: [&str; 8] = [
     "playerTwoScore",
     "pointsLost",
     "value",
+    "worth",
 ];
 
 /// How many of each figure's digits belong after the point.

@@ -1,6 +1,5 @@
 //! Answers, for people and for programs.
 
-mod accuracy;
 mod answers;
 mod chart;
 mod export;
@@ -8,8 +7,10 @@ mod figures;
 mod file;
 mod output;
 mod table;
+mod why;
 mod words;
 
-pub(super) use self::answers::{explanation, prediction, review, solution, trace};
+pub(super) use self::answers::{explanation, moves, outcome, prediction, review, solution, trace};
 pub(super) use self::export::{Format, TableWriter};
+pub(super) use self::why::why;
 pub(super) use self::{figures::Places, file::write_whole, output::Output, table::MoveTable};

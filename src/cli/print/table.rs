@@ -4,10 +4,9 @@ use std::fmt::{self, Display};
 
 use anstyle::{AnsiColor, Style};
 
+use super::figures::Places;
 use super::words::{player, side};
-use super::{accuracy::stakes, figures::Places};
-use crate::api::proto::{self, Grade};
-use crate::solver::Stakes;
+use crate::api::proto::{self, Grade, Stakes};
 
 const MISTAKE: Style = AnsiColor::Yellow.on_default();
 const ONLY_WIN: Style = AnsiColor::Green.on_default();
@@ -88,7 +87,7 @@ pub(super) fn grade(step: &proto::ReviewedMove, places: Places) -> impl Display 
     fmt::from_fn(move |f| match step.grade() {
         Grade::Blunder => write!(f, "{BLUNDER}?? blunder, loses {lost}{BLUNDER:#}"),
         Grade::Mistake => write!(f, "{MISTAKE}? mistake, loses {lost}{MISTAKE:#}"),
-        Grade::Best if stakes(step) == Stakes::Game => {
+        Grade::Best if step.stakes() == Stakes::Game => {
             write!(f, "{ONLY_WIN}best! the only winning move{ONLY_WIN:#}")
         }
         Grade::Best => f.write_str("best"),

@@ -30,3 +30,14 @@ pub(super) fn counted(count: impl Display, noun: &str) -> String {
     let count = count.to_string();
     format!("{count} {noun}{}", if count == "1" { "" } else { "s" })
 }
+
+/// How often a player chose right, where the choice mattered.
+pub(super) fn accuracy(player: proto::PlayerSummary) -> String {
+    let decisions = i64::from(player.decision_count);
+    let best = decisions - i64::from(player.mistake_count) - i64::from(player.blunder_count);
+    // Rounded down, so that only faultless play has 100%.
+    match (100 * best).checked_div(decisions) {
+        Some(percent) => format!("{percent}% ({best} of {decisions})"),
+        None => "had none".to_owned(),
+    }
+}

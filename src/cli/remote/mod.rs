@@ -4,6 +4,9 @@ mod advice;
 mod connection;
 mod options;
 mod resume;
+mod stakes;
 mod upload;
 
-pub(super) use self::{connection::Remote, options::Server, resume::Resumable};
+pub(super) use self::{
+    connection::Remote, options::Server, resume::Resumable, stakes::review_with_stakes,
+};

@@ -31,6 +31,19 @@ impl Resumable for proto::TraceRequest {
     }
 }
 
+impl Resumable for proto::TraceVariantRequest {
+    type Response = proto::TraceVariantResponse;
+
+    async fn call(self, mut client: Client) -> Call<Self::Response> {
+        client.trace_variant(self).await
+    }
+
+    fn pass(&mut self, response: &Self::Response) -> i64 {
+        self.resume_after_ply = self.nums.len() as i32 - response.remaining_move_count;
+        response.remaining_move_count.into()
+    }
+}
+
 impl Resumable for proto::ReviewRequest {
     type Response = proto::ReviewResponse;
 
@@ -54,6 +67,7 @@ impl Resumable for proto::ExportRequest {
     fn pass(&mut self, response: &Self::Response) -> i64 {
         let rows = |game: &proto::Game| match self.content() {
             proto::Content::Review => game.played.len(),
+            proto::Content::Result => 1,
             _ => game.nums.len().saturating_sub(game.played.len()),
         };
         self.skip_rows =

@@ -52,7 +52,7 @@ impl Metrics {
         let seconds = HistogramVec::new(seconds, &labels[..3])?;
         let moves_streamed = IntCounter::new(
             "game_analyzer_moves_streamed_total",
-            "Moves sent by Trace, Review and Export.",
+            "Moves sent by Trace, TraceVariant, Review and Export.",
         )?;
         let reload_failing = IntGauge::new(
             "game_analyzer_reload_failing",

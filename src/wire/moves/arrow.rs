@@ -1,15 +1,17 @@
-//! Encodes moves as an Arrow IPC stream. Users store these tables, so a
+//! Encodes moves, or results, as an Arrow IPC stream. Users store these tables, so a
 //! column's name, place and type never change.
 
 use std::sync::Arc;
 
 use arrow_array::{
-    ArrayRef, Int8Array, Int8DictionaryArray, Int32Array, Int64Array, RecordBatch, StringArray,
+    ArrayRef, BooleanArray, Int8Array, Int8DictionaryArray, Int32Array, Int64Array, RecordBatch,
+    StringArray,
 };
 use arrow_ipc::writer::StreamWriter;
 use arrow_schema::ArrowError;
 
 use super::{Moves, Step};
+use crate::solver::Prediction;
 
 /// The API allows 1 MiB, but buffers that large are mapped anew for each stream,
 /// and faulting their pages in takes as long as all the rest.
@@ -19,12 +21,14 @@ const HEADER_BYTES: usize = 8 << 10;
 
 // The dictionaries. Each is in the order of the solver's enum.
 const SIDES: [&str; 2] = ["left", "right"];
+const BEST_SIDES: [&str; 3] = ["left", "right", "none"];
 const GRADES: [&str; 3] = ["best", "mistake", "blunder"];
 const STAKES: [&str; 3] = ["none", "points", "game"];
 
-/// Which columns a table has. Each kind has those of the one before it.
+/// Which columns a table has. Each kind of moves has those of the one before it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Columns {
+    Results,
     Moves,
     Evaluated,
     Graded,
@@ -34,6 +38,7 @@ impl Columns {
     /// With two for the bitmaps that say that no value is null.
     fn row_bytes(self) -> usize {
         2 + match self {
+            Self::Results => 31,
             Self::Moves => 38,
             Self::Evaluated => 54,
             Self::Graded => 64,
@@ -51,7 +56,7 @@ impl Columns {
     }
 }
 
-/// Rows on their way into one stream. All must be filled.
+/// Moves on their way into one stream. All must be filled.
 pub(crate) struct Table {
     columns: Columns,
     filled: usize,
@@ -131,18 +136,11 @@ impl Table {
 
     /// A complete stream: the schema, the dictionaries and the rows.
     pub(crate) fn into_stream(self) -> Result<Vec<u8>, ArrowError> {
-        let stream = Vec::with_capacity(self.columns.max_bytes(self.game.len()));
-        let int32 = |values: Vec<i32>| Arc::new(Int32Array::from(values)) as ArrayRef;
-        let int64 = |values: Vec<i64>| Arc::new(Int64Array::from(values)) as ArrayRef;
-        let words = |keys: Vec<i8>, words: &[&str]| {
-            let words = Arc::new(StringArray::from(words.to_vec()));
-            Int8DictionaryArray::try_new(keys.into(), words)
-                .map(|array| Arc::new(array) as ArrayRef)
-        };
+        let capacity = self.columns.max_bytes(self.game.len());
         let mut arrays = vec![
             ("game", int32(self.game)),
             ("ply", int32(self.ply)),
-            ("player", Arc::new(Int8Array::from(self.player))),
+            ("player", int8(self.player)),
             ("side", words(self.side, &SIDES)?),
             ("index", int32(self.index)),
             ("value", int64(self.value)),
@@ -162,10 +160,52 @@ impl Table {
                 ("stakes", words(self.stakes, &STAKES)?),
             ]);
         }
-        let never_null = arrays.into_iter().map(|(name, array)| (name, array, false));
-        let batch = RecordBatch::try_from_iter_with_nullable(never_null)?;
-        let mut writer = StreamWriter::try_new(stream, batch.schema_ref())?;
-        writer.write(&batch)?;
-        writer.into_inner()
+        stream(arrays, capacity)
     }
+}
+
+/// A complete stream of the games with these indexes.
+pub(crate) fn results_stream(
+    games: Vec<i32>,
+    results: &[Prediction],
+) -> Result<Vec<u8>, ArrowError> {
+    let small = |value: fn(&Prediction) -> i8| Vec::from_iter(results.iter().map(value));
+    let figures = |value: fn(&Prediction) -> i64| int64(results.iter().map(value).collect());
+    let tied = Vec::from_iter(results.iter().map(|it| it.margin() == 0));
+    let best_sides = small(|it| it.next.map_or(2, |next| next.best_side as i8));
+    let arrays = vec![
+        ("game", int32(games)),
+        ("winner", int8(small(|it| it.winner() as i8 + 1))),
+        ("tied", Arc::new(BooleanArray::from(tied))),
+        ("margin", figures(Prediction::margin)),
+        ("player_one_score", figures(|it| it.scores.one)),
+        ("player_two_score", figures(|it| it.scores.two)),
+        ("best_side", words(best_sides, &BEST_SIDES)?),
+    ];
+    stream(arrays, Columns::Results.max_bytes(results.len()))
+}
+
+fn stream(arrays: Vec<(&str, ArrayRef)>, capacity: usize) -> Result<Vec<u8>, ArrowError> {
+    let never_null = arrays.into_iter().map(|(name, array)| (name, array, false));
+    let batch = RecordBatch::try_from_iter_with_nullable(never_null)?;
+    let mut writer = StreamWriter::try_new(Vec::with_capacity(capacity), batch.schema_ref())?;
+    writer.write(&batch)?;
+    writer.into_inner()
+}
+
+fn int8(values: Vec<i8>) -> ArrayRef {
+    Arc::new(Int8Array::from(values))
+}
+
+fn int32(values: Vec<i32>) -> ArrayRef {
+    Arc::new(Int32Array::from(values))
+}
+
+fn int64(values: Vec<i64>) -> ArrayRef {
+    Arc::new(Int64Array::from(values))
+}
+
+fn words(keys: Vec<i8>, words: &[&str]) -> Result<ArrayRef, ArrowError> {
+    let words = Arc::new(StringArray::from(words.to_vec()));
+    Ok(Arc::new(Int8DictionaryArray::try_new(keys.into(), words)?))
 }

@@ -66,5 +66,11 @@ fn write_reviewed_move(step: &proto::ReviewedMove, out: &mut Vec<u8>) {
     put!(out, r#"{"playedMove":"#);
     write_move(&step.played_move.unwrap_or_default(), out);
     put!(out, r#","grade":""#, (step.grade().as_str_name()));
-    put!(out, r#"","pointsLost":""#, { step.points_lost }, r#""}"#);
+    put!(out, r#"","pointsLost":""#, { step.points_lost });
+    put!(
+        out,
+        r#"","stakes":""#,
+        (step.stakes().as_str_name()),
+        r#""}"#
+    );
 }

@@ -7,13 +7,13 @@ mod protobuf;
 use prost::Message;
 use serde::Serialize;
 
-pub(crate) use self::arrow::{Columns, Table};
+pub(crate) use self::arrow::{Columns, Table, results_stream};
 pub(crate) use self::json::write_move as write_json_move;
 pub(crate) use self::protobuf::{MAX_BATCH_BYTES, MAX_MOVE_BYTES};
 use super::Format;
 use crate::api::Error;
 use crate::game::Move;
-use crate::solver::{EvaluatedMoves, Evaluation, Review, ReviewedMove, Trace};
+use crate::solver::{EvaluatedMoves, Evaluation, Review, ReviewedMove, Trace, VariantTrace};
 
 /// Moves that the solver makes as they are asked for.
 pub(crate) enum Moves {
@@ -21,6 +21,7 @@ pub(crate) enum Moves {
     Line(Trace),
     Evaluated(EvaluatedMoves),
     Graded(Review),
+    Variant(VariantTrace),
 }
 
 /// One of [`Moves`].
@@ -47,6 +48,7 @@ impl Moves {
             Self::Line(moves) => moves.len(),
             Self::Evaluated(moves) => moves.len(),
             Self::Graded(moves) => moves.len(),
+            Self::Variant(moves) => moves.len(),
         }
     }
 
@@ -57,6 +59,7 @@ impl Moves {
             Self::Line(moves) => moves.heap_size(),
             Self::Evaluated(moves) => moves.heap_size(),
             Self::Graded(moves) => moves.heap_size(),
+            Self::Variant(moves) => moves.heap_size(),
         }
     }
 
@@ -66,6 +69,11 @@ impl Moves {
         match self {
             Self::None => {}
             Self::Line(moves) => {
+                for (_, played) in (0..count).zip(moves) {
+                    visit(Step::Played(played, None));
+                }
+            }
+            Self::Variant(moves) => {
                 for (_, played) in (0..count).zip(moves) {
                     visit(Step::Played(played, None));
                 }

@@ -177,6 +177,7 @@ impl TinyMessage for proto::ReviewedMove {
         out.message(1, self.played_move.as_ref());
         out.variant(2, self.grade);
         out.int(3, self.points_lost);
+        out.variant(4, self.stakes);
     }
 }
 

@@ -34,7 +34,7 @@ proptest! {
     #[test]
     fn the_bytes_are_those_of_prost(
         n in prop::array::uniform8(number()),
-        kinds in prop::array::uniform3(0..4),
+        kinds in prop::array::uniform4(0..4),
         evaluated: bool,
     ) {
         let played = proto::Move {
@@ -47,7 +47,7 @@ proptest! {
             player_two_score: n[4],
             evaluation: evaluated.then_some(proto::Evaluation { margin_if_left: n[5], margin_if_right: n[6] }),
         };
-        let reviewed = proto::ReviewedMove { played_move: Some(played), grade: kinds[2], points_lost: n[7] };
+        let reviewed = proto::ReviewedMove { played_move: Some(played), grade: kinds[2], points_lost: n[7], stakes: kinds[3] };
         prop_assert_eq!(encoded(&played), played.encode_to_vec());
         prop_assert_eq!(encoded(&reviewed), reviewed.encode_to_vec());
     }
