@@ -2,7 +2,7 @@
 //!
 //! tonic's generated server allocates, inflates and decodes a request on an
 //! async thread before any handler could refuse it or charge it to a budget.
-//! This one hands the unread body to [`exchange`] instead.
+//! This one hands the unread body to [`exchange()`] instead.
 
 use std::task::{Context, Poll};
 use std::{convert::Infallible, fmt, sync::Arc};
