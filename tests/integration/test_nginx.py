@@ -101,6 +101,7 @@ def fetch(address, path, body=None, kind="application/json"):
         return reply.status, reply.getheader("content-type"), reply.read()
 
 
+@pytest.mark.slow
 def test_a_large_predict(nginx, direct):
     request = pb.PredictRequest(nums=NUMS)
     request.MergeFromString(request.SerializeToString() * 9)
@@ -108,6 +109,7 @@ def test_a_large_predict(nginx, direct):
     assert nginx.stub.Predict(request, timeout=TIMEOUT) == direct.Predict(request, timeout=TIMEOUT)
 
 
+@pytest.mark.slow
 def test_a_solve_is_passed_on_as_it_comes_and_may_exceed_any_message(nginx, replicas, direct):
     part = pb.SolveRequest(nums=NUMS[:200_000])
     parts = [part] * 150
