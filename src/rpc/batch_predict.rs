@@ -7,7 +7,8 @@ use super::{
     reply::{Reply, Single},
 };
 use crate::api::proto::batch_result::Outcome;
-use crate::api::{Checkpoint, Error, proto};
+use crate::api::{Error, proto};
+use crate::solver::Batch;
 use crate::wire::{Repeated, Scan, Scanned, messages};
 
 /// A game's counts, and its result as a message, encoded and compressed, with room for growth.
@@ -26,29 +27,27 @@ impl Rpc for BatchPredict {
 
     fn cost(request: &Scanned<Self::Request>) -> Result<Cost, Error> {
         let games = request.size.games;
-        let (bytes, steps) = (games * GAME_BYTES, games * 1_000);
+        let (bytes, steps) = (games * GAME_BYTES + Batch::memory(games), games * 1_000);
         Ok(predict::fusion_cost(request.size) + Cost { bytes, steps })
     }
 
     fn run(request: Scanned<Self::Request>, work: &Work) -> Result<impl Reply, Error> {
-        let games = request.games(work.checkpoint)?.into_iter();
-        let results = games.map(|game| result(game, work.checkpoint));
-        let results = results.collect::<Result<_, _>>()?;
+        let mut batch = Batch::with_capacity(request.size.games);
+        let mut results = Vec::with_capacity(request.size.games);
+        for game in request.games(work.checkpoint)? {
+            let outcome = match predict::add_to_batch(&mut batch, game, work.checkpoint) {
+                Ok(()) => None,
+                Err(error @ (Error::Game(_) | Error::InvalidSide { .. })) => {
+                    Some(Outcome::Failure(error.into()))
+                }
+                Err(error) => return Err(error),
+            };
+            results.push(proto::BatchResult { outcome });
+        }
+        let solved = results.iter_mut().filter(|it| it.outcome.is_none());
+        for (result, prediction) in solved.zip(batch.finish()) {
+            result.outcome = Some(Outcome::Prediction(messages::prediction(prediction)));
+        }
         Ok(Single::new(proto::BatchPredictResponse { results }))
     }
-}
-
-fn result(game: Scanned<proto::Game>, checkpoint: Checkpoint) -> Result<proto::BatchResult, Error> {
-    checkpoint()?;
-    let game = game.decode(checkpoint);
-    let outcome = Some(
-        match game.and_then(|game| predict::answer(game.into(), checkpoint)) {
-            Ok(prediction) => Outcome::Prediction(messages::prediction(prediction)),
-            Err(error @ (Error::Game(_) | Error::InvalidSide { .. })) => {
-                Outcome::Failure(error.into())
-            }
-            Err(error) => return Err(error),
-        },
-    );
-    Ok(proto::BatchResult { outcome })
 }

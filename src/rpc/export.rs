@@ -6,7 +6,7 @@ use super::method::{Rpc, Work};
 use super::{cost::Cost, predict, reply::Reply, review, trace, validate};
 use crate::api::{Checkpoint, Error, proto};
 use crate::game::{Position, Total};
-use crate::solver::{self, EvaluatedMoves, Prediction};
+use crate::solver::{self, Batch, EvaluatedMoves};
 use crate::wire::{
     Columns, Format, Moves, Part, Repeated, Scan, Scanned, Size, Table, results_stream,
 };
@@ -43,7 +43,7 @@ impl Rpc for Export {
         Ok(Cost {
             bytes: solving_cost(columns, largest).bytes
                 + size.games * (size_of::<Scanned<proto::Game>>() + size_of::<Waiting>())
-                + usize::from(columns == Columns::Results) * size.games * size_of::<Prediction>()
+                + usize::from(columns == Columns::Results) * Batch::memory(size.games)
                 + COPIES_OF_A_RESPONSE * columns.max_bytes(rows),
             steps: 10 * size.numbers + GAME_STEPS * size.games,
         })
@@ -194,16 +194,12 @@ impl Rows {
     }
 
     fn results(&mut self, rows: usize, checkpoint: Checkpoint) -> Result<Vec<u8>, Error> {
-        let (mut games, mut results) = (Vec::with_capacity(rows), Vec::with_capacity(rows));
+        let (mut games, mut batch) = (Vec::with_capacity(rows), Batch::with_capacity(rows));
         for Waiting { index, game, .. } in self.waiting.drain(..rows) {
-            checkpoint()?;
             games.push(index);
-            results.push(predict::answer(
-                game.decode(checkpoint)?.into(),
-                checkpoint,
-            )?);
+            predict::add_to_batch(&mut batch, game, checkpoint)?;
         }
-        results_stream(games, &results).map_err(Error::internal)
+        results_stream(games, &batch.finish()).map_err(Error::internal)
     }
 
     fn moves(&mut self, mut wanted: usize, checkpoint: Checkpoint) -> Result<Vec<u8>, Error> {

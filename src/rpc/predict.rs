@@ -7,7 +7,7 @@ use super::{
     validate,
 };
 use crate::api::{Checkpoint, Error, proto};
-use crate::solver::{self, Algorithm, Prediction, Predictor};
+use crate::solver::{self, Algorithm, Batch, Prediction, Predictor};
 use crate::wire::{Part, Repeated, Scan, Scanned, Size, messages};
 
 pub(super) struct Predict;
@@ -60,6 +60,26 @@ pub(crate) fn answer(
     let algorithm = parse_algorithm(request.algorithm)?;
     let position = validate::position(request.nums, request.played)?;
     solver::try_predict_with(&position, algorithm, checkpoint)
+}
+
+/// Adds one of many games. One that fails adds nothing.
+pub(super) fn add_to_batch(
+    batch: &mut Batch,
+    game: Scanned<proto::Game>,
+    checkpoint: Checkpoint,
+) -> Result<(), Error> {
+    checkpoint()?;
+    let predict = |game: Scanned<proto::Game>| answer(game.decode(checkpoint)?.into(), checkpoint);
+    if game.size.moves > 0 || game.size.numbers > Batch::MAX_LENGTH {
+        return predict(game).map(|prediction| batch.push_prediction(prediction));
+    }
+    let (mut nums, mut len) = ([0; Batch::MAX_LENGTH], 0);
+    game.read(Part::Whole, checkpoint, |_, more| {
+        nums[len..][..more.len()].copy_from_slice(more);
+        len += more.len();
+        Ok(())
+    })?;
+    batch.push(&nums[..len], || predict(game))
 }
 
 pub(crate) fn response(prediction: Prediction) -> proto::PredictResponse {

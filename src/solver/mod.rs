@@ -4,6 +4,7 @@
 //! the player to move takes from it. A *margin* is player one's final score
 //! minus player two's. `docs/solver.md` explains the methods.
 
+mod batch;
 mod blocks;
 mod chain;
 mod classic;
@@ -25,6 +26,7 @@ mod variant;
 
 use std::convert::Infallible;
 
+pub(crate) use batch::Batch;
 pub use blocks::{Block, Fused, Fusion, fuse};
 pub use classic::{Algorithm, explain, predict_with};
 pub(crate) use classic::{check_explainable, try_predict_with};

@@ -51,7 +51,7 @@ impl Prediction {
         }
     }
 
-    fn finished(scores: Scores) -> Self {
+    pub(super) fn finished(scores: Scores) -> Self {
         Self { scores, next: None }
     }
 }
