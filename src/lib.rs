@@ -37,21 +37,24 @@
 
 #[cfg(feature = "service")]
 mod admission;
-#[cfg(feature = "proto")]
+#[cfg(any(feature = "proto", feature = "_embed"))]
 mod api;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+#[cfg(feature = "_embed")]
+#[doc(hidden)]
+pub mod embed;
 mod game;
 mod native;
-#[cfg(feature = "service")]
+#[cfg(feature = "_embed")]
 mod rpc;
 #[cfg(feature = "cli")]
 mod server;
 #[cfg(feature = "service")]
 pub mod service;
 mod solver;
-#[cfg(feature = "service")]
+#[cfg(feature = "_embed")]
 mod wire;
 
 #[cfg(feature = "proto")]

@@ -1,15 +1,10 @@
-//! Every way a call can fail, and the one mapping to gRPC statuses.
+//! Every way a call can fail, with its code and reason.
 
-use std::{collections::HashMap, time::Duration};
-
-use tonic::{Code, Status, metadata::MetadataMap};
-use tonic_types::{ErrorDetails, StatusExt};
+use std::time::Duration;
 
 use super::proto;
 use crate::game;
 
-const DOMAIN: &str = "gameanalyzer";
-const RETRY_DELAY_MS: u64 = 1_000;
 const MAX_MESSAGE_BYTES: usize = 200;
 
 /// Called every few thousand steps of long work; an error stops the work.
@@ -64,6 +59,8 @@ pub(crate) enum Error {
     },
     #[error("the request inflates to more than the limit of {0} bytes")]
     InflatesTooFar(usize),
+    #[error("the work needs {0} bytes of memory, which this process cannot get")]
+    OutOfMemory(usize),
     #[error("the server is overloaded: no {0} is free; retry shortly")]
     Overloaded(&'static str),
     #[error("the server is shutting down, and waits no longer for this call")]
@@ -80,6 +77,19 @@ pub(crate) enum Error {
     Cancelled,
     #[error("the server failed: {0}")]
     Internal(String),
+}
+
+/// The gRPC status codes that errors have.
+enum Code {
+    Cancelled = 1,
+    InvalidArgument = 3,
+    DeadlineExceeded = 4,
+    ResourceExhausted = 8,
+    OutOfRange = 11,
+    Unimplemented = 12,
+    Internal = 13,
+    Unavailable = 14,
+    Unauthenticated = 16,
 }
 
 fn advice(error: &game::Error) -> &'static str {
@@ -138,7 +148,7 @@ impl Error {
             Self::InvalidHeader(_) => (Code::InvalidArgument, "INVALID_HEADER"),
             Self::UnsupportedProtocol(_) => (Code::Unimplemented, "UNSUPPORTED_PROTOCOL"),
             Self::UnsupportedEncoding(_) => (Code::Unimplemented, "UNSUPPORTED_ENCODING"),
-            Self::TooLarge { .. } | Self::InflatesTooFar(_) => {
+            Self::TooLarge { .. } | Self::InflatesTooFar(_) | Self::OutOfMemory(_) => {
                 (Code::ResourceExhausted, "REQUEST_TOO_LARGE")
             }
             Self::Overloaded(_) => (Code::Unavailable, "OVERLOADED"),
@@ -166,25 +176,11 @@ impl From<prost::DecodeError> for Error {
     }
 }
 
-impl From<Error> for Status {
-    fn from(error: Error) -> Self {
-        let (code, reason) = error.code_and_reason();
-        let mut details = ErrorDetails::with_error_info(reason, DOMAIN, HashMap::new());
-        let mut metadata = MetadataMap::new();
-        if let Error::Overloaded(_) = error {
-            details.set_retry_info(Some(Duration::from_millis(RETRY_DELAY_MS)));
-            // gRPC's built-in retries read only this.
-            metadata.insert("grpc-retry-pushback-ms", RETRY_DELAY_MS.into());
-        }
-        Self::with_error_details_and_metadata(code, error.message(), details, metadata)
-    }
-}
-
 impl From<Error> for proto::Failure {
     fn from(error: Error) -> Self {
         let (code, reason) = error.code_and_reason();
         Self {
-            code: code.into(),
+            code: code as i32,
             reason: reason.to_owned(),
             message: error.message(),
         }

@@ -1,10 +1,12 @@
 //! The contract with callers: the generated messages, and every error.
 
-#[cfg(feature = "service")]
+#[cfg(feature = "_embed")]
 mod error;
 pub mod proto;
-
 #[cfg(feature = "service")]
+mod status;
+
+#[cfg(feature = "_embed")]
 pub(crate) use error::{Checkpoint, Error, GO_ON};
 
 /// The encoded `FileDescriptorSet` of the `.proto`, for reflection.

@@ -1,9 +1,11 @@
 //! Bytes, in and out: counting and decoding requests, reading JSON, encoding answers, and compression.
 
+#[cfg(feature = "service")]
 mod compression;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod conformance;
 mod fields;
+#[cfg(feature = "service")]
 pub(crate) mod json;
 pub(crate) mod messages;
 mod moves;
@@ -13,6 +15,7 @@ mod varint;
 use prost::Message;
 use serde::Serialize;
 
+#[cfg(feature = "service")]
 pub(crate) use self::compression::Encoding;
 pub(crate) use self::moves::{
     Columns, MAX_BATCH_BYTES, MAX_MOVE_BYTES, Moves, Table, results_stream, write_json_move,

@@ -1,0 +1,125 @@
+//! The service without a socket: encoded requests in, encoded responses out, on the caller's thread.
+//!
+//! This is for `clients/python`, which is built from the same checkout. It may change in any release.
+
+use std::hint::black_box;
+
+use bytes::Bytes;
+
+pub use crate::api::proto;
+use crate::api::{Error, proto::Failure};
+use crate::game::Position;
+use crate::rpc::{self, Limits, METHODS, Plan, Work, solve::Solve};
+use crate::solver::{self, Batch};
+use crate::wire::{Format, results_stream};
+
+/// Plies and indexes are `int32`. Below that, only memory limits a game.
+pub const MAX_NUMBERS: usize = i32::MAX as usize;
+const LIMITS: Limits = Limits {
+    max_numbers: MAX_NUMBERS,
+};
+/// Less than this is taken without asking first.
+const SMALL_BYTES: usize = 1 << 20;
+
+/// Asked every few thousand steps whether to stop. Work that it stops fails as CANCELLED.
+pub type Stop<'a> = &'a (dyn Fn() -> bool + Sync);
+
+/// A call whose request has ended. It is over after its last response, or an error.
+pub struct Call(Stage);
+
+enum Stage {
+    Planned(Plan),
+    Replying(Box<dyn rpc::Reply>),
+    Failed,
+}
+
+impl Call {
+    /// Counts the request of any method but Solve.
+    pub fn new(method: &str, request: Bytes, stop: Stop) -> Result<Self, Failure> {
+        let named = METHODS.iter().find(|it| it.name == method);
+        let unknown = || Error::UnsupportedProtocol(format!("{method} takes no single request"));
+        let plan = named.and_then(|it| it.plan).ok_or_else(unknown)?;
+        let plan = plan(request, LIMITS, &checkpoint(stop))?;
+        Ok(Self(Stage::Planned(plan)))
+    }
+
+    /// Roughly, the nanoseconds that the next response takes.
+    pub fn next_steps(&self) -> usize {
+        match &self.0 {
+            Stage::Planned(plan) => plan.cost.steps,
+            Stage::Replying(reply) => reply.next_cost().map_or(0, |cost| cost.steps),
+            Stage::Failed => 0,
+        }
+    }
+
+    /// The next response, as protobuf.
+    pub fn next_response(&mut self, stop: Stop) -> Result<Vec<u8>, Failure> {
+        let mut reply = match std::mem::replace(&mut self.0, Stage::Failed) {
+            Stage::Planned(plan) => run(plan, stop)?,
+            Stage::Replying(reply) if reply.next_cost().is_some() => reply,
+            _ => return Err(Error::internal("the call is over").into()),
+        };
+        let mut response = Vec::new();
+        reply.write_next(Format::Protobuf, &checkpoint(stop), &mut response)?;
+        self.0 = Stage::Replying(reply);
+        Ok(response)
+    }
+}
+
+/// A call of Solve whose request has not ended.
+#[derive(Default)]
+pub struct Upload(Solve);
+
+impl Upload {
+    /// Adds the next message.
+    pub fn and(self, part: Bytes, stop: Stop) -> Result<Self, Failure> {
+        let plan = self.0.plan_part(part, LIMITS, &checkpoint(stop))?;
+        Ok(Self(run(plan, stop)?))
+    }
+
+    /// Ends the request.
+    pub fn end(self) -> Call {
+        Call(Stage::Planned(self.0.plan_reply()))
+    }
+}
+
+/// The Arrow stream of Export's results, for games that nobody has moved in.
+/// Small games are solved in less time than they would take to encode.
+pub fn results(games: &[&[i64]], stop: Stop) -> Result<Vec<u8>, Failure> {
+    let mut batch = Batch::with_capacity(games.len());
+    for (index, &nums) in games.iter().enumerate() {
+        let predict = || {
+            check_memory(2 * size_of_val(nums))?;
+            solver::try_predict(&Position::new(nums.to_vec())?, &checkpoint(stop))
+        };
+        (batch.push(nums, predict)).map_err(|error| Error::InGame(index, error.into()))?;
+    }
+    let predictions = batch.finish();
+    let indexes = (0..predictions.len() as i32).collect();
+    Ok(results_stream(indexes, &predictions).map_err(Error::internal)?)
+}
+
+fn run<T>(plan: Plan<T>, stop: Stop) -> Result<T, Error> {
+    check_memory(plan.cost.bytes)?;
+    (plan.run)(&mut Work {
+        checkpoint: &checkpoint(stop),
+        spare_core: false,
+        reserve: &mut check_memory,
+    })
+}
+
+fn checkpoint(stop: Stop) -> impl Fn() -> Result<(), Error> + Sync {
+    move || match stop() {
+        true => Err(Error::Cancelled),
+        false => Ok(()),
+    }
+}
+
+/// Asks the allocator beforehand, since an allocation that fails would end the process.
+fn check_memory(bytes: usize) -> Result<(), Error> {
+    if bytes < SMALL_BYTES {
+        return Ok(());
+    }
+    let reserved = black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes);
+    reserved.map_err(|_| Error::OutOfMemory(bytes))
+}
