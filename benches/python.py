@@ -113,7 +113,7 @@ def crossover(binary: str, most: int) -> bool:
         stub = GameAnalyzerStub(channel)
 
         def called_margin(nums: list[int]) -> int:
-            return stub.Predict(pb.PredictRequest(nums=nums)).prediction.margin
+            return int(stub.Predict(pb.PredictRequest(nums=nums)).prediction.margin)
 
         for size in range(4, most + 1, 4):
             games = generator.integers(-(10**6), 10**6, (501, size)).tolist()

@@ -10,15 +10,15 @@ import hashlib
 import re
 import sys
 from collections.abc import Sequence
+from itertools import islice
 
-import grpc
 import redis
 from redis.exceptions import ClusterCrossSlotError, MovedError, RedisClusterException
 
-import connection
-from gameanalyzer.v1 import game_analyzer_pb2 as pb
-from gameanalyzer.v1.game_analyzer_pb2_grpc import GameAnalyzerStub
+import gameanalyzer as ga
+import settings
 
+MOVES_IN_A_TRANSACTION = 1000
 CLUSTER_ADVICE = "a Redis Cluster needs --cluster, and a key with a hash tag, as in replay:{demo}"
 
 
@@ -34,7 +34,7 @@ class Replay:
     def last_ply(self) -> int:
         return self._last_ply(self.db)
 
-    def append(self, moves: Sequence[pb.Move]) -> None:
+    def append(self, moves: Sequence[ga.Move]) -> None:
         """Adds the moves that are new, all or none, even beside another relay."""
 
         def add(pipe: redis.client.Pipeline) -> None:
@@ -48,8 +48,8 @@ class Replay:
                     pipe.xadd(
                         self.key,
                         {
-                            "player": move.player,
-                            "side": "left" if move.side == pb.SIDE_LEFT else "right",
+                            "player": move.player.value,
+                            "side": move.side.value,
                             "index": move.index,
                             "value": move.value,
                             "player_one_score": move.player_one_score,
@@ -82,25 +82,15 @@ def cluster_node(url: str, key: str) -> redis.Redis:
     return node
 
 
-def relay(
-    stub: GameAnalyzerStub, nums: list[int], replay: Replay, metadata: connection.Metadata
-) -> None:
-    request = pb.TraceRequest(nums=nums, batch_size=1000)
-    retries = 0
-    while True:
-        request.resume_after_ply = replay.last_ply()
-        print(f"copying after ply {request.resume_after_ply}", file=sys.stderr)
-        try:
-            for response in stub.Trace(request, metadata=metadata):
-                if response.moves:
-                    replay.append(response.moves)
-                    retries = 0
-            return
-        except grpc.RpcError as error:
-            if retries == connection.MAX_RETRIES or not connection.resumable(error):
-                raise
-            connection.pause(error, retries)
-        retries += 1
+def report(ply: int) -> None:
+    print(f"copying after ply {ply}", file=sys.stderr)
+
+
+def relay(client: ga.Client, nums: list[int], replay: Replay) -> None:
+    report(last := replay.last_ply())
+    moves = iter(client.trace(nums, resume_after_ply=last))
+    while batch := list(islice(moves, MOVES_IN_A_TRANSACTION)):
+        replay.append(batch)
 
 
 def int64(word: str) -> int:
@@ -124,13 +114,13 @@ def main() -> None:
             db = cluster_node(args.redis, args.key)
         else:
             db = redis.Redis.from_url(args.redis, decode_responses=True)
-        with db, connection.connect(args.server) as channel:
-            relay(GameAnalyzerStub(channel), nums, Replay(db, args.key, nums), connection.bearer())
-    except grpc.RpcError as error:
-        sys.exit(f"error: {connection.describe(error)}")
+        with db, settings.connect(args.server, lambda retry: report(retry.resume_after)) as client:
+            relay(client, nums, Replay(db, args.key, nums))
+    except ga.GameAnalyzerError as error:
+        sys.exit(f"error: {settings.describe(error)}")
     except (ClusterCrossSlotError, MovedError):
         sys.exit(f"error: {CLUSTER_ADVICE}")
-    except (ValueError, connection.SettingError, redis.RedisError, RedisClusterException) as error:
+    except (ValueError, settings.SettingError, redis.RedisError, RedisClusterException) as error:
         sys.exit(f"error: {error}")
     print(f"copied through ply {len(nums)} to {args.key}")
 

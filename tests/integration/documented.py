@@ -35,6 +35,8 @@ def build() -> None:
     for name in subprocess.check_output(listing, cwd=ROOT, text=True).splitlines():
         (CHECKOUT / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / name, CHECKOUT / name)
+    # Linked, so that every install of the package shares one build of its Rust code.
+    (CHECKOUT / "clients").symlink_to(ROOT / "clients")
     for example in [*CLIENTS, "relay"]:
         script = "\n".join(block(example).splitlines()[:-1])
         subprocess.run(["sh", "-exc", script], cwd=CHECKOUT, check=True, timeout=900)

@@ -168,10 +168,10 @@ def test_the_runs_expand_into_the_moves_of_trace(server, tmp_path):
     nums = sorted(arms[::2], reverse=True) + sorted(arms[1::2])
     np.save(tmp_path / "nums.npy", np.array(nums, dtype=">i4"))
     program = """
-import grpc, sys, solve
+import gameanalyzer as ga, sys, solve
 nums = solve.load(sys.argv[1])
-result, is_left = solve.solve(solve.GameAnalyzerStub(grpc.insecure_channel(sys.argv[2])), nums)
-print(result.player_one_score, *solve.indexes(is_left, len(nums)))
+result = ga.Client(sys.argv[2]).solve(nums)
+print(result.player_one_score, *solve.indexes(solve.expand(result), len(nums)))
 """
     result = run([".venv/bin/python", "-c", program, tmp_path / "nums.npy", server.address], PYTHON)
     moves = server.moves(nums)

@@ -26,6 +26,8 @@ MAX_RETRIES = 5
 RETRY_DELAY_MS = 1300
 CA, TOKEN_FILE = "GAME_ANALYZER_TLS_CA", "GAME_ANALYZER_TOKEN_FILE"
 REPLAYERS = [*documented.CLIENTS, "rust"]
+# The Python package retries for a time, and not a count of times. Its own tests cover that.
+COUNTING = [name for name in documented.CLIENTS if name != "python"]
 SOLVERS = ["python solve", "go solve", "java solve"]
 PROGRAMS = [*REPLAYERS, *SOLVERS, "python export", "node export", "relay"]
 GAME = numbers(11)
@@ -181,7 +183,7 @@ def failing_server(endings):
             return pb.PredictResponse(prediction=pb.Prediction(winner=pb.PLAYER_ONE))
 
         def Trace(self, request, context):
-            yield pb.TraceResponse()
+            yield pb.TraceResponse(prediction=pb.Prediction(), remaining_move_count=1)
             code, reason = next(endings)
             if not reason:
                 context.abort(grpc.StatusCode[code], "broken")
@@ -287,8 +289,8 @@ def test_retries_back_off_and_end(spawn):
         assert resumed_after(process) == [0] * MAX_RETRIES, language
         assert process.err.all[-1] == "error: OVERLOADED: broken", language
 
-    with ThreadPoolExecutor(len(documented.CLIENTS)) as pool:
-        list(pool.map(give_up, documented.CLIENTS))
+    with ThreadPoolExecutor(len(COUNTING)) as pool:
+        list(pool.map(give_up, COUNTING))
 
 
 def game_for(name):
@@ -362,7 +364,7 @@ def test_the_retry_delay_is_honoured(launch, expected, server, name):
 def test_a_server_that_stays_overloaded_is_given_up_on(launch, server):
     with ExitStack() as stack:
         runs = []
-        for name in REPLAYERS:
+        for name in [*COUNTING, "rust"]:
             address, arrivals = stack.enter_context(busy_proxy(server.address, 99, 1))
             runs.append((name, launch(name, address), arrivals))
         for name, process, arrivals in runs:

@@ -1,0 +1,91 @@
+"""The Python package, beside what its users would otherwise write. See docs/performance.md.
+
+It starts a server of its own on loopback, and fails if a ratio misses its target.
+"""
+
+import argparse
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+import gameanalyzer as ga
+from python import server, textbook_margin
+
+GAMES = 200_000
+ROUNDS = 15
+
+Margins = NDArray[np.int64] | list[int]
+
+
+def numpy_margins(column: "pa.ListArray[Any]") -> NDArray[np.int64]:
+    """The quadratic table, for all games of one length at a time."""
+    values, offsets = column.values.to_numpy(), column.offsets.to_numpy()
+    lengths, margins = np.diff(offsets), np.zeros(len(column), np.int64)
+    for length in np.unique(lengths):
+        games = np.flatnonzero(lengths == length)
+        # One row for each place, so that NumPy's loops run along the games.
+        leads = nums = values[offsets[games] + np.arange(length)[:, None]]
+        for k in range(1, length):
+            leads = np.maximum(nums[:-k] - leads[1:], nums[k:] - leads[:-1])
+        margins[games] = leads[0]
+    return margins
+
+
+def compare(
+    name: str, ours: Callable[[], Margins], theirs: Callable[[], Margins], target: int
+) -> bool:
+    times: tuple[list[float], list[float]] = [], []
+    for _ in range(ROUNDS):
+        answers = []
+        for work, seconds in zip([ours, theirs], times, strict=True):
+            began = time.perf_counter()
+            answers.append(work())
+            seconds.append((time.perf_counter() - began) / len(answers[-1]))
+        assert np.array_equal(answers[0], answers[1])
+    fast, slow = (statistics.median(seconds) * 1e9 for seconds in times)
+    print(
+        f"{name}: {fast:,.0f} ns a game, beside {slow:,.0f}: {slow / fast:.2f}x, target {target}x"
+    )
+    return slow / fast >= target
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("binary", help="a release build of game-analyzer")
+    binary, generator = parser.parse_args().binary, np.random.default_rng(4)
+    offsets = np.cumsum([0, *generator.integers(8, 17, GAMES)]).tolist()
+    values = generator.integers(-(10**6), 10**6, offsets[-1])
+    column = pa.ListArray.from_arrays(offsets, values.tolist())
+    lists = generator.integers(-(10**6), 10**6, (5_000, 12)).tolist()
+
+    def margins(export: Callable[..., pa.Table]) -> Callable[[], Margins]:
+        return lambda: export(column, content="result")["margin"].to_numpy()
+
+    with server(binary) as (channel, _):
+        met = [
+            compare("export", margins(ga.export), lambda: numpy_margins(column), 6),
+            compare(
+                "predict",
+                lambda: [ga.predict(nums).margin for nums in lists],
+                lambda: [textbook_margin(nums) for nums in lists],
+                3,
+            ),
+            compare(
+                "Client.export",
+                margins(ga.Client(channel).export),
+                lambda: numpy_margins(column),
+                1,
+            ),
+        ]
+    if not all(met):
+        sys.exit("error: a ratio misses its target")
+
+
+if __name__ == "__main__":
+    main()

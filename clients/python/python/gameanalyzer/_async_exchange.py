@@ -1,0 +1,116 @@
+"""Sends a call's requests to a server under asyncio."""
+
+import asyncio
+from collections.abc import AsyncIterable, AsyncIterator, Callable, Coroutine
+from contextlib import suppress
+from typing import Any
+
+import grpc
+
+from ._calls import Call, Solve, parts
+from ._connection import SERVICE, Metadata
+from ._retries import Attempts
+
+# How many numbers of an asynchronous iterable go into one message.
+PART_LENGTH = 8192
+
+
+class AsyncExchange:
+    def __init__(
+        self,
+        channel: Callable[[], grpc.aio.Channel],
+        metadata: Metadata,
+        closed: asyncio.Event,
+        call: Call[Any],
+        attempts: Attempts,
+    ) -> None:
+        self._channel = channel
+        self._metadata = metadata
+        self._closed = closed
+        self._call = call
+        self._attempts = attempts
+        self._rpc: Any = None
+
+    async def advance(self) -> None:
+        """Takes the call a step further, or raises its error."""
+        try:
+            await self._advance()
+        except BaseException as error:
+            self.cancel()
+            # gRPC raises this also where the task was not cancelled, but its channel was closed.
+            task = asyncio.current_task()
+            if isinstance(error, asyncio.CancelledError) and task and not task.cancelling():
+                self._attempts.timeout()
+            raise
+
+    async def _advance(self) -> None:
+        if self._rpc is None:
+            await self._send()
+        rpc, cause = self._rpc, None
+        try:
+            response = await (rpc if self._call.is_unary else rpc.read())
+        except grpc.RpcError as error:
+            response, cause = None, error
+        if not isinstance(response, bytes):
+            self.cancel()
+            pause = self._attempts.pause_after(cause)
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._closed.wait(), pause)
+        elif self._attempts.receive(response):
+            # With its status read, the server does not count the call as cancelled.
+            await rpc.code()
+            self._rpc = None
+
+    async def _send(self) -> None:
+        call, path = self._call, SERVICE + self._call.method
+        options: dict[str, Any] = {"timeout": self._attempts.timeout(), "metadata": self._metadata}
+        channel = self._channel()
+        if not isinstance(call, Solve):
+            start: Any = channel.unary_unary if call.is_unary else channel.unary_stream
+            self._rpc = start(path)(call.request(), **options)
+            return
+        self._rpc = channel.stream_stream(path)(**options)
+        await _upload(self._rpc, _parts(call))
+
+    def cancel(self) -> None:
+        """Ends the request that is open. A later `advance` makes a new one."""
+        rpc, self._rpc = self._rpc, None
+        if rpc is not None:
+            rpc.cancel()
+
+
+async def _upload(rpc: Any, messages: AsyncIterator[bytes]) -> None:
+    """Stops early if the call ends. Reading then tells why."""
+    writing: set[asyncio.Task[None]] = set()
+    # A write that fails because the server has ended the call would replace the server's status
+    # with INTERNAL (grpc/grpc#36066). So it is cancelled before it hears of that.
+    rpc.add_done_callback(lambda _: [task.cancel() for task in writing])
+
+    async def goes_on_after(write: Coroutine[Any, Any, None]) -> bool:
+        writing.add(task := asyncio.create_task(write))
+        await asyncio.wait(writing)
+        writing.clear()
+        if not task.cancelled() and task.exception() and not rpc.done():
+            task.result()
+        return not rpc.done()
+
+    async for message in messages:
+        if not await goes_on_after(rpc.write(message)):
+            return
+    await goes_on_after(rpc.done_writing())
+
+
+async def _parts(call: Solve) -> AsyncIterator[bytes]:
+    if not isinstance(call.nums, AsyncIterable):
+        for part in call.request():
+            yield part
+        return
+    start, nums = 0, []
+    async for number in call.nums:
+        nums.append(number)
+        if len(nums) == PART_LENGTH:
+            for part in parts(nums, start):
+                yield part
+            start, nums = start + len(nums), []
+    for part in parts(nums, start):
+        yield part

@@ -1,0 +1,165 @@
+"""Calls as state, with no I/O: what to send next, and what the responses add up to.
+
+All three back ends drive these, so they resume, split and decode alike.
+"""
+
+from abc import ABC, abstractmethod
+from array import array
+from collections import deque
+from collections.abc import AsyncIterable, Callable, Iterator, Sized
+from decimal import Decimal
+from itertools import chain
+from typing import Generic, TypeVar
+
+from grpc import StatusCode
+
+from . import _native
+from ._arguments import Numbers
+from ._errors import GameAnalyzerError
+from ._results import Move, Player, Side, Solution
+from .v1 import game_analyzer_pb2 as pb
+
+T = TypeVar("T")
+M = TypeVar("M", bound=Move)
+
+MOVES_IN_A_RESPONSE = 1000
+SIDES: dict[int, Side] = {pb.SIDE_LEFT: Side.LEFT, pb.SIDE_RIGHT: Side.RIGHT}
+
+
+class Call(ABC, Generic[T]):
+    """One call of the package, which may take several requests."""
+
+    method: str
+    is_unary = False
+    is_repeatable = True
+    is_done = False
+    # The plies, rows or games that have arrived.
+    position = 0
+
+    @abstractmethod
+    def request(self) -> bytes | Iterator[bytes]:
+        """Asks for what is still missing."""
+
+    @abstractmethod
+    def receive(self, response: bytes) -> bool:
+        """Takes a response, and tells whether it was the last to its request."""
+
+    @abstractmethod
+    def result(self) -> T: ...
+
+    def recover(self, error: GameAnalyzerError) -> GameAnalyzerError | None:
+        """None if another request gets round the error. Otherwise, what the caller is told."""
+        return error
+
+
+class Unary(Call[T]):
+    is_unary = True
+
+    def __init__(self, method: str, request: bytes, decode: Callable[[bytes], T]) -> None:
+        self.method = method
+        self._request = request
+        self._decode = decode
+
+    def request(self) -> bytes:
+        return self._request
+
+    def receive(self, response: bytes) -> bool:
+        self._result = self._decode(response)
+        self.is_done = True
+        return True
+
+    def result(self) -> T:
+        return self._result
+
+
+class Replay(Call[T], Generic[T, M]):
+    """A stream of moves. Its result is what the first response opens with."""
+
+    def __init__(
+        self,
+        method: str,
+        game: bytes,
+        options: pb.TraceRequest | pb.ReviewRequest | pb.TraceVariantRequest,
+        decode: Callable[[bytes], tuple[T | None, list[M], int]],
+    ) -> None:
+        self.method = method
+        self.position = options.resume_after_ply
+        self.head: T | None = None
+        # Those that have arrived, and that the caller has not been handed.
+        self.moves: deque[M] = deque()
+        self._game = game
+        self._options = options
+        self._decode = decode
+
+    def request(self) -> bytes:
+        self._options.batch_size = MOVES_IN_A_RESPONSE
+        self._options.resume_after_ply = self.position
+        return self._game + self._options.SerializeToString()
+
+    def receive(self, response: bytes) -> bool:
+        head, moves, remaining = self._decode(response)
+        self.head = self.head or head
+        if self.head is None:
+            raise malformed("a field is missing")
+        if moves:
+            self.position = moves[-1].ply
+            self.moves += moves
+        self.is_done = remaining == 0
+        return self.is_done
+
+    def result(self) -> T:
+        if self.head is None:
+            raise RuntimeError("nothing has arrived yet: await the stream, or read a move")
+        return self.head
+
+
+class Solve(Call[Solution]):
+    method = "Solve"
+
+    def __init__(self, nums: Numbers | AsyncIterable[object]) -> None:
+        self.nums = nums
+        # Only a collection is sure to yield the same numbers again.
+        self.is_repeatable = isinstance(nums, Sized) and not isinstance(
+            nums, Iterator | AsyncIterable
+        )
+        self._responses: list[pb.SolveResponse] = []
+
+    def request(self) -> Iterator[bytes]:
+        self._responses = []
+        return parts(self.nums)
+
+    def receive(self, response: bytes) -> bool:
+        self._responses.append(pb.SolveResponse.FromString(response))
+        self.is_done = self._responses[-1].remaining_move_count == 0
+        return self.is_done
+
+    def result(self) -> Solution:
+        first, runs = self._responses[0], array("q")
+        if not first.HasField("solution"):
+            raise malformed("a field is missing")
+        for response in self._responses:
+            lengths = list(response.run_lengths)
+            # A response may open on the side that the one before it ended on.
+            if runs and lengths and (response.first_side == first.first_side) == len(runs) % 2:
+                runs[-1] += lengths.pop(0)
+            runs.extend(lengths)
+        it = first.solution
+        return Solution(
+            winner=Player(it.winner),
+            tied=it.tied,
+            margin=Decimal(it.margin),
+            player_one_score=Decimal(it.player_one_score),
+            player_two_score=Decimal(it.player_two_score),
+            number_count=it.number_count,
+            first_side=SIDES.get(first.first_side),
+            run_lengths=runs,
+        )
+
+
+def parts(nums: object, start: int = 0) -> Iterator[bytes]:
+    """The messages of Solve, for numbers that stand in their game from `start` on."""
+    return chain.from_iterable(_native.Upload(nums, start))
+
+
+def malformed(cause: str) -> GameAnalyzerError:
+    return GameAnalyzerError(StatusCode.INTERNAL, "", f"the response is malformed: {cause}")

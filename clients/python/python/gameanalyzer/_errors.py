@@ -1,0 +1,39 @@
+"""The one error type."""
+
+from grpc import StatusCode
+
+_CODES = {code.value[0]: code for code in StatusCode}
+
+
+class GameAnalyzerError(Exception):
+    """A call that failed, in this process or on a server.
+
+    Attributes:
+        code: The gRPC status code.
+        reason: A stable name for the cause, such as "SCORE_OVERFLOW". It is
+            empty if the transport or a proxy raised the error.
+        message: The cause, for people.
+    """
+
+    def __init__(self, code: StatusCode, reason: str, message: str) -> None:
+        super().__init__(code, reason, message)
+        self.code = code
+        self.reason = reason
+        self.message = message
+
+    def __str__(self) -> str:
+        return f"{self.reason or self.code.name}: {self.message}"
+
+    def __repr__(self) -> str:
+        return f"GameAnalyzerError({self.code}, {self.reason!r}, {self.message!r})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, GameAnalyzerError) and self.args == other.args
+
+    def __hash__(self) -> int:
+        return hash(self.args)
+
+
+def from_failure(code: int, reason: str, message: str) -> GameAnalyzerError:
+    """From the fields of a `Failure` message."""
+    return GameAnalyzerError(_CODES.get(code, StatusCode.UNKNOWN), reason, message)

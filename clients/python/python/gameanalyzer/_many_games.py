@@ -1,0 +1,147 @@
+"""Calls for any count of games, which are sent in parts that fit a server's limits."""
+
+import re
+from abc import abstractmethod
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, TypeVar
+
+from . import _native
+from ._arguments import Content, Numbers, Played, choice
+from ._calls import Call, malformed
+from ._deadline import Deadline
+from ._errors import GameAnalyzerError
+from ._results import Prediction
+from .v1 import game_analyzer_pb2 as pb
+
+if TYPE_CHECKING:
+    import pyarrow
+
+T = TypeVar("T")
+
+MAX_GAMES = 10_000
+# The numbers, moves and games in a part, until a server refuses so many.
+FIRST_MAX_SIZE = 2_000_000
+
+
+class InParts(Call[T]):
+    def __init__(self, games: Iterable[Numbers], played: Iterable[Played] | None) -> None:
+        self._games = _native.Games(games, played)
+        self._max_size = FIRST_MAX_SIZE
+        self._begin_part(0)
+
+    def _begin_part(self, start: int) -> None:
+        self._start = start
+        self._count, self._size = self._games.fit(start, MAX_GAMES, self._max_size)
+
+    def _end_part(self) -> None:
+        self._begin_part(self._start + self._count)
+        self.is_done = self._count == 0
+
+    def request(self) -> bytes:
+        return self._games.encode(self._start, self._count)
+
+    def recover(self, error: GameAnalyzerError) -> GameAnalyzerError | None:
+        if error.reason == "REQUEST_TOO_LARGE" and self._count > 1:
+            self._max_size = self._size // 2
+            self._begin_part(self._start)
+            return None
+        if error.reason == "REQUEST_TOO_LARGE" and self._count == 1:
+            return self._refuse_game(error)
+        if found := re.match(r"games\[(\d+)\]: ", error.message):
+            return self._in_game(int(found[1]), error, error.message[found.end() :])
+        return error
+
+    @abstractmethod
+    def _refuse_game(self, error: GameAnalyzerError) -> GameAnalyzerError | None:
+        """As `recover`, for a part of one game that is still too large."""
+
+    def _in_game(self, index: int, error: GameAnalyzerError, cause: str) -> GameAnalyzerError:
+        return GameAnalyzerError(error.code, error.reason, f"games[{self._start + index}]: {cause}")
+
+
+class BatchPredict(InParts[list[Prediction | GameAnalyzerError]]):
+    method = "BatchPredict"
+    is_unary = True
+
+    def __init__(self, games: Iterable[Numbers], played: Iterable[Played] | None) -> None:
+        super().__init__(games, played)
+        self._results: list[Prediction | GameAnalyzerError] = []
+
+    def receive(self, response: bytes) -> bool:
+        self._add(_native.decode_batch(response))
+        return True
+
+    def _refuse_game(self, error: GameAnalyzerError) -> None:
+        self._add([error])
+
+    def _add(self, results: list[Prediction | GameAnalyzerError]) -> None:
+        if len(results) != self._count:
+            raise malformed(f"it has {len(results)} results for {self._count} games")
+        self._results += results
+        self.position = len(self._results)
+        self._end_part()
+
+    def result(self) -> list[Prediction | GameAnalyzerError]:
+        return self._results
+
+
+class Export(InParts["pyarrow.Table"]):
+    method = "Export"
+
+    def __init__(
+        self, games: Iterable[Numbers], played: Iterable[Played] | None, content: Content
+    ) -> None:
+        try:
+            import pyarrow.compute
+        except ImportError as error:
+            raise ImportError("export needs pyarrow: run `pip install pyarrow`") from error
+        self._content = choice("content", content, Content, "UNKNOWN_CONTENT")
+        self._tables: list[pyarrow.Table] = []
+        self._part: list[pyarrow.Table] = []
+        super().__init__(games, played)
+
+    @property
+    def is_plain_results(self) -> bool:
+        return bool(self._content == pb.CONTENT_RESULT and self._games.unplayed)
+
+    def solve_part(self, deadline: Deadline | None) -> None:
+        """Answers a part of plain results in this process, without encoding a request."""
+        self._add(self._games.results(self._start, self._count, deadline), remaining=0)
+
+    def _begin_part(self, start: int) -> None:
+        # A part that is split after some of its rows have come starts over.
+        self.position -= self._rows_of_part()
+        self._part = []
+        super()._begin_part(start)
+
+    def _rows_of_part(self) -> int:
+        return sum(table.num_rows for table in self._part)
+
+    def request(self) -> bytes:
+        options = pb.ExportRequest(content=self._content, skip_rows=self._rows_of_part())
+        return super().request() + options.SerializeToString()
+
+    def receive(self, response: bytes) -> bool:
+        it = pb.ExportResponse.FromString(response)
+        self._add(it.arrow_stream, it.remaining_row_count)
+        return it.remaining_row_count == 0
+
+    def _add(self, stream: bytes, remaining: int) -> None:
+        import pyarrow as pa
+        import pyarrow.compute as pc
+
+        self._part.append(pa.ipc.open_stream(stream).read_all())
+        self.position += self._part[-1].num_rows
+        if remaining == 0:
+            table, self._part = pa.concat_tables(self._part), []
+            games = pc.add_checked(table.column(0), pa.scalar(self._start, pa.int32()))
+            self._tables.append(table.set_column(0, table.field(0), games))
+            self._end_part()
+
+    def _refuse_game(self, error: GameAnalyzerError) -> GameAnalyzerError:
+        return self._in_game(0, error, error.message.removeprefix("games[0]: "))
+
+    def result(self) -> "pyarrow.Table":
+        import pyarrow
+
+        return pyarrow.concat_tables(self._tables)

@@ -1,0 +1,173 @@
+//! Reads what callers pass: arrays, columns of arrays, and moves.
+//!
+//! Buffers and Arrow columns of integers and floats are read in bulk. Anything else is iterated.
+
+mod arrow;
+mod blocks;
+mod buffer;
+mod number;
+mod sides;
+
+use std::fmt::{self, Display};
+
+use game_analyzer::embed::MAX_NUMBERS;
+use pyo3::exceptions::PyTypeError;
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::types::{
+    PyByteArray, PyBytes, PyFrozenSet, PyIterator, PyList, PyMapping, PySet, PyString, PyTuple,
+};
+
+pub use self::blocks::{Block, read_games};
+pub use self::number::Number;
+pub use self::sides::read_sides;
+use crate::error::{invalid_number, reserve, too_large};
+
+/// How many numbers of a column are read at a time. They make a message of Solve under 1 MiB.
+const COLUMN_CHUNK: usize = 125_000;
+/// The same for an iterator, which may be slow to yield them.
+const OBJECT_CHUNK: usize = 8_192;
+
+/// Which game an error is about. It is written before the name of the game's field.
+#[derive(Clone, Copy)]
+pub enum Name {
+    Only,
+    Game(usize),
+}
+
+impl Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Only => Ok(()),
+            Self::Game(index) => write!(f, "games[{index}]: "),
+        }
+    }
+}
+
+/// Appends one game's numbers.
+pub fn read_numbers(nums: &Bound<PyAny>, name: Name, out: &mut Vec<i64>) -> PyResult<()> {
+    Reader::new(nums, name)?.read_integers(nums.py(), out, |index| (name, index))
+}
+
+/// Hands out numbers a chunk at a time.
+pub enum Reader {
+    /// `None` after the last.
+    Objects(Option<Py<PyIterator>>),
+    Buffer(buffer::Rows),
+    Arrow(arrow::Numbers),
+}
+
+impl Reader {
+    pub fn new(nums: &Bound<PyAny>, name: Name) -> PyResult<Self> {
+        if !is_list(nums) {
+            if let Some(rows) = buffer::Rows::open(nums, 1)? {
+                return Ok(Self::Buffer(rows));
+            }
+            if let Some(numbers) = arrow::Numbers::open(nums)? {
+                return Ok(Self::Arrow(numbers));
+            }
+        }
+        let items = iterate(nums, format_args!("{name}nums"), "an array of numbers")?;
+        Ok(Self::Objects(Some(items.unbind())))
+    }
+
+    /// Replaces `chunk` with the next numbers, and tells whether there were any.
+    pub fn refill<'py>(&mut self, py: Python<'py>, chunk: &mut Vec<Number<'py>>) -> PyResult<bool> {
+        py.check_signals()?;
+        chunk.clear();
+        match self {
+            Self::Objects(None) => {}
+            Self::Objects(Some(items)) => {
+                chunk.reserve(32);
+                for item in items.bind(py).clone().take(OBJECT_CHUNK) {
+                    chunk.push(Number::from(item?));
+                }
+                if chunk.len() < OBJECT_CHUNK {
+                    *self = Self::Objects(None);
+                }
+            }
+            Self::Buffer(rows) => rows.read(py, chunk)?,
+            Self::Arrow(numbers) => numbers.read(chunk)?,
+        }
+        Ok(!chunk.is_empty())
+    }
+
+    /// Appends all numbers. `locate` gives the game and the place of the one with an index among them.
+    fn read_integers(
+        mut self,
+        py: Python,
+        out: &mut Vec<i64>,
+        locate: impl Fn(usize) -> (Name, usize),
+    ) -> PyResult<()> {
+        let (start, mut chunk) = (out.len(), Vec::new());
+        if let Self::Buffer(rows) = &self {
+            reserve(out, rows.count())?;
+        }
+        while self.refill(py, &mut chunk)? {
+            reserve(out, chunk.len())?;
+            for number in &chunk {
+                out.push(match number {
+                    Number::Integer(value) => *value,
+                    _ => number.to_integer()?.map_err(|cause| {
+                        let (name, place) = locate(out.len() - start);
+                        invalid_number(py, format!("{name}nums[{place}] {cause}"))
+                    })?,
+                });
+            }
+            // An endless iterator ends here.
+            if let (name, MAX_NUMBERS..) = locate(out.len() - start - 1) {
+                let message = format!("{name}nums has more than {MAX_NUMBERS} numbers; use solve");
+                return Err(too_large(py, message));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_list(value: &Bound<PyAny>) -> bool {
+    value.is_exact_instance_of::<PyList>() || value.is_exact_instance_of::<PyTuple>()
+}
+
+/// Text can be iterated, and bytes have a buffer, but neither is an array.
+fn is_text(value: &Bound<PyAny>) -> bool {
+    value.is_instance_of::<PyString>()
+        || value.is_instance_of::<PyBytes>()
+        || value.is_instance_of::<PyByteArray>()
+}
+
+/// The items in their order. What would yield keys, letters or column names is refused.
+pub fn iterate<'py>(
+    value: &Bound<'py, PyAny>,
+    name: impl Display,
+    wanted: &str,
+) -> PyResult<Bound<'py, PyIterator>> {
+    if is_list(value) {
+        return value.try_iter();
+    }
+    let (py, value) = (value.py(), plain(value)?);
+    let is_table = value.get_type().hasattr(intern!(py, "columns"))?;
+    let is_unordered = value.is_instance_of::<PySet>()
+        || value.is_instance_of::<PyFrozenSet>()
+        || value.is_instance_of::<PyMapping>();
+    if !(is_table || is_unordered || is_text(&value)) {
+        match value.try_iter() {
+            Err(error) if error.is_instance_of::<PyTypeError>(py) => {}
+            items => return items,
+        }
+    }
+    let kind = value.get_type().name()?;
+    let advice = if is_table { "; pass one column" } else { "" };
+    let message = format!("{name} must be {wanted}, not {kind}{advice}");
+    Err(PyTypeError::new_err(message))
+}
+
+/// What a pyarrow scalar holds. Any other value is itself.
+fn plain<'py>(value: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+    if is_list(value) || value.is_instance_of::<PyString>() {
+        return Ok(value.clone());
+    }
+    match value.getattr_opt(intern!(value.py(), "as_py"))? {
+        Some(as_py) => as_py.call0(),
+        None => Ok(value.clone()),
+    }
+}

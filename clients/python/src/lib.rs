@@ -1,0 +1,28 @@
+//! `gameanalyzer._native`: all that touches each number or move.
+//!
+//! It turns arrays into requests and responses into results, for a server as for this
+//! process, where a [`Reply`](reply::Reply) stands in for the server. `_native.pyi` has its types.
+
+mod error;
+mod games;
+mod input;
+mod reply;
+mod request;
+mod results;
+mod upload;
+mod work;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::{
+        games::Games,
+        reply::Reply,
+        request::encode_game,
+        results::{
+            decode_batch, decode_chosen_move, decode_deal, decode_explanation, decode_prediction,
+            decode_review, decode_trace, decode_variant,
+        },
+        upload::Upload,
+    };
+}

@@ -1,0 +1,221 @@
+//! Decodes responses into results.
+
+mod classes;
+
+use game_analyzer::embed::proto::{self, batch_result::Outcome};
+use prost::Message;
+use pyo3::IntoPyObjectExt;
+use pyo3::prelude::*;
+use pyo3::types::PyList;
+
+use self::classes::{Dataclass, Enum};
+use crate::error::{bad_response, exception};
+
+type Object<'py> = PyResult<Bound<'py, PyAny>>;
+
+static PLAYER: Enum = Enum::new("Player");
+static SIDE: Enum = Enum::new("Side");
+static GRADE: Enum = Enum::new("Grade");
+static STAKES: Enum = Enum::new("Stakes");
+
+/// An instance of the dataclass with this name, from the values of its fields in order.
+macro_rules! instance {
+    ($py:expr, $class:ident($($value:expr),+ $(,)?)) => {{
+        static CLASS: Dataclass = Dataclass::new(stringify!($class));
+        CLASS.instance($py, &[$($value.into_bound_py_any($py)?),+])
+    }};
+}
+
+#[pyfunction]
+pub fn decode_prediction<'py>(py: Python<'py>, response: &[u8]) -> Object<'py> {
+    let response: proto::PredictResponse = decode(py, response)?;
+    required(py, response.prediction, prediction)
+}
+
+#[pyfunction]
+pub fn decode_batch<'py>(py: Python<'py>, response: &[u8]) -> Object<'py> {
+    let response: proto::BatchPredictResponse = decode(py, response)?;
+    list(py, response.results, |py, result| {
+        required(py, result.outcome, |py, outcome| match outcome {
+            Outcome::Prediction(it) => prediction(py, it),
+            Outcome::Failure(it) => exception(py, it),
+        })
+    })
+}
+
+/// The head or `None`, the moves, and how many remain. The next two give the same.
+#[pyfunction]
+pub fn decode_trace<'py>(py: Python<'py>, response: &[u8]) -> Object<'py> {
+    let it: proto::TraceResponse = decode(py, response)?;
+    let head = optional(py, it.prediction, prediction)?;
+    (
+        head,
+        list(py, it.moves, played_move)?,
+        it.remaining_move_count,
+    )
+        .into_bound_py_any(py)
+}
+
+#[pyfunction]
+pub fn decode_review<'py>(py: Python<'py>, response: &[u8]) -> Object<'py> {
+    let it: proto::ReviewResponse = decode(py, response)?;
+    let head = optional(py, it.summary, summary)?;
+    (
+        head,
+        list(py, it.moves, reviewed_move)?,
+        it.remaining_move_count,
+    )
+        .into_bound_py_any(py)
+}
+
+#[pyfunction]
+pub fn decode_variant<'py>(py: Python<'py>, response: &[u8]) -> Object<'py> {
+    let it: proto::TraceVariantResponse = decode(py, response)?;
+    let head = optional(py, it.outcome, outcome)?;
+    (
+        head,
+        list(py, it.moves, played_move)?,
+        it.remaining_move_count,
+    )
+        .into_bound_py_any(py)
+}
+
+#[pyfunction]
+pub fn decode_explanation<'py>(py: Python<'py>, response: &[u8]) -> Object<'py> {
+    let it: proto::ExplainResponse = decode(py, response)?;
+    let prediction = required(py, it.prediction, prediction)?;
+    let rows = list(py, it.rows, |py, row| row.leads.into_bound_py_any(py))?;
+    let (blocks, fusions) = (list(py, it.blocks, block)?, list(py, it.fusions, fusion)?);
+    instance!(py, Explanation(prediction, rows, blocks, fusions))
+}
+
+#[pyfunction]
+pub fn decode_chosen_move<'py>(py: Python<'py>, response: &[u8]) -> Object<'py> {
+    let it: proto::ChooseMoveResponse = decode(py, response)?;
+    let chosen = required(py, it.chosen_move, played_move)?;
+    instance!(
+        py,
+        ChosenMove(chosen, required(py, it.prediction, prediction)?)
+    )
+}
+
+#[pyfunction]
+pub fn decode_deal<'py>(py: Python<'py>, response: &[u8]) -> Object<'py> {
+    let it: proto::DealResponse = decode(py, response)?;
+    instance!(py, Deal(it.nums, required(py, it.prediction, prediction)?))
+}
+
+fn decode<M: Message + Default>(py: Python, response: &[u8]) -> PyResult<M> {
+    M::decode(response).map_err(|error| bad_response(py, error))
+}
+
+type Convert<'py, T> = fn(Python<'py>, T) -> Object<'py>;
+
+fn required<'py, T>(py: Python<'py>, field: Option<T>, convert: Convert<'py, T>) -> Object<'py> {
+    convert(
+        py,
+        field.ok_or_else(|| bad_response(py, "a field is missing"))?,
+    )
+}
+
+fn optional<'py, T>(py: Python<'py>, field: Option<T>, convert: Convert<'py, T>) -> Object<'py> {
+    field.map_or_else(|| Ok(py.None().into_bound(py)), |it| convert(py, it))
+}
+
+fn list<'py, T>(py: Python<'py>, items: Vec<T>, convert: Convert<'py, T>) -> Object<'py> {
+    let list = PyList::empty(py);
+    for item in items {
+        list.append(convert(py, item)?)?;
+    }
+    Ok(list.into_any())
+}
+
+fn evaluation(py: Python<'_>, it: proto::Evaluation) -> Object<'_> {
+    instance!(py, Evaluation(it.margin_if_left, it.margin_if_right))
+}
+
+fn outcome(py: Python<'_>, it: proto::Outcome) -> Object<'_> {
+    let (winner, one, two) = (
+        PLAYER.member(py, it.winner)?,
+        it.player_one_score,
+        it.player_two_score,
+    );
+    instance!(py, Outcome(winner, it.tied, it.margin, one, two))
+}
+
+fn prediction(py: Python<'_>, it: proto::Prediction) -> Object<'_> {
+    instance!(
+        py,
+        Prediction(
+            PLAYER.member(py, it.winner)?,
+            it.tied,
+            it.margin,
+            it.player_one_score,
+            it.player_two_score,
+            PLAYER.member(py, it.next_player)?,
+            SIDE.member(py, it.best_side)?,
+            optional(py, it.evaluation, evaluation)?,
+        )
+    )
+}
+
+/// A `Move`, or its subclass with these further fields.
+macro_rules! move_instance {
+    ($py:expr, $it:expr, $class:ident($($more:expr),*)) => {
+        instance!($py, $class(
+            $it.ply,
+            PLAYER.member($py, $it.player)?,
+            SIDE.member($py, $it.side)?,
+            $it.index,
+            $it.value,
+            $it.player_one_score,
+            $it.player_two_score,
+            optional($py, $it.evaluation, evaluation)?,
+            $($more),*
+        ))
+    };
+}
+
+fn played_move(py: Python<'_>, it: proto::Move) -> Object<'_> {
+    move_instance!(py, it, Move())
+}
+
+fn reviewed_move(py: Python<'_>, it: proto::ReviewedMove) -> Object<'_> {
+    let played = (it.played_move).ok_or_else(|| bad_response(py, "a move is missing"))?;
+    let (grade, stakes) = (GRADE.member(py, it.grade)?, STAKES.member(py, it.stakes)?);
+    move_instance!(py, played, ReviewedMove(grade, it.points_lost, stakes))
+}
+
+fn summary(py: Python<'_>, it: proto::ReviewSummary) -> Object<'_> {
+    instance!(
+        py,
+        ReviewSummary(
+            required(py, it.before, prediction)?,
+            required(py, it.after, prediction)?,
+            required(py, it.player_one, player_summary)?,
+            required(py, it.player_two, player_summary)?,
+        )
+    )
+}
+
+fn player_summary(py: Python<'_>, it: proto::PlayerSummary) -> Object<'_> {
+    instance!(
+        py,
+        PlayerSummary(
+            it.points_lost,
+            it.best_count,
+            it.mistake_count,
+            it.blunder_count,
+            it.decision_count,
+        )
+    )
+}
+
+fn block(py: Python<'_>, it: proto::Block) -> Object<'_> {
+    instance!(py, Block(it.start, it.length, it.worth))
+}
+
+fn fusion(py: Python<'_>, it: proto::Fusion) -> Object<'_> {
+    let [left, peak, right] = [it.left, it.peak, it.right].map(|it| required(py, it, block));
+    instance!(py, Fusion(left?, peak?, right?))
+}

@@ -1,1 +1,0 @@
-../python/connection.py
