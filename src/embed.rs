@@ -12,6 +12,7 @@ use crate::game::Position;
 use crate::rpc::{self, Limits, METHODS, Plan, Work, solve::Solve};
 use crate::solver::{self, Batch};
 use crate::wire::{Format, results_stream};
+pub use crate::wire::{write_game, write_listed_game};
 
 /// Plies and indexes are `int32`. Below that, only memory limits a game.
 pub const MAX_NUMBERS: usize = i32::MAX as usize;
@@ -83,9 +84,10 @@ impl Upload {
     }
 }
 
-/// The Arrow stream of Export's results, for games that nobody has moved in.
+/// The Arrow stream of Export's results, for games that nobody has moved in, counted from `first`.
 /// Small games are solved in less time than they would take to encode.
-pub fn results(games: &[&[i64]], stop: Stop) -> Result<Vec<u8>, Failure> {
+pub fn results(first: usize, games: &[&[i64]], stop: Stop) -> Result<Vec<u8>, Failure> {
+    Error::check_size(first + games.len(), "games", i32::MAX as usize)?;
     let mut batch = Batch::with_capacity(games.len());
     for (index, &nums) in games.iter().enumerate() {
         let predict = || {
@@ -94,9 +96,7 @@ pub fn results(games: &[&[i64]], stop: Stop) -> Result<Vec<u8>, Failure> {
         };
         (batch.push(nums, predict)).map_err(|error| Error::InGame(index, error.into()))?;
     }
-    let predictions = batch.finish();
-    let indexes = (0..predictions.len() as i32).collect();
-    Ok(results_stream(indexes, &predictions).map_err(Error::internal)?)
+    Ok(results_stream(first as i32, &batch.finish()).map_err(Error::internal)?)
 }
 
 fn run<T>(plan: Plan<T>, stop: Stop) -> Result<T, Error> {

@@ -8,7 +8,7 @@ use std::arch::x86_64::*;
 
 use super::word::{Plain, Word};
 
-/// Proof that the processor has AVX2, BMI1 and POPCNT.
+/// Proof that the processor has AVX2, BMI1, LZCNT and POPCNT.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Avx2(());
 
@@ -19,7 +19,7 @@ macro_rules! kernel {
         #[inline(always)]
         $vis fn $name $(<$t>)? (self, $($arg: $type),*) -> $out {
             #[inline]
-            #[target_feature(enable = "avx2,bmi1,popcnt")]
+            #[target_feature(enable = "avx2,bmi1,lzcnt,popcnt")]
             fn enabled $(<$t>)? ($($arg: $type),*) -> $out $body
             // SAFETY: `self` exists only if `detect` found these features.
             unsafe { enabled($($arg),*) }
@@ -32,6 +32,7 @@ impl Avx2 {
     pub(crate) fn detect() -> Option<Self> {
         let found = is_x86_feature_detected!("avx2")
             && is_x86_feature_detected!("bmi1")
+            && is_x86_feature_detected!("lzcnt")
             && is_x86_feature_detected!("popcnt");
         found.then_some(Self(()))
     }

@@ -34,7 +34,7 @@ impl Rpc for BatchPredict {
     fn run(request: Scanned<Self::Request>, work: &Work) -> Result<impl Reply, Error> {
         let mut batch = Batch::with_capacity(request.size.games);
         let mut results = Vec::with_capacity(request.size.games);
-        for game in request.games(work.checkpoint)? {
+        request.each_game(work.checkpoint, |_, game| {
             let outcome = match predict::add_to_batch(&mut batch, game, work.checkpoint) {
                 Ok(()) => None,
                 Err(error @ (Error::Game(_) | Error::InvalidSide { .. })) => {
@@ -43,7 +43,8 @@ impl Rpc for BatchPredict {
                 Err(error) => return Err(error),
             };
             results.push(proto::BatchResult { outcome });
-        }
+            Ok(())
+        })?;
         let solved = results.iter_mut().filter(|it| it.outcome.is_none());
         for (result, prediction) in solved.zip(batch.finish()) {
             result.outcome = Some(Outcome::Prediction(messages::prediction(prediction)));

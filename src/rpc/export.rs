@@ -6,7 +6,7 @@ use super::method::{Rpc, Work};
 use super::{cost::Cost, predict, reply::Reply, review, trace, validate};
 use crate::api::{Checkpoint, Error, proto};
 use crate::game::{Position, Total};
-use crate::solver::{self, Batch, EvaluatedMoves};
+use crate::solver::{self, Batch, EvaluatedMoves, Prediction};
 use crate::wire::{
     Columns, Format, Moves, Part, Repeated, Scan, Scanned, Size, Table, results_stream,
 };
@@ -27,13 +27,15 @@ impl Rpc for Export {
 
     const BYTES_PER_NUMBER: usize = review::Review::BYTES_PER_NUMBER;
 
-    /// The largest game's working memory, and the steps to check every game.
+    /// The largest game's working memory, and the steps to check or predict every game.
     fn cost(request: &Scanned<Self::Request>) -> Result<Cost, Error> {
         let (size, columns) = (request.size, columns(request.options.content)?);
-        let rows = if columns == Columns::Results {
-            size.games
-        } else {
-            size.numbers
+        let (rows, held) = match columns {
+            Columns::Results => (size.games, Batch::memory(size.games)),
+            _ => {
+                let game_bytes = size_of::<Scanned<proto::Game>>() + size_of::<Waiting>();
+                (size.numbers, size.games * game_bytes)
+            }
         };
         let largest = Size {
             numbers: size.largest_game,
@@ -42,8 +44,7 @@ impl Rpc for Export {
         };
         Ok(Cost {
             bytes: solving_cost(columns, largest).bytes
-                + size.games * (size_of::<Scanned<proto::Game>>() + size_of::<Waiting>())
-                + usize::from(columns == Columns::Results) * Batch::memory(size.games)
+                + held
                 + COPIES_OF_A_RESPONSE * columns.max_bytes(rows),
             steps: 10 * size.numbers + GAME_STEPS * size.games,
         })
@@ -54,40 +55,44 @@ impl Rpc for Export {
     }
 }
 
-/// The games stay encoded until their rows are asked for.
+/// Results are all solved at once. For moves, the games stay encoded until their rows are asked for.
 pub(crate) fn answer(
     request: Scanned<proto::ExportRequest>,
     checkpoint: Checkpoint,
 ) -> Result<Rows, Error> {
     let columns = columns(request.options.content)?;
-    let games = request.games(checkpoint)?;
-    for (index, game) in games.iter().enumerate() {
-        checkpoint()?;
-        check(game, checkpoint).map_err(|error| Error::InGame(index, error.into()))?;
-    }
-
-    let rows = games.iter().map(|game| row_count(columns, game.size)).sum();
-    let skip_rows = request.options.skip_rows;
-    let valid = usize::try_from(skip_rows).ok().filter(|&skip| skip <= rows);
-    let mut to_skip = valid.ok_or(Error::InvalidSkipRows { skip_rows, rows })?;
-    let left = rows - to_skip;
-    let mut waiting = VecDeque::with_capacity(games.len());
-    for (index, game) in (0..).zip(games) {
-        let rows = row_count(columns, game.size);
-        let skipped = to_skip.min(rows);
-        to_skip -= skipped;
-        if skipped < rows {
-            waiting.push_back(Waiting {
-                index,
-                game,
-                skipped,
-            });
+    let in_game = |index| move |error: Error| Error::InGame(index, error.into());
+    let skip = |rows| {
+        let skip_rows = request.options.skip_rows;
+        let valid = usize::try_from(skip_rows).ok().filter(|&skip| skip <= rows);
+        valid.ok_or(Error::InvalidSkipRows { skip_rows, rows })
+    };
+    let (source, left) = if columns == Columns::Results {
+        let games = request.size.games;
+        let mut batch = Batch::with_capacity(games);
+        request.each_game(checkpoint, |index, game| {
+            predict::add_to_batch(&mut batch, game, checkpoint).map_err(in_game(index))
+        })?;
+        (Source::Results(batch.finish()), games - skip(games)?)
+    } else {
+        let games = request.games(checkpoint)?;
+        for (index, game) in games.iter().enumerate() {
+            checkpoint()?;
+            check(game, checkpoint).map_err(in_game(index))?;
         }
-    }
+        let rows = games
+            .iter()
+            .map(|game| move_count(columns, game.size))
+            .sum();
+        let skipped = skip(rows)?;
+        (
+            Source::Games(Queue::new(columns, games, skipped)),
+            rows - skipped,
+        )
+    };
     Ok(Rows {
         columns,
-        waiting,
-        current: None,
+        source,
         left,
         memory: request.len() + Export::cost(&request)?.bytes,
         has_begun: false,
@@ -112,11 +117,10 @@ fn solving_cost(columns: Columns, game: Size) -> Cost {
     }
 }
 
-fn row_count(columns: Columns, game: Size) -> usize {
+fn move_count(columns: Columns, game: Size) -> usize {
     match columns {
-        Columns::Moves | Columns::Evaluated => game.numbers - game.moves,
         Columns::Graded => game.moves,
-        Columns::Results => 1,
+        _ => game.numbers - game.moves,
     }
 }
 
@@ -165,44 +169,51 @@ impl Waiting {
     }
 }
 
-/// The table's rows, made as they are read. One game is solved at a time.
-pub(crate) struct Rows {
+/// The games whose moves are still to be sent. One is solved at a time.
+struct Queue {
     columns: Columns,
     waiting: VecDeque<Waiting>,
     /// The game whose rows are being sent, by its index.
     current: Option<(i32, Moves)>,
-    left: usize,
-    memory: usize,
-    has_begun: bool,
 }
 
-impl Rows {
-    pub(crate) fn next_response(
-        &mut self,
-        checkpoint: Checkpoint,
-    ) -> Result<proto::ExportResponse, Error> {
-        let rows = self.left.min(self.columns.max_rows());
-        (self.left, self.has_begun) = (self.left - rows, true);
-        let stream = match self.columns {
-            Columns::Results => self.results(rows, checkpoint),
-            _ => self.moves(rows, checkpoint),
-        };
-        Ok(proto::ExportResponse {
-            arrow_stream: stream?.into(),
-            remaining_row_count: self.left as i64,
-        })
-    }
-
-    fn results(&mut self, rows: usize, checkpoint: Checkpoint) -> Result<Vec<u8>, Error> {
-        let (mut games, mut batch) = (Vec::with_capacity(rows), Batch::with_capacity(rows));
-        for Waiting { index, game, .. } in self.waiting.drain(..rows) {
-            games.push(index);
-            predict::add_to_batch(&mut batch, game, checkpoint)?;
+impl Queue {
+    fn new(columns: Columns, games: Vec<Scanned<proto::Game>>, mut to_skip: usize) -> Self {
+        let mut waiting = VecDeque::with_capacity(games.len());
+        for (index, game) in (0..).zip(games) {
+            let rows = move_count(columns, game.size);
+            let skipped = to_skip.min(rows);
+            to_skip -= skipped;
+            if skipped < rows {
+                waiting.push_back(Waiting {
+                    index,
+                    game,
+                    skipped,
+                });
+            }
         }
-        results_stream(games, &batch.finish()).map_err(Error::internal)
+        Self {
+            columns,
+            waiting,
+            current: None,
+        }
     }
 
-    fn moves(&mut self, mut wanted: usize, checkpoint: Checkpoint) -> Result<Vec<u8>, Error> {
+    /// The steps to solve the games that so many more rows need.
+    fn steps(&self, rows: usize) -> usize {
+        let mut ready = self.current.as_ref().map_or(0, |(_, moves)| moves.len());
+        let mut steps = 0;
+        for Waiting { game, skipped, .. } in &self.waiting {
+            if ready >= rows {
+                break;
+            }
+            ready += move_count(self.columns, game.size) - skipped;
+            steps += GAME_STEPS + solving_cost(self.columns, game.size).steps;
+        }
+        steps
+    }
+
+    fn take(&mut self, mut wanted: usize, checkpoint: Checkpoint) -> Result<Table, Error> {
         let mut table = Table::new(self.columns, wanted);
         while wanted > 0 {
             let (game, mut moves) = match self.current.take() {
@@ -217,7 +228,43 @@ impl Rows {
             wanted -= count;
             self.current = (moves.len() > 0).then_some((game, moves));
         }
-        table.into_stream().map_err(Error::internal)
+        Ok(table)
+    }
+}
+
+/// The table's rows, encoded as they are read.
+pub(crate) struct Rows {
+    columns: Columns,
+    source: Source,
+    left: usize,
+    memory: usize,
+    has_begun: bool,
+}
+
+enum Source {
+    /// Of all games, the skipped ones too.
+    Results(Vec<Prediction>),
+    Games(Queue),
+}
+
+impl Rows {
+    pub(crate) fn next_response(
+        &mut self,
+        checkpoint: Checkpoint,
+    ) -> Result<proto::ExportResponse, Error> {
+        let rows = self.left.min(self.columns.max_rows());
+        let stream = match &mut self.source {
+            Source::Results(results) => {
+                let first = results.len() - self.left;
+                results_stream(first as i32, &results[first..][..rows])
+            }
+            Source::Games(queue) => queue.take(rows, checkpoint)?.into_stream(),
+        };
+        (self.left, self.has_begun) = (self.left - rows, true);
+        Ok(proto::ExportResponse {
+            arrow_stream: stream.map_err(Error::internal)?.into(),
+            remaining_row_count: self.left as i64,
+        })
     }
 }
 
@@ -227,14 +274,9 @@ impl Reply for Rows {
             return None;
         }
         let rows = self.left.min(self.columns.max_rows());
-        let mut ready = self.current.as_ref().map_or(0, |(_, moves)| moves.len());
         let mut steps = ROW_STEPS * rows;
-        for Waiting { game, skipped, .. } in &self.waiting {
-            if ready >= rows {
-                break;
-            }
-            ready += row_count(self.columns, game.size) - skipped;
-            steps += GAME_STEPS + solving_cost(self.columns, game.size).steps;
+        if let Source::Games(queue) = &self.source {
+            steps += queue.steps(rows);
         }
         let bytes = self.columns.max_bytes(rows);
         Some(Cost { bytes, steps })
@@ -254,10 +296,9 @@ impl Reply for Rows {
     }
 
     fn moves_left(&self) -> usize {
-        if self.columns == Columns::Results {
-            0
-        } else {
-            self.left
+        match self.source {
+            Source::Results(_) => 0,
+            Source::Games(_) => self.left,
         }
     }
 }

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::api::{Checkpoint, Error, proto};
 use crate::solver::{self, Algorithm, Batch, Prediction, Predictor};
-use crate::wire::{Part, Repeated, Scan, Scanned, Size, messages};
+use crate::wire::{ListedGame, Part, Repeated, Scan, Scanned, Size, messages};
 
 pub(super) struct Predict;
 
@@ -65,21 +65,19 @@ pub(crate) fn answer(
 /// Adds one of many games. One that fails adds nothing.
 pub(super) fn add_to_batch(
     batch: &mut Batch,
-    game: Scanned<proto::Game>,
+    game: ListedGame,
     checkpoint: Checkpoint,
 ) -> Result<(), Error> {
-    checkpoint()?;
-    let predict = |game: Scanned<proto::Game>| answer(game.decode(checkpoint)?.into(), checkpoint);
-    if game.size.moves > 0 || game.size.numbers > Batch::MAX_LENGTH {
-        return predict(game).map(|prediction| batch.push_prediction(prediction));
+    let predict = || {
+        answer(
+            game.scan(checkpoint)?.decode(checkpoint)?.into(),
+            checkpoint,
+        )
+    };
+    match game.short_array(&mut [0; Batch::MAX_LENGTH]) {
+        Some(nums) => batch.push(nums, predict),
+        None => predict().map(|prediction| batch.push_prediction(prediction)),
     }
-    let (mut nums, mut len) = ([0; Batch::MAX_LENGTH], 0);
-    game.read(Part::Whole, checkpoint, |_, more| {
-        nums[len..][..more.len()].copy_from_slice(more);
-        len += more.len();
-        Ok(())
-    })?;
-    batch.push(&nums[..len], || predict(game))
 }
 
 pub(crate) fn response(prediction: Prediction) -> proto::PredictResponse {

@@ -3,23 +3,18 @@
 //! Fusing a dozen numbers is mostly mispredicted branches. The quadratic table has
 //! none, so games of one length fill it side by side, each in its lane of a vector.
 //!
-//! The lanes are `f64`, since AVX2 has no maximum of 64-bit integers, and they hold
-//! only integers below 2^53, which are exact. The table alone cannot tell which of
-//! two equal moves the line plays, so each number is scaled up, and lowered by its
-//! index. That makes the left block win every tie, as it does in fusion, and rounds
-//! away at the end.
+//! The lanes are `f64`, since AVX2 has no maximum of 64-bit integers. They hold only
+//! integers below 2^53, which are exact.
 
 use std::array;
 
-use super::{Choice, Evaluation, Prediction, fusion::larger_end};
-use crate::game::{Player, Scores};
+use super::{Choice, Evaluation, Prediction};
+use crate::game::{Player, Scores, Side};
 use crate::native::vectorized;
 
 const LANES: usize = 8;
-/// The indexes of the longest game sum to less than half of 2^10.
-const SCALE_BITS: u32 = 10;
-/// Scaled, the numbers of the longest game sum to at most 2^52.
-const NUMBER_BOUND: u64 = 1 << 37;
+/// The numbers of the longest game then sum to less than 2^53.
+const NUMBER_BOUND: u64 = 1 << 48;
 
 type Lanes = [f64; LANES];
 
@@ -54,13 +49,15 @@ impl Batch {
         nums: &[i64],
         predict: impl FnOnce() -> Result<Prediction, E>,
     ) -> Result<(), E> {
-        let bits = || nums.iter().fold(0, |bits, it| bits | it.unsigned_abs());
-        if !(1..=Self::MAX_LENGTH).contains(&nums.len()) || bits() >= NUMBER_BOUND {
+        let group = nums
+            .len()
+            .checked_sub(1)
+            .and_then(|it| self.groups.get_mut(it));
+        let place = self.predictions.len();
+        let Some(group) = group.and_then(|it| it.push(place, nums).then_some(it)) else {
             self.push_prediction(predict()?);
             return Ok(());
-        }
-        let group = &mut self.groups[nums.len() - 1];
-        group.push(self.predictions.len(), nums);
+        };
         // Holds the game's place until its group is solved.
         (self.predictions).push(Prediction::finished(Scores::default()));
         if group.len == LANES {
@@ -94,31 +91,40 @@ struct Group {
 }
 
 impl Group {
+    /// Tells whether the numbers are small enough. If not, the next game takes their lane.
     #[inline]
-    fn push(&mut self, place: usize, nums: &[i64]) {
-        let lane = self.len % LANES;
+    fn push(&mut self, place: usize, nums: &[i64]) -> bool {
+        let (lane, mut sum, mut bits) = (self.len % LANES, 0i64, 0);
         self.nums.resize(nums.len(), Lanes::default());
-        for (index, (lanes, number)) in (0..).zip(self.nums.iter_mut().zip(nums)) {
-            lanes[lane] = ((number << SCALE_BITS) - index) as f64;
+        for (lanes, &number) in self.nums.iter_mut().zip(nums) {
+            lanes[lane] = number as f64;
+            (sum, bits) = (sum.wrapping_add(number), bits | number.unsigned_abs());
         }
-        (self.places[lane], self.sums[lane]) = (place, nums.iter().sum());
-        self.len += 1;
+        (self.places[lane], self.sums[lane]) = (place, sum);
+        self.len += usize::from(bits < NUMBER_BOUND);
+        bits < NUMBER_BOUND
     }
 
     /// Leaves the group empty.
     fn solve(&mut self, predictions: &mut [Prediction]) {
-        let (if_left, if_right) = vectorized(
+        let nums = &self.nums[..];
+        let ((if_left, if_right), left_block, right_block) = vectorized(
             #[inline(always)]
-            || weigh(&self.nums),
+            || {
+                // A peak is above its left neighbour, and at least as high as its right one.
+                let left = end_block(nums.iter(), |lead| lead < 0.0);
+                let right = end_block(nums.iter().rev(), |lead| lead <= 0.0);
+                (weigh(nums), left, right)
+            },
         );
-        let unscaled = |lead: f64| (lead as i64 + (1 << (SCALE_BITS - 1))) >> SCALE_BITS;
         for lane in 0..std::mem::take(&mut self.len) {
+            let takes_left = left_block[lane] >= right_block[lane];
             let choice = Choice {
                 player: Player::One,
-                best_side: larger_end(if_left[lane] as i64, if_right[lane] as i64),
+                best_side: if takes_left { Side::Left } else { Side::Right },
                 evaluation: Evaluation {
-                    margin_if_left: unscaled(if_left[lane]),
-                    margin_if_right: unscaled(if_right[lane]),
+                    margin_if_left: if_left[lane] as i64,
+                    margin_if_right: if_right[lane] as i64,
                 },
             };
             predictions[self.places[lane]] = Prediction::new(self.sums[lane], choice);
@@ -129,21 +135,51 @@ impl Group {
 /// What the first player gains on the opponent by opening at the left, and at the right.
 #[inline(always)]
 fn weigh(nums: &[Lanes]) -> (Lanes, Lanes) {
-    let minus = |a: Lanes, b: Lanes| -> Lanes { array::from_fn(|lane| a[lane] - b[lane]) };
-    // After each round, `leads[i]` is the lead of the `len` numbers from `i` on.
+    // After the round for `start`, `leads[end]` is the lead of `nums[start..end]`.
     let mut leads = [Lanes::default(); Batch::MAX_LENGTH + 1];
-    for len in 1..nums.len() {
-        for (i, run) in nums.windows(len).enumerate() {
-            let (left, right) = (minus(run[0], leads[i + 1]), minus(run[len - 1], leads[i]));
+    let mut after_left = Lanes::default();
+    for (start, &first) in nums.iter().enumerate().rev() {
+        after_left = leads[nums.len()];
+        let mut shorter = Lanes::default();
+        for (lead, &last) in leads[start + 1..].iter_mut().zip(&nums[start..]) {
             // `f64::max` would also look for NaN.
-            leads[i] = array::from_fn(|lane| match left[lane] > right[lane] {
-                true => left[lane],
-                false => right[lane],
-            });
+            let larger = |a, b| if a > b { a } else { b };
+            shorter = each(minus(first, *lead), minus(last, shorter), larger);
+            *lead = shorter;
         }
     }
-    let (first, last) = (nums[0], nums[nums.len() - 1]);
-    (minus(first, leads[1]), minus(last, leads[0]))
+    let last = nums.len() - 1;
+    (minus(nums[0], after_left), minus(nums[last], leads[last]))
+}
+
+/// The worth of the block that fusion leaves at one end, from the numbers as seen from that end.
+///
+/// The players take them in turn. The block goes on while `is_behind` holds for its opener's
+/// lead after each reply, and it is worth the least lead that the opener has had after a move.
+#[inline(always)]
+fn end_block<'a>(
+    mut nums: impl Iterator<Item = &'a Lanes>,
+    is_behind: impl Fn(f64) -> bool,
+) -> Lanes {
+    let mut lead = *nums.next().expect("a small game has a number");
+    let mut worth = lead;
+    while let (Some(&reply), Some(&next)) = (nums.next(), nums.next()) {
+        lead = each(minus(lead, reply), next, |lead, next| {
+            next + if is_behind(lead) { lead } else { f64::INFINITY }
+        });
+        worth = each(worth, lead, |a, b| if a < b { a } else { b });
+    }
+    worth
+}
+
+#[inline(always)]
+fn minus(a: Lanes, b: Lanes) -> Lanes {
+    each(a, b, |a, b| a - b)
+}
+
+#[inline(always)]
+fn each(a: Lanes, b: Lanes, combine: impl Fn(f64, f64) -> f64) -> Lanes {
+    array::from_fn(|lane| combine(a[lane], b[lane]))
 }
 
 #[cfg(test)]

@@ -102,6 +102,13 @@ pub(super) fn put_varint(number: Option<u32>, value: u64, out: &mut Vec<u8>) {
     encoding::encode_varint(value, out);
 }
 
+/// Starts a field whose value has this length.
+#[inline]
+pub(super) fn put_length(number: u32, len: usize, out: &mut Vec<u8>) {
+    encoding::encode_key(number, WireType::LengthDelimited, out);
+    encoding::encode_varint(len as u64, out);
+}
+
 /// Starts a field whose length is not known yet, and tells where its value starts.
 pub(super) fn begin_delimited(number: u32, out: &mut Vec<u8>) -> usize {
     encoding::encode_key(number, WireType::LengthDelimited, out);

@@ -5,8 +5,10 @@ mod compression;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod conformance;
 mod fields;
+mod game;
 #[cfg(feature = "service")]
 pub(crate) mod json;
+mod listed_game;
 pub(crate) mod messages;
 mod moves;
 mod scan;
@@ -17,6 +19,8 @@ use serde::Serialize;
 
 #[cfg(feature = "service")]
 pub(crate) use self::compression::Encoding;
+pub use self::game::{write_game, write_listed_game};
+pub(crate) use self::listed_game::ListedGame;
 pub(crate) use self::moves::{
     Columns, MAX_BATCH_BYTES, MAX_MOVE_BYTES, Moves, Table, results_stream, write_json_move,
 };

@@ -11,7 +11,7 @@ use bytes::Bytes;
 use prost::Message;
 
 use super::fields::{each_field, each_part};
-use super::varint;
+use super::{ListedGame, varint};
 use crate::api::{Checkpoint, Error, proto};
 use crate::{game, native::heap};
 
@@ -35,7 +35,7 @@ pub(crate) enum Repeated<M> {
     RawNumbers(fn(&mut M) -> &mut Bytes),
     /// Strings, which [`Scanned::each_decimal`] hands out.
     Decimals,
-    /// `Game` messages, which [`Scanned::games`] hands out.
+    /// `Game` messages, which [`Scanned::each_game`] hands out.
     Games,
 }
 
@@ -104,7 +104,9 @@ impl<M: Scan> Scanned<M> {
                 // As of any field that is not a list, the last value counts.
                 Repeated::RawNumbers(place) => raw = Some((*place, bytes.slice_ref(value))),
                 Repeated::Decimals => size.decimals += text(value).map(|_| 1)?,
-                Repeated::Games => size.add_game(game(&bytes, value, checkpoint)?.size)?,
+                Repeated::Games => {
+                    size.add_game(ListedGame::new(&bytes, value).size(checkpoint)?)?
+                }
             }
             Ok(())
         })?;
@@ -196,25 +198,32 @@ impl<M: Scan> Scanned<M> {
         Ok(())
     }
 
+    /// Visits the message's games with their indexes.
+    pub(crate) fn each_game(
+        &self,
+        checkpoint: Checkpoint,
+        mut visit: impl FnMut(usize, ListedGame) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let mut index = 0;
+        each_value::<M>(&self.bytes, checkpoint, |field, value| {
+            if let Repeated::Games = field {
+                visit(index, ListedGame::new(&self.bytes, value))?;
+                index += 1;
+            }
+            Ok(())
+        })?;
+        Ok(())
+    }
+
     /// The message's games, each counted and not decoded.
     pub(crate) fn games(&self, checkpoint: Checkpoint) -> Result<Vec<Scanned<proto::Game>>, Error> {
         let mut games = Vec::with_capacity(self.size.games);
-        each_value::<M>(&self.bytes, checkpoint, |field, value| {
-            if let Repeated::Games = field {
-                games.push(game(&self.bytes, value, checkpoint)?);
-            }
+        self.each_game(checkpoint, |_, game| {
+            games.push(game.scan(checkpoint)?);
             Ok(())
         })?;
         Ok(games)
     }
-}
-
-fn game(
-    message: &Bytes,
-    value: &[u8],
-    checkpoint: Checkpoint,
-) -> Result<Scanned<proto::Game>, Error> {
-    Scanned::new(message.slice_ref(value), checkpoint)
 }
 
 fn text(value: &[u8]) -> Result<&str, Error> {

@@ -1,4 +1,4 @@
-//! Varints: their signed form, and the counting and decoding of runs of them.
+//! Varints: their signed form, and the writing, counting and decoding of runs of them.
 
 use prost::DecodeError;
 
@@ -14,6 +14,50 @@ const WINDOW: usize = 72;
 #[inline(always)]
 pub(super) fn zigzag(value: i64) -> u64 {
     (value << 1 ^ value >> 63).cast_unsigned()
+}
+
+#[inline(always)]
+pub(super) fn unzigzag(raw: u64) -> i64 {
+    (raw >> 1 ^ (raw & 1).wrapping_neg()).cast_signed()
+}
+
+/// How many bytes the varint of `value` takes.
+#[inline(always)]
+pub(super) fn len(value: u64) -> usize {
+    ((value | 1).ilog2() as usize * 9 + 73) / 64
+}
+
+/// Gives each group of seven bits a byte of its own. `value` must be below 2^56.
+#[inline(always)]
+pub(super) fn spread(mut value: u64) -> u64 {
+    // Groups of 28 bits move apart, then those of 14 and of 7.
+    value += (value & 0x00ff_ffff_f000_0000) * 15;
+    value += (value & 0x0fff_c000_0fff_c000) * 3;
+    value + (value & 0x3f80_3f80_3f80_3f80)
+}
+
+/// Appends `nums` as `sint64`, which must take `run_len` bytes.
+#[inline(always)]
+pub(super) fn put_run(nums: &[i64], run_len: usize, out: &mut Vec<u8>) {
+    const FLAGS: u64 = 0x8080_8080_8080_8080;
+    let mut end = out.len();
+    out.resize(end + run_len + size_of::<u64>(), 0);
+    let room = &mut out[..];
+    for mut value in nums.iter().map(|&number| zigzag(number)) {
+        let mut put = |word: u64, len| {
+            room[end..][..8].copy_from_slice(&word.to_le_bytes());
+            end += len;
+        };
+        if value >> 56 > 0 {
+            put(spread(value << 8 >> 8) | FLAGS, 8);
+            value >>= 56;
+        }
+        put(
+            spread(value) | FLAGS & ((1 << (8 * (len(value) - 1))) - 1),
+            len(value),
+        );
+    }
+    out.truncate(end);
 }
 
 /// How many varints end in `run`.
@@ -52,12 +96,10 @@ impl Decoder {
         self.values.reserve(run.len().min(CHUNK));
         while !run.is_empty() && self.values.len() < CHUNK {
             let raw = fields::varint(run)?;
-            let value = if zigzag {
-                raw >> 1 ^ (raw & 1).wrapping_neg()
-            } else {
-                raw
-            };
-            self.values.push(value.cast_signed());
+            self.values.push(match zigzag {
+                true => unzigzag(raw),
+                false => raw.cast_signed(),
+            });
         }
         Ok(&self.values)
     }

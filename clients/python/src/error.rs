@@ -1,6 +1,6 @@
 //! Failures, as Python's exceptions.
 
-use std::fmt::Display;
+use std::{collections::TryReserveError, fmt::Display};
 
 use game_analyzer::embed::proto::Failure;
 use pyo3::exceptions::PyMemoryError;
@@ -54,6 +54,9 @@ pub fn bad_response(py: Python, cause: impl Display) -> PyErr {
 
 /// Makes room for more. `Vec` alone would end the process if there is none.
 pub fn reserve<T>(values: &mut Vec<T>, more: usize) -> PyResult<()> {
-    let full = |_| PyMemoryError::new_err("there is not enough memory for the games");
-    values.try_reserve(more).map_err(full)
+    values.try_reserve(more).map_err(no_memory)
+}
+
+pub fn no_memory(_: TryReserveError) -> PyErr {
+    PyMemoryError::new_err("there is not enough memory for the games")
 }

@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use game_analyzer::embed::{self, proto};
+use game_analyzer::embed::{self, write_listed_game};
 use pyo3::exceptions::{PyIndexError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
+use crate::error::{no_memory, reserve};
 use crate::input::{self, Block, Name};
-use crate::request::{encode, to_python};
-use crate::{error::reserve, work};
+use crate::{request::to_python, work};
 
 /// Roughly, the nanoseconds to solve a number.
 const NUMBER_STEPS: usize = 10;
@@ -69,15 +69,11 @@ impl Games {
         count: usize,
     ) -> PyResult<Bound<'py, PyBytes>> {
         let (range, mut out) = (self.range(start, count)?, Vec::new());
-        let games = vec![proto::Game::default()];
-        let mut request = proto::BatchPredictRequest { games };
-        work::copy(py, self.fit(start, count, usize::MAX).1, || {
-            range.zip(self.from(start)).try_for_each(|(index, nums)| {
-                refill(&mut request.games[0].nums, nums)?;
-                refill(&mut request.games[0].played, self.played(index))?;
-                encode(&request, &mut out)
-            })
-        })?;
+        let written = work::copy(py, self.fit(start, count, usize::MAX).1, || {
+            (range.zip(self.from(start)))
+                .try_for_each(|(index, nums)| write_listed_game(nums, self.played(index), &mut out))
+        });
+        written.map_err(no_memory)?;
         to_python(py, &out)
     }
 
@@ -90,12 +86,13 @@ impl Games {
         deadline: Option<Py<PyAny>>,
     ) -> PyResult<Bound<'py, PyBytes>> {
         let range = self.range(start, count)?;
-        let steps = NUMBER_STEPS * self.fit(start, count, usize::MAX).1;
-        let games = Vec::from_iter(self.from(start).take(range.len()));
+        let mut games = Vec::with_capacity(range.len());
+        games.extend(self.from(start).take(range.len()));
+        let steps = games.iter().map(|nums| NUMBER_STEPS * nums.len()).sum();
         let stream = work::run(py, steps, deadline.as_ref(), |stop| {
-            embed::results(&games, stop)
+            embed::results(start, &games, stop)
         })?;
-        to_python(py, &stream)
+        Ok(PyBytes::new(py, &stream))
     }
 }
 
@@ -139,11 +136,4 @@ impl Games {
             _ => &[],
         }
     }
-}
-
-fn refill<T: Copy>(buffer: &mut Vec<T>, values: &[T]) -> PyResult<()> {
-    buffer.clear();
-    reserve(buffer, values.len())?;
-    buffer.extend_from_slice(values);
-    Ok(())
 }

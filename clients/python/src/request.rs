@@ -2,13 +2,12 @@
 //!
 //! Protobuf messages merge when they are joined, so Python appends a request's other fields to these bytes.
 
-use game_analyzer::embed::proto;
-use prost::Message;
+use game_analyzer::embed::write_game;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
 use crate::input::{self, Name};
-use crate::{error::reserve, work};
+use crate::{error::no_memory, work};
 
 /// `nums` and `played`, which are the first two fields of every request for one game.
 #[pyfunction]
@@ -16,18 +15,12 @@ pub fn encode_game<'py>(
     nums: &Bound<'py, PyAny>,
     played: &Bound<'py, PyAny>,
 ) -> PyResult<Bound<'py, PyBytes>> {
-    let (py, mut game, mut out) = (nums.py(), proto::Game::default(), Vec::new());
-    input::read_numbers(nums, Name::Only, &mut game.nums)?;
-    input::read_sides(played, Name::Only, &mut game.played)?;
-    work::copy(py, game.nums.len(), || encode(&game, &mut out))?;
-    drop(game);
+    let (py, mut numbers, mut sides, mut out) = (nums.py(), Vec::new(), Vec::new(), Vec::new());
+    input::read_numbers(nums, Name::Only, &mut numbers)?;
+    input::read_sides(played, Name::Only, &mut sides)?;
+    work::copy(py, numbers.len(), || write_game(&numbers, &sides, &mut out)).map_err(no_memory)?;
+    drop(numbers);
     to_python(py, &out)
-}
-
-pub fn encode(message: &impl Message, out: &mut Vec<u8>) -> PyResult<()> {
-    reserve(out, message.encoded_len())?;
-    message.encode(out).expect("a Vec grows as needed");
-    Ok(())
 }
 
 /// Raises `MemoryError` where `PyBytes::new` would panic.

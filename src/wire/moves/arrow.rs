@@ -164,20 +164,24 @@ impl Table {
     }
 }
 
-/// A complete stream of the games with these indexes.
+/// A complete stream of neighbouring games.
 pub(crate) fn results_stream(
-    games: Vec<i32>,
+    first_game: i32,
     results: &[Prediction],
 ) -> Result<Vec<u8>, ArrowError> {
     let small = |value: fn(&Prediction) -> i8| Vec::from_iter(results.iter().map(value));
     let figures = |value: fn(&Prediction) -> i64| int64(results.iter().map(value).collect());
-    let tied = Vec::from_iter(results.iter().map(|it| it.margin() == 0));
+    let margins = Int64Array::from(Vec::from_iter(results.iter().map(Prediction::margin)));
+    let tied = BooleanArray::from_unary(&margins, |margin| margin == 0);
     let best_sides = small(|it| it.next.map_or(2, |next| next.best_side as i8));
     let arrays = vec![
-        ("game", int32(games)),
+        (
+            "game",
+            int32((first_game..first_game + results.len() as i32).collect()),
+        ),
         ("winner", int8(small(|it| it.winner() as i8 + 1))),
-        ("tied", Arc::new(BooleanArray::from(tied))),
-        ("margin", figures(Prediction::margin)),
+        ("tied", Arc::new(tied)),
+        ("margin", Arc::new(margins)),
         ("player_one_score", figures(|it| it.scores.one)),
         ("player_two_score", figures(|it| it.scores.two)),
         ("best_side", words(best_sides, &BEST_SIDES)?),

@@ -8,7 +8,8 @@ use prost::Message;
 
 use super::{Moves, Step};
 use crate::api::proto;
-use crate::wire::{messages, varint::zigzag};
+use crate::wire::messages;
+use crate::wire::varint::{spread, zigzag};
 
 pub(crate) const MAX_BATCH_BYTES: usize = 1 << 20;
 /// More than any move takes, with its key, its length and the count of those remaining.
@@ -108,11 +109,7 @@ impl<'a> Cursor<'a> {
     fn int(&mut self, field: u8, value: impl Into<i64>) {
         let mut rest = value.into().cast_unsigned();
         if let Some(&(flags, len)) = SHAPES.get((u64::BITS - rest.leading_zeros()) as usize) {
-            // Groups of 28 bits move apart, then those of 14 and of 7.
-            rest += (rest & 0x00ff_ffff_f000_0000) * 15;
-            rest += (rest & 0x0fff_c000_0fff_c000) * 3;
-            rest += rest & 0x3f80_3f80_3f80_3f80;
-            let word = rest << 8 | flags | u64::from(field << 3);
+            let word = spread(rest) << 8 | flags | u64::from(field << 3);
             self.bytes[self.len.into()..][..8].copy_from_slice(&word.to_le_bytes());
             self.len += len;
             return;

@@ -47,6 +47,9 @@ class Call(ABC, Generic[T]):
     @abstractmethod
     def result(self) -> T: ...
 
+    def work_ahead(self) -> None:
+        """Uses the time that a server takes to answer a request for a stream."""
+
     def recover(self, error: GameAnalyzerError) -> GameAnalyzerError | None:
         """None if another request gets round the error. Otherwise, what the caller is told."""
         return error

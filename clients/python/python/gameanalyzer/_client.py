@@ -88,7 +88,9 @@ class Client(Analyzer):
         if call.is_unary:
             return map(partial(self._channel.unary_unary(path), **options), [request])
         start: grpc.UnaryStreamMultiCallable[bytes, bytes] = self._channel.unary_stream(path)
-        return start(request, **options)
+        responses = start(request, **options)
+        call.work_ahead()
+        return responses
 
 
 class RemoteExchange:

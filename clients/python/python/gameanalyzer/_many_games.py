@@ -27,6 +27,8 @@ class InParts(Call[T]):
     def __init__(self, games: Iterable[Numbers], played: Iterable[Played] | None) -> None:
         self._games = _native.Games(games, played)
         self._max_size = FIRST_MAX_SIZE
+        # The next part, encoded, by its start and count.
+        self._ahead: dict[tuple[int, int], bytes] = {}
         self._begin_part(0)
 
     def _begin_part(self, start: int) -> None:
@@ -38,7 +40,13 @@ class InParts(Call[T]):
         self.is_done = self._count == 0
 
     def request(self) -> bytes:
-        return self._games.encode(self._start, self._count)
+        part = self._start, self._count
+        return self._ahead.pop(part, None) or self._games.encode(*part)
+
+    def work_ahead(self) -> None:
+        start = self._start + self._count
+        part = start, self._games.fit(start, MAX_GAMES, self._max_size)[0]
+        self._ahead = {part: self._games.encode(*part)}
 
     def recover(self, error: GameAnalyzerError) -> GameAnalyzerError | None:
         if error.reason == "REQUEST_TOO_LARGE" and self._count > 1:
@@ -92,7 +100,7 @@ class Export(InParts["pyarrow.Table"]):
         self, games: Iterable[Numbers], played: Iterable[Played] | None, content: Content
     ) -> None:
         try:
-            import pyarrow.compute
+            import pyarrow
         except ImportError as error:
             raise ImportError("export needs pyarrow: run `pip install pyarrow`") from error
         self._content = choice("content", content, Content, "UNKNOWN_CONTENT")
@@ -106,7 +114,8 @@ class Export(InParts["pyarrow.Table"]):
 
     def solve_part(self, deadline: Deadline | None) -> None:
         """Answers a part of plain results in this process, without encoding a request."""
-        self._add(self._games.results(self._start, self._count, deadline), remaining=0)
+        self._tables.append(_table(self._games.results(self._start, self._count, deadline)))
+        self._end_part()
 
     def _begin_part(self, start: int) -> None:
         # A part that is split after some of its rows have come starts over.
@@ -122,21 +131,19 @@ class Export(InParts["pyarrow.Table"]):
         return super().request() + options.SerializeToString()
 
     def receive(self, response: bytes) -> bool:
-        it = pb.ExportResponse.FromString(response)
-        self._add(it.arrow_stream, it.remaining_row_count)
-        return it.remaining_row_count == 0
-
-    def _add(self, stream: bytes, remaining: int) -> None:
         import pyarrow as pa
         import pyarrow.compute as pc
 
-        self._part.append(pa.ipc.open_stream(stream).read_all())
+        it = pb.ExportResponse.FromString(response)
+        self._part.append(_table(it.arrow_stream))
         self.position += self._part[-1].num_rows
-        if remaining == 0:
-            table, self._part = pa.concat_tables(self._part), []
-            games = pc.add_checked(table.column(0), pa.scalar(self._start, pa.int32()))
-            self._tables.append(table.set_column(0, table.field(0), games))
-            self._end_part()
+        if it.remaining_row_count > 0:
+            return False
+        table, self._part = pa.concat_tables(self._part), []
+        games = pc.add_checked(table.column(0), pa.scalar(self._start, pa.int32()))
+        self._tables.append(table.set_column(0, table.field(0), games))
+        self._end_part()
+        return True
 
     def _refuse_game(self, error: GameAnalyzerError) -> GameAnalyzerError:
         return self._in_game(0, error, error.message.removeprefix("games[0]: "))
@@ -145,3 +152,9 @@ class Export(InParts["pyarrow.Table"]):
         import pyarrow
 
         return pyarrow.concat_tables(self._tables)
+
+
+def _table(stream: bytes) -> "pyarrow.Table":
+    import pyarrow
+
+    return pyarrow.ipc.open_stream(stream).read_all()
