@@ -87,7 +87,7 @@ mod tests {
             damage in vec((0..64usize, any::<u8>()), 0..2),
         ) {
             let is_short = (1..=32).contains(&nums.len())
-                && nums.iter().all(|it| it.unsigned_abs() < 1 << 62)
+                && nums.iter().all(|it: &i64| it.unsigned_abs() < 1 << 62)
                 && played.is_empty();
             let mut bytes = proto::Game { nums, played }.encode_to_vec();
             for &(at, byte) in &damage {

@@ -1,15 +1,13 @@
 //! Export: the moves or the results of many games as one Arrow table.
 
-use std::collections::VecDeque;
+mod queue;
 
+use self::queue::{Queue, check, move_count};
 use super::method::{Rpc, Work};
-use super::{cost::Cost, predict, reply::Reply, review, trace, validate};
+use super::{cost::Cost, predict, reply::Reply, review, trace};
 use crate::api::{Checkpoint, Error, proto};
-use crate::game::{Position, Total};
-use crate::solver::{self, Batch, EvaluatedMoves, Prediction};
-use crate::wire::{
-    Columns, Format, Moves, Part, Repeated, Scan, Scanned, Size, Table, results_stream,
-};
+use crate::solver::{Batch, Prediction};
+use crate::wire::{Columns, Format, Repeated, Scan, Scanned, Size, results_stream};
 
 /// A response as columns, as an Arrow message and stream, encoded and compressed.
 const COPIES_OF_A_RESPONSE: usize = 5;
@@ -32,10 +30,7 @@ impl Rpc for Export {
         let (size, columns) = (request.size, columns(request.options.content)?);
         let (rows, held) = match columns {
             Columns::Results => (size.games, Batch::memory(size.games)),
-            _ => {
-                let game_bytes = size_of::<Scanned<proto::Game>>() + size_of::<Waiting>();
-                (size.numbers, size.games * game_bytes)
-            }
+            _ => (size.numbers, size.games * Queue::GAME_BYTES),
         };
         let largest = Size {
             numbers: size.largest_game,
@@ -55,7 +50,7 @@ impl Rpc for Export {
     }
 }
 
-/// Results are all solved at once. For moves, the games stay encoded until their rows are asked for.
+/// A bad game refuses the whole call, so all are checked first. Results are solved in that same pass.
 pub(crate) fn answer(
     request: Scanned<proto::ExportRequest>,
     checkpoint: Checkpoint,
@@ -86,7 +81,7 @@ pub(crate) fn answer(
             .sum();
         let skipped = skip(rows)?;
         (
-            Source::Games(Queue::new(columns, games, skipped)),
+            Source::Games(Queue::new(columns, games, skipped).into()),
             rows - skipped,
         )
     };
@@ -117,121 +112,6 @@ fn solving_cost(columns: Columns, game: Size) -> Cost {
     }
 }
 
-fn move_count(columns: Columns, game: Size) -> usize {
-    match columns {
-        Columns::Graded => game.moves,
-        _ => game.numbers - game.moves,
-    }
-}
-
-/// Fails as the game's decoding and solving would, without building its array.
-fn check(game: &Scanned<proto::Game>, checkpoint: Checkpoint) -> Result<(), Error> {
-    let (mut total, mut played) = (
-        Total::default(),
-        Vec::with_capacity(game.size.moves.min(game.size.numbers)),
-    );
-    let fits = game.size.check_moves();
-    game.read(Part::Whole, checkpoint, |field, values| {
-        match field {
-            Repeated::Numbers(_) => total.add(values),
-            _ if fits.is_ok() => played.extend(values.iter().map(|&value| value as i32)),
-            _ => {}
-        }
-        Ok(())
-    })?;
-    fits?;
-    validate::sides(played)?;
-    Ok(total.narrow_sum().map(drop)?)
-}
-
-/// A game that has rows to send, and is not solved yet.
-struct Waiting {
-    index: i32,
-    game: Scanned<proto::Game>,
-    skipped: usize,
-}
-
-impl Waiting {
-    fn solve(self, columns: Columns, checkpoint: Checkpoint) -> Result<Moves, Error> {
-        checkpoint()?;
-        let proto::Game { nums, played } = self.game.decode(checkpoint)?;
-        let (sides, start) = (validate::sides(played)?, Position::new(nums)?);
-        let mut moves = match columns {
-            Columns::Results => Moves::None,
-            Columns::Moves => Moves::Line(solver::try_trace(&start.after(&sides)?, checkpoint)?),
-            Columns::Evaluated => {
-                Moves::Evaluated(EvaluatedMoves::of_line(&start.after(&sides)?, checkpoint)?)
-            }
-            Columns::Graded => Moves::Graded(solver::try_review(&start, sides, false, checkpoint)?),
-        };
-        moves.skip(self.skipped);
-        Ok(moves)
-    }
-}
-
-/// The games whose moves are still to be sent. One is solved at a time.
-struct Queue {
-    columns: Columns,
-    waiting: VecDeque<Waiting>,
-    /// The game whose rows are being sent, by its index.
-    current: Option<(i32, Moves)>,
-}
-
-impl Queue {
-    fn new(columns: Columns, games: Vec<Scanned<proto::Game>>, mut to_skip: usize) -> Self {
-        let mut waiting = VecDeque::with_capacity(games.len());
-        for (index, game) in (0..).zip(games) {
-            let rows = move_count(columns, game.size);
-            let skipped = to_skip.min(rows);
-            to_skip -= skipped;
-            if skipped < rows {
-                waiting.push_back(Waiting {
-                    index,
-                    game,
-                    skipped,
-                });
-            }
-        }
-        Self {
-            columns,
-            waiting,
-            current: None,
-        }
-    }
-
-    /// The steps to solve the games that so many more rows need.
-    fn steps(&self, rows: usize) -> usize {
-        let mut ready = self.current.as_ref().map_or(0, |(_, moves)| moves.len());
-        let mut steps = 0;
-        for Waiting { game, skipped, .. } in &self.waiting {
-            if ready >= rows {
-                break;
-            }
-            ready += move_count(self.columns, game.size) - skipped;
-            steps += GAME_STEPS + solving_cost(self.columns, game.size).steps;
-        }
-        steps
-    }
-
-    fn take(&mut self, mut wanted: usize, checkpoint: Checkpoint) -> Result<Table, Error> {
-        let mut table = Table::new(self.columns, wanted);
-        while wanted > 0 {
-            let (game, mut moves) = match self.current.take() {
-                Some(current) => current,
-                None => {
-                    let next = self.waiting.pop_front().expect("a game has the rows left");
-                    (next.index, next.solve(self.columns, checkpoint)?)
-                }
-            };
-            let count = wanted.min(moves.len());
-            table.fill(game, count, &mut moves);
-            wanted -= count;
-            self.current = (moves.len() > 0).then_some((game, moves));
-        }
-        Ok(table)
-    }
-}
-
 /// The table's rows, encoded as they are read.
 pub(crate) struct Rows {
     columns: Columns,
@@ -244,7 +124,7 @@ pub(crate) struct Rows {
 enum Source {
     /// Of all games, the skipped ones too.
     Results(Vec<Prediction>),
-    Games(Queue),
+    Games(Box<Queue>),
 }
 
 impl Rows {
