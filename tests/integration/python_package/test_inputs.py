@@ -21,6 +21,7 @@ GAMES = [[1, 5, 2], [9, 7, 100], [4, 4, 8], [0, 127, 1]]
 RAGGED = [[1, 5, 2], [], [4], [0, 127, 1, 9]]
 DTYPES = [f"{order}{kind}{size}" for order in "<>" for kind in "iu" for size in (1, 2, 4, 8)]
 DTYPES += ["<f2", "<f4", ">f4", "<f8", ">f8", "g", "O"]
+BOOLEANS = pa.ExtensionArray.from_storage(pa.bool8(), pa.array([1], pa.int8()))
 
 
 class Capsule:
@@ -130,7 +131,10 @@ def test_long_arrays_are_read_whole():
         (np.array([1, 1.5], np.float32), "is a fraction"),
         (np.array([1, np.nan]), "is NaN"),
         ([1, -np.inf], "is -inf"),
-        ([1, 2.0**53], "is a float of 2^53 or more"),
+        ([1, 2.0**53], "is a float so large"),
+        (np.array([1, -(2**24)], np.float32), "is a float so large"),
+        ([1, np.float32(123_456_789)], "is a float so large"),
+        (np.array([2047, -2049], np.float16), "is a float so large"),
         ([1, None], "is null"),
         (pa.array([1, None]), "is null"),
         (pl.Series([1, None]), "is null"),
@@ -166,6 +170,13 @@ def test_a_bad_number_is_named_by_its_game_and_place(nums, cause):
         (pa.chunked_array([[[1]], [[], None]]), "nums is null"),
         (pa.array([[1], [], None], pa.list_view(pa.int8())), "nums is null"),
         ([[1], [], None], "nums is null"),
+        (pd.Series([[1], [], [np.float16(1.5), 2]]), "nums[0] is a fraction"),
+        (pd.Series([[1], [], [1.0, np.uint64(2**64 - 1)]]), "nums[1] is outside"),
+        (pd.Series([[1], [], [1.0, True]]), "nums[1] must be a number"),
+        (pd.Series([[1], [], np.ma.array([1, 2], mask=[0, 1])]), "nums[1] must be a number"),
+        (pa.ListArray.from_arrays([0, 0, 0, 1], BOOLEANS), "nums[0] must be a number"),
+        ([[1], [], BOOLEANS], "nums[0] must be a number"),
+        ([[1], [], pd.Series([pd.Period("2020-01-01")])], "nums[0] must be a number"),
     ],
 )
 def test_a_bad_cell_of_a_column_is_named(games, message):
@@ -190,6 +201,14 @@ def test_solve_takes_a_number_as_it_prints(nums, margin):
     assert ga.solve(nums).margin == Decimal(margin)
 
 
+@pytest.mark.parametrize(("dtype", "bits"), [(np.float64, 53), (np.float32, 24)])
+def test_solve_prints_a_float_as_python_does_also_between_two_decimals(dtype, bits):
+    mantissas = np.random.default_rng(1).integers(2 ** (bits - 1), 2**bits, 40)
+    for shift in range(-4, 12):
+        for number in (mantissas / 2.0**shift).astype(dtype):
+            assert ga.solve(np.array([number])).margin == Decimal(str(number))
+
+
 @pytest.mark.parametrize(
     "bad", [np.nan, None, "", "1" * 101, "\ud800", Decimal("NaN"), 1e-39, True], ids=ascii
 )
@@ -209,6 +228,7 @@ def test_solve_names_the_place_of_a_bad_number(bad):
         7,
         None,
         np.array(7),
+        np.datetime64("2020-01-01"),
         pd.DataFrame({0: [1]}),
         pl.DataFrame({"a": [1]}),
         pa.table({"a": [1]}),

@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import threading
+from collections import deque
 
 import numpy as np
 import pytest
@@ -33,6 +34,16 @@ def test_ctrl_c_stops_reading(spawn, call):
     process.out.expect("ready")
     process.send_signal(signal.SIGINT)
     assert process.finish() == -signal.SIGINT
+
+
+def test_ctrl_c_is_not_lost_while_an_argument_is_inspected():
+    class Interrupted(deque):
+        @property
+        def __class__(self):
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        ga.predict(Interrupted([1]))
 
 
 def test_long_work_lets_threads_run_and_signals_stop_it():

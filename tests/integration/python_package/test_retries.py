@@ -1,10 +1,14 @@
 """Resuming, waiting and splitting, through both clients."""
 
 import asyncio
+import sys
 import threading
 import time
+import traceback
+from concurrent.futures import ThreadPoolExecutor
 from itertools import repeat
 
+import grpc
 import pytest
 
 import gameanalyzer as ga
@@ -114,11 +118,21 @@ def test_a_timeout_ends_a_call_that_hangs(connect, shared_server):
 
 
 def test_solve_is_repeated_only_if_its_numbers_can_be_read_again(through):
-    faults = [OVERLOADED, OVERLOADED]
+    class ProgressBar:
+        def __init__(self):
+            self.rest = iter(nums)
+
+        def __len__(self):
+            return len(nums)
+
+        def __iter__(self):
+            yield from self.rest
+
     nums = numbers(50_000)
-    assert through(faults[:1], lambda it: it.solve(nums))[0] == ga.solve(nums)
-    error, _, calls = through(faults, lambda it: it.solve(iter(nums)))
-    assert (error.reason, calls) == ("OVERLOADED", ["Solve"])
+    assert through([OVERLOADED], lambda it: it.solve(nums))[0] == ga.solve(nums)
+    for once in [iter(nums), ProgressBar()]:
+        error, _, calls = through([OVERLOADED], lambda it, once=once: it.solve(once))
+        assert (error.reason, calls) == ("OVERLOADED", ["Solve"])
 
 
 def test_an_upload_that_fails_is_cancelled(connect, server):
@@ -186,6 +200,45 @@ def test_a_task_is_cancelled_and_a_closed_client_is_an_error(shared_server):
         cancelled, closed = asyncio.run(main(valve))
     assert isinstance(cancelled, asyncio.CancelledError)
     assert closed.message == "the client is closed"
+
+
+def test_a_stream_that_another_thread_closes_is_not_retried(shared_server):
+    def reader_is_blocked():
+        frame = sys._current_frames()[threading.main_thread().ident]
+        return {"_refill", "wait"} <= {it.f_code.co_name for it, _ in traceback.walk_stack(frame)}
+
+    def close():
+        until(reader_is_blocked)
+        stream.close()
+
+    with (
+        Valve(shared_server.address, limit=50_000) as valve,
+        ga.Client(valve.address, on_retry=pytest.fail) as client,
+        ThreadPoolExecutor(1) as pool,
+    ):
+        stream = client.trace(LONG)
+        closing = pool.submit(close)
+        with pytest.raises(ga.GameAnalyzerError, match=r"^CANCELLED: the stream is closed"):
+            list(stream)
+        closing.result()
+
+
+@pytest.mark.parametrize("closed", ["stream", "channel"])
+def test_what_another_task_closes_is_an_error_for_the_reader(shared_server, closed):
+    async def main(valve):
+        async with grpc.aio.insecure_channel(valve.address) as channel:
+            stream = ga.AsyncClient(channel, on_retry=pytest.fail).trace(LONG)
+            reader = asyncio.create_task(anext(stream))
+            await asyncio.to_thread(valve.spent.wait, TIMEOUT)
+            if closed == "stream":
+                stream.close()
+            else:
+                await channel.close()
+            with pytest.raises(ga.GameAnalyzerError, match=f"^CANCELLED: the {closed} is closed"):
+                await reader
+
+    with Valve(shared_server.address, limit=5_000) as valve:
+        asyncio.run(main(valve))
 
 
 def test_solve_takes_an_asynchronous_iterable(shared_server):

@@ -52,7 +52,7 @@ class AsyncClient:
             raise TypeError(f"target must be an address or a grpc.aio.Channel, not {type(target)}")
 
     async def close(self) -> None:
-        """Ends the calls under way, and closes a channel that this client made."""
+        """Allows no more attempts. Closes a channel that this client made, which ends its calls."""
         self._policy.is_closed = True
         self._closed.set()
         if self._owns_channel and not isinstance(self._target, Endpoint):

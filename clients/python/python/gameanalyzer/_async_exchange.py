@@ -9,6 +9,7 @@ import grpc
 
 from ._calls import Call, Solve, parts
 from ._connection import SERVICE, Metadata
+from ._errors import cancelled
 from ._retries import Attempts
 
 # How many numbers of an asynchronous iterable go into one message.
@@ -35,12 +36,8 @@ class AsyncExchange:
         """Takes the call a step further, or raises its error."""
         try:
             await self._advance()
-        except BaseException as error:
+        except BaseException:
             self.cancel()
-            # gRPC raises this also where the task was not cancelled, but its channel was closed.
-            task = asyncio.current_task()
-            if isinstance(error, asyncio.CancelledError) and task and not task.cancelling():
-                self._attempts.timeout()
             raise
 
     async def _advance(self) -> None:
@@ -51,6 +48,12 @@ class AsyncExchange:
             response = await (rpc if self._call.is_unary else rpc.read())
         except grpc.RpcError as error:
             response, cause = None, error
+        except asyncio.CancelledError:
+            # gRPC raises this also where only the call was cancelled, and not the task.
+            if (task := asyncio.current_task()) and task.cancelling():
+                raise
+            self._attempts.timeout()
+            raise cancelled("channel" if self._rpc is rpc else "stream") from None
         if not isinstance(response, bytes):
             self.cancel()
             pause = self._attempts.pause_after(cause)

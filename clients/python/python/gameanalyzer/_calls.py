@@ -6,7 +6,7 @@ All three back ends drive these, so they resume, split and decode alike.
 from abc import ABC, abstractmethod
 from array import array
 from collections import deque
-from collections.abc import AsyncIterable, Callable, Iterator, Sized
+from collections.abc import AsyncIterable, Callable, Iterator
 from decimal import Decimal
 from itertools import chain
 from typing import Generic, TypeVar
@@ -121,8 +121,9 @@ class Solve(Call[Solution]):
 
     def __init__(self, nums: Numbers | AsyncIterable[object]) -> None:
         self.nums = nums
-        # Only a collection is sure to yield the same numbers again.
-        self.is_repeatable = isinstance(nums, Sized) and not isinstance(
+        # Only what can be indexed is sure to yield the same numbers again. Having a length is not
+        # enough: a progress bar around a generator has one.
+        self.is_repeatable = hasattr(nums, "__getitem__") and not isinstance(
             nums, Iterator | AsyncIterable
         )
         self._responses: list[pb.SolveResponse] = []

@@ -14,6 +14,7 @@ import grpc
 from ._analyzer import Analyzer
 from ._calls import Call
 from ._connection import SERVICE, Pem, bearer, endpoint, refuse_tls
+from ._errors import cancelled
 from ._retries import Attempts, Policy, Retry
 
 # How many messages of Solve may wait to be sent.
@@ -63,7 +64,7 @@ class Client(Analyzer):
             raise TypeError(f"target must be an address or a grpc.Channel, not {type(target)}")
 
     def close(self) -> None:
-        """Ends the calls under way, and closes a channel that this client made."""
+        """Allows no more attempts. Closes a channel that this client made, which ends its calls."""
         self._policy.is_closed = True
         self._closed.set()
         if self._owns_channel:
@@ -115,6 +116,9 @@ class RemoteExchange:
             response = next(responses, None)
         except grpc.RpcError as error:
             response, cause = None, error
+        if self._responses is not responses:
+            # By another thread.
+            raise cancelled("stream")
         if response is None:
             self.cancel()
             self._client._closed.wait(self._attempts.pause_after(cause))
@@ -125,8 +129,8 @@ class RemoteExchange:
             self.cancel()
 
     def cancel(self) -> None:
-        _cancel(self._responses)
-        self._responses = None
+        responses, self._responses = self._responses, None
+        _cancel(responses)
 
 
 def _cancel(call: object) -> bool:

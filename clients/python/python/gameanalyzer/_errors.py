@@ -34,6 +34,11 @@ class GameAnalyzerError(Exception):
         return hash(self.args)
 
 
+def cancelled(what: str) -> GameAnalyzerError:
+    """For a call that its caller has ended, by closing `what`."""
+    return GameAnalyzerError(StatusCode.CANCELLED, "CANCELLED", f"the {what} is closed")
+
+
 def from_failure(code: int, reason: str, message: str) -> GameAnalyzerError:
     """From the fields of a `Failure` message."""
     return GameAnalyzerError(_CODES.get(code, StatusCode.UNKNOWN), reason, message)

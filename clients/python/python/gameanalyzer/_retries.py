@@ -15,7 +15,7 @@ from grpc import StatusCode
 
 from ._calls import Call
 from ._deadline import Deadline
-from ._errors import GameAnalyzerError
+from ._errors import GameAnalyzerError, cancelled
 
 FIRST_PAUSE = 0.25
 LONGEST_PAUSE = 4.0
@@ -70,7 +70,7 @@ class Attempts:
     def timeout(self) -> float | None:
         """The seconds that the next attempt has. Raises an error if there must be none."""
         if self._policy.is_closed:
-            raise GameAnalyzerError(StatusCode.CANCELLED, "CANCELLED", "the client is closed")
+            raise cancelled("client")
         return self._deadline.left() if self._deadline else None
 
     def receive(self, response: bytes) -> bool:

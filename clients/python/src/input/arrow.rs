@@ -4,7 +4,7 @@ use arrow_array::cast::AsArray;
 use arrow_array::ffi::{self, FFI_ArrowArray, FFI_ArrowSchema};
 use arrow_array::ffi_stream::ArrayStreamReader;
 use arrow_array::{Array, ArrayReader, ArrayRef, ArrowPrimitiveType, make_array, types};
-use arrow_schema::{ArrowError, DataType};
+use arrow_schema::{ArrowError, DataType, Field};
 use pyo3::exceptions::{PyException, PyValueError};
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -17,13 +17,19 @@ type Decode = for<'py> fn(&dyn Array, &mut Vec<Number<'py>>);
 
 /// The chunks of a column.
 pub struct Column {
-    data_type: DataType,
+    field: Field,
     chunks: Box<dyn Iterator<Item = Result<ArrayRef, ArrowError>> + Send>,
 }
 
 impl Column {
     /// `None` if `value` cannot be exported, as a pandas column cannot without pyarrow.
     fn open(value: &Bound<PyAny>) -> PyResult<Option<Self>> {
+        // To export a pandas column of objects, pyarrow would convert them by rules of its own.
+        if let Some(dtype) = value.getattr_opt(intern!(value.py(), "dtype"))?
+            && dtype.str()? == "object"
+        {
+            return Ok(None);
+        }
         match Self::import(value) {
             Err(error) if error.is_instance_of::<PyException>(value.py()) => Ok(None),
             column => column,
@@ -49,9 +55,9 @@ impl Column {
             }
             // SAFETY: the two were exported together, and are still alive.
             let data = unsafe { ffi::from_ffi(array, &schema) }.map_err(unreadable)?;
-            let data_type = data.data_type().clone();
+            let field = Field::try_from(&schema).map_err(unreadable)?;
             let chunks = Box::new(std::iter::once_with(|| Ok(make_array(data))));
-            return Ok(Some(Self { data_type, chunks }));
+            return Ok(Some(Self { field, chunks }));
         }
         let Some(export) = value.getattr_opt(intern!(py, "__arrow_c_stream__"))? else {
             return Ok(None);
@@ -62,19 +68,21 @@ impl Column {
         let stream = unsafe { ArrayStreamReader::from_raw(stream.as_ptr().cast()) };
         let stream = stream.map_err(unreadable)?;
         Ok(Some(Self {
-            data_type: stream.field().data_type().clone(),
+            field: Field::clone(stream.field()),
             chunks: Box::new(stream),
         }))
     }
 
     /// `None` unless `games` is a column of lists of plain numbers.
     pub fn of_lists(games: &Bound<PyAny>) -> PyResult<Option<Self>> {
-        Ok(Self::open(games)?.filter(|column| match &column.data_type {
-            DataType::List(item) | DataType::LargeList(item) | DataType::FixedSizeList(item, _) => {
-                decoder(item.data_type()).is_some()
-            }
-            _ => false,
-        }))
+        Ok(
+            Self::open(games)?.filter(|column| match column.field.data_type() {
+                DataType::List(item)
+                | DataType::LargeList(item)
+                | DataType::FixedSizeList(item, _) => decoder(item).is_some(),
+                _ => false,
+            }),
+        )
     }
 
     pub fn next_chunk(&mut self) -> PyResult<Option<ArrayRef>> {
@@ -96,26 +104,19 @@ pub struct Numbers {
 
 impl Numbers {
     pub fn open(nums: &Bound<PyAny>) -> PyResult<Option<Self>> {
-        // To export a pandas column of objects, pyarrow would convert them by rules of its own.
-        let dtype = nums.getattr_opt(intern!(nums.py(), "dtype"))?;
-        if let Some(dtype) = dtype
-            && dtype.str()? == "object"
-        {
-            return Ok(None);
-        }
         Ok(Column::open(nums)?.and_then(Self::new))
     }
 
     pub fn of(array: ArrayRef) -> Option<Self> {
         Self::new(Column {
-            data_type: array.data_type().clone(),
+            field: Field::new("", array.data_type().clone(), true),
             chunks: Box::new(std::iter::once(Ok(array))),
         })
     }
 
     fn new(column: Column) -> Option<Self> {
         Some(Self {
-            decode: decoder(&column.data_type)?,
+            decode: decoder(&column.field)?,
             column,
             rest: None,
         })
@@ -143,7 +144,7 @@ impl Numbers {
     }
 }
 
-fn decoder(data_type: &DataType) -> Option<Decode> {
+fn decoder(field: &Field) -> Option<Decode> {
     fn decode<'py, T>(array: &dyn Array, out: &mut Vec<Number<'py>>)
     where
         T: ArrowPrimitiveType<Native: Into<Number<'py>>>,
@@ -154,7 +155,11 @@ fn decoder(data_type: &DataType) -> Option<Decode> {
             _ => out.extend(array.iter().map(|it| it.map_or(Number::Null, Into::into))),
         }
     }
-    Some(match data_type {
+    // An extension type, such as a date of pandas, is only stored as a number.
+    if field.extension_type_name().is_some() {
+        return None;
+    }
+    Some(match field.data_type() {
         DataType::Int8 => |array, out| decode::<types::Int8Type>(array, out),
         DataType::Int16 => |array, out| decode::<types::Int16Type>(array, out),
         DataType::Int32 => |array, out| decode::<types::Int32Type>(array, out),

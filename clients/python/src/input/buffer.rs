@@ -38,6 +38,10 @@ impl Rows {
             (2, &[rows, width @ 1..=COLUMN_CHUNK]) => (rows, width),
             _ => return Ok(None),
         };
+        // NumPy's scalar dates have no length, but a buffer of their raw bytes.
+        if !array.hasattr(intern!(py, "__len__"))? {
+            return Ok(None);
+        }
         let format: String = view.getattr(intern!(py, "format"))?.extract()?;
         let size = view.getattr(intern!(py, "itemsize"))?.extract()?;
         Ok(decoder(&format, size).map(|decode| Self {

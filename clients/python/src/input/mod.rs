@@ -146,9 +146,10 @@ pub fn iterate<'py>(
     }
     let (py, value) = (value.py(), plain(value)?);
     let is_table = value.get_type().hasattr(intern!(py, "columns"))?;
-    let is_unordered = value.is_instance_of::<PySet>()
-        || value.is_instance_of::<PyFrozenSet>()
-        || value.is_instance_of::<PyMapping>();
+    // This runs Python code, in which `is_instance_of` would swallow a Ctrl-C.
+    let is_mapping = value.is_instance(&py.get_type::<PyMapping>())?;
+    let is_unordered =
+        value.is_instance_of::<PySet>() || value.is_instance_of::<PyFrozenSet>() || is_mapping;
     if !(is_table || is_unordered || is_text(&value)) {
         match value.try_iter() {
             Err(error) if error.is_instance_of::<PyTypeError>(py) => {}

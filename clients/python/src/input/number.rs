@@ -6,11 +6,10 @@ use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBool, PyFloat, PyInt, PyString, PyType};
 
-/// Past this, a float stands for several integers.
-const EXACT_FLOAT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
 /// Stands in for any number that Solve would refuse as SCORE_OVERFLOW, however long its text.
 const TOO_LARGE_TO_SOLVE: &str = "1e38";
 const FRACTION: &str = "is a fraction; only solve takes those";
+const ROUNDED: &str = "is a float so large that it may have been rounded";
 const PAST_64_BITS: &str = "is outside the range of int64; only solve takes it";
 
 /// The value, or what is wrong with the number. The outer error is Python's own.
@@ -77,13 +76,8 @@ impl Number<'_> {
         match self {
             Self::Integer(value) => Ok(Ok(*value)),
             Self::Unsigned(_) => wrong(PAST_64_BITS),
-            Self::Single(value) => Self::Double((*value).into()).to_integer(),
-            Self::Double(value) if !value.is_finite() => wrong(&format!("is {value}")),
-            Self::Double(value) if value.fract() != 0.0 => wrong(FRACTION),
-            Self::Double(value) if value.abs() >= EXACT_FLOAT => {
-                wrong("is a float of 2^53 or more, which may have been rounded")
-            }
-            Self::Double(value) => Ok(Ok(*value as i64)),
+            Self::Single(value) => Ok(whole((*value).into(), f32::MANTISSA_DIGITS)),
+            Self::Double(value) => Ok(whole(*value, f64::MANTISSA_DIGITS)),
             Self::Null => wrong("is null"),
             Self::Object(value) => match Kind::of(value)? {
                 Kind::Integer(value) => Ok(value.try_into().map_err(|_| PAST_64_BITS.to_owned())),
@@ -94,8 +88,17 @@ impl Number<'_> {
                     Err(_) => wrong(PAST_64_BITS),
                 },
                 Kind::Real => match value.extract::<f64>()? {
-                    float if float.is_nan() || value.eq(float)? => Self::Double(float).to_integer(),
-                    _ => wrong("is neither an integer nor a whole float"),
+                    float if !float.is_nan() && value.ne(float)? => {
+                        wrong("is neither an integer nor a whole float")
+                    }
+                    // Its type is too narrow to hold the next integer.
+                    float
+                        if float.fract() == 0.0
+                            && value.abs()?.add(1)?.sub(value.abs()?)?.ne(1)? =>
+                    {
+                        wrong(ROUNDED)
+                    }
+                    float => Self::Double(float).to_integer(),
                 },
                 Kind::Text => wrong("is a string; only solve takes those"),
                 Kind::Scalar(inner) => inner.to_integer(),
@@ -105,12 +108,13 @@ impl Number<'_> {
     }
 
     /// A float is the shortest decimal that reads back as it, which is how Python prints it.
+    /// Of two such decimals, Python and `ryu` take the even one, where Rust's own formatting does not.
     pub fn to_decimal(&self) -> Checked<String> {
         let text = match self {
             Self::Integer(value) => value.to_string(),
             Self::Unsigned(value) => value.to_string(),
-            Self::Double(value) if value.is_finite() => format!("{value:e}"),
-            Self::Single(value) if value.is_finite() => format!("{value:e}"),
+            Self::Double(value) if value.is_finite() => ryu::Buffer::new().format(*value).into(),
+            Self::Single(value) if value.is_finite() => ryu::Buffer::new().format(*value).into(),
             Self::Double(_) | Self::Single(_) | Self::Null => {
                 return Ok(self.to_integer()?.map(|value| value.to_string()));
             }
@@ -126,6 +130,19 @@ impl Number<'_> {
             Err(Error::InvalidDecimal { cause }) => Err(cause.to_owned()),
             Err(_) => Ok(TOO_LARGE_TO_SOLVE.to_owned()),
         })
+    }
+}
+
+/// From 2^`mantissa_bits` on, a float stands for several integers.
+fn whole(value: f64, mantissa_bits: u32) -> Result<i64, String> {
+    if !value.is_finite() {
+        Err(format!("is {value}"))
+    } else if value.fract() != 0.0 {
+        Err(FRACTION.to_owned())
+    } else if value.abs() >= (1u64 << mantissa_bits) as f64 {
+        Err(ROUNDED.to_owned())
+    } else {
+        Ok(value as i64)
     }
 }
 
