@@ -62,6 +62,25 @@ def test_an_export_goes_on_within_any_part(through):
     assert calls == ["Export"] * 4
 
 
+@pytest.mark.parametrize(
+    "work",
+    [lambda it: it.export([LONG]), lambda it: list(it.trace(LONG))],
+    ids=["export", "trace"],
+)
+def test_a_break_within_a_new_clients_first_message_is_retried(connect, shared_server, work):
+    def cut():
+        assert valve.spent.wait(TIMEOUT)
+        valve.limit = float("inf")
+        valve.cut()
+
+    retries = []
+    with Valve(shared_server.address, 2_000) as valve, ThreadPoolExecutor(1) as pool:
+        cutting = pool.submit(cut)
+        assert work(connect(valve.address, on_retry=retries.append)) == work(ga)
+        cutting.result()
+    assert {retry.resume_after for retry in retries} == {0}
+
+
 def test_pauses_double_and_are_at_least_what_the_server_asks(through):
     faults = [OVERLOADED, Fault("UNKNOWN"), OVERLOADED._replace(delay_ms=1_600)]
     began = time.monotonic()

@@ -84,7 +84,7 @@ class Attempts:
         """
         policy, call, left = self._policy, self._call, self.timeout()
         status, asked_pause = _read_status(cause)
-        policy.has_been_answered |= bool(status.reason)
+        policy.has_been_answered |= bool(status.reason) or _has_headers(cause)
         if self._deadline and status.code == StatusCode.DEADLINE_EXCEEDED:
             raise self._deadline.error() from cause
         if (error := call.recover(status)) is None:
@@ -110,6 +110,11 @@ class Attempts:
         if policy.on_retry:
             policy.on_retry(Retry(call.method, error, pause, call.position))
         return pause
+
+
+def _has_headers(cause: Any) -> bool:
+    """Whether a reply had begun. gRPC hides its own headers, but the server also sends `date`."""
+    return cause is not None and bool(cause.initial_metadata())
 
 
 def _read_status(cause: Any) -> tuple[GameAnalyzerError, float]:
