@@ -37,6 +37,13 @@ pub(super) fn tell(kind: &str, message: &str) {
     _ = writeln!(io::stderr(), "{line}");
 }
 
+/// For a command that takes no played moves: says so if there are any, after the reason.
+pub(super) fn note_ignored(played: &[i32], reason: &str) {
+    if !played.is_empty() {
+        tell("note", &format!("{reason}; the played moves are ignored"));
+    }
+}
+
 /// A failed call, in words.
 pub(super) fn refusal(status: impl Into<Status>) -> anyhow::Error {
     let status = status.into();

@@ -5,7 +5,7 @@ use clap::Args;
 use super::options::Common;
 use crate::api::proto;
 use crate::cli::print;
-use crate::cli::report::tell;
+use crate::cli::report::note_ignored;
 
 #[derive(Args)]
 pub(super) struct Explain {
@@ -17,12 +17,7 @@ impl Explain {
     pub(super) fn run(self) -> anyhow::Result<()> {
         self.common
             .answer_scaled(None, |proto::Game { nums, played }, backend, out| {
-                if !played.is_empty() {
-                    tell(
-                        "note",
-                        "the table is of the whole array; the played moves are ignored",
-                    );
-                }
+                note_ignored(&played, "the table is of the whole array");
                 let response = backend.explain(proto::ExplainRequest { nums })?;
                 match self.common.json {
                     true => out.json(&response),

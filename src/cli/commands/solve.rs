@@ -3,7 +3,7 @@
 use clap::Args;
 
 use super::options::Common;
-use crate::cli::{input::Long, print, report::tell};
+use crate::cli::{input::Long, print, report::note_ignored};
 
 #[derive(Args)]
 pub(super) struct Solve {
@@ -15,11 +15,8 @@ impl Solve {
     pub(super) fn run(self) -> anyhow::Result<()> {
         self.common
             .answer(self.common.source.read_long()?, |game, backend, out| {
-                if matches!(&game, Long::Whole(game) if !game.played.is_empty()) {
-                    tell(
-                        "note",
-                        "the whole array is solved; the played moves are ignored",
-                    );
+                if let Long::Whole(game) = &game {
+                    note_ignored(&game.played, "the whole array is solved");
                 }
                 let mut responses = backend.solve(game)?;
                 match self.common.json {

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::options::Common;
 use crate::api::proto;
-use crate::cli::{print, report::tell};
+use crate::cli::{print, report::note_ignored};
 
 #[derive(Args)]
 pub(super) struct Why {
@@ -25,12 +25,7 @@ impl Why {
     pub(super) fn run(self) -> anyhow::Result<()> {
         self.common
             .answer_scaled(None, |proto::Game { nums, played }, backend, out| {
-                if !played.is_empty() {
-                    tell(
-                        "note",
-                        "the whole array is fused; the played moves are ignored",
-                    );
-                }
+                note_ignored(&played, "the whole array is fused");
                 let response = backend.why(proto::ExplainRequest { nums })?;
                 match self.common.json {
                     true => out.json(&Json {
