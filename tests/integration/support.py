@@ -8,7 +8,8 @@ import socket
 import subprocess
 import threading
 import time
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from urllib.request import ProxyHandler, build_opener
 
 import grpc
@@ -189,3 +190,27 @@ class Valve:
         self._listener.shutdown(socket.SHUT_RDWR)
         self._listener.close()
         self.cut()
+
+
+@contextmanager
+def grpc_proxy(target, handle):
+    """Answers each call with `handle(name, forward, context)`. `forward()` sends it to `target`."""
+
+    class Handler(grpc.GenericRpcHandler):
+        def service(self, details):
+            def answer(requests, context):
+                def forward():
+                    return channel.stream_stream(details.method)(requests, timeout=TIMEOUT)
+
+                return handle(details.method.split("/")[-1], forward, context)
+
+            return grpc.stream_stream_rpc_method_handler(answer)
+
+    proxy = grpc.server(ThreadPoolExecutor(4), handlers=[Handler()])
+    port = proxy.add_insecure_port("127.0.0.1:0")
+    with grpc.insecure_channel(target) as channel:
+        proxy.start()
+        try:
+            yield f"127.0.0.1:{port}"
+        finally:
+            proxy.stop(None).wait()

@@ -19,7 +19,7 @@ from grpc_status import rpc_status
 import documented
 from gameanalyzer.v1 import game_analyzer_pb2 as pb
 from gameanalyzer.v1 import game_analyzer_pb2_grpc as pb_grpc
-from support import TIMEOUT, Server, Valve, numbers, side
+from support import TIMEOUT, Server, Valve, grpc_proxy, numbers, side
 
 MAX_RETRIES = 5
 # Neither the real server's delay nor a step of the backoff.
@@ -152,25 +152,15 @@ def busy_proxy(target, refusals, delay_ms):
     """Refuses the first calls of each method as OVERLOADED, and notes when each call came."""
     arrivals = {}
 
-    class Handler(grpc.GenericRpcHandler):
-        def service(self, details):
-            def forward(requests, context):
-                times = arrivals.setdefault(details.method.split("/")[-1], [])
-                times.append(time.monotonic())
-                if len(times) <= refusals:
-                    context.abort_with_status(overloaded(delay_ms))
-                yield from channel.stream_stream(details.method)(requests, timeout=TIMEOUT)
+    def handle(name, forward, context):
+        times = arrivals.setdefault(name, [])
+        times.append(time.monotonic())
+        if len(times) <= refusals:
+            context.abort_with_status(overloaded(delay_ms))
+        yield from forward()
 
-            return grpc.stream_stream_rpc_method_handler(forward)
-
-    proxy = grpc.server(ThreadPoolExecutor(4), handlers=[Handler()])
-    port = proxy.add_insecure_port("127.0.0.1:0")
-    with grpc.insecure_channel(target) as channel:
-        proxy.start()
-        try:
-            yield f"127.0.0.1:{port}", arrivals
-        finally:
-            proxy.stop(None).wait()
+    with grpc_proxy(target, handle) as address:
+        yield address, arrivals
 
 
 @contextmanager

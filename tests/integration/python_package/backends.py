@@ -1,7 +1,6 @@
 """AsyncClient behind a blocking face, so that one test serves all back ends; and a faulty proxy."""
 
 import asyncio
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import islice
 from typing import NamedTuple
@@ -10,7 +9,7 @@ import grpc
 from google.rpc import error_details_pb2, status_pb2
 
 import gameanalyzer as ga
-from support import TIMEOUT
+from support import grpc_proxy
 
 
 class Blocking:
@@ -61,10 +60,10 @@ def faulty(target, faults):
     """A proxy that gives each call the next fault, where that is not None. It counts the calls."""
     faults, calls = iter(faults), []
 
-    def forward(method, requests, context):
-        calls.append(method.split("/")[-1])
+    def handle(name, forward, context):
+        calls.append(name)
         fault = next(faults, None)
-        responses = channel.stream_stream(method)(requests, timeout=TIMEOUT)
+        responses = forward()
         context.add_callback(responses.cancel)
         yield from islice(responses, fault.after if fault else None)
         if fault and fault.code != "OK":
@@ -77,15 +76,5 @@ def faulty(target, faults):
             context.set_trailing_metadata([("grpc-status-details-bin", status.SerializeToString())])
             context.abort(code, "broken")
 
-    class Handler(grpc.GenericRpcHandler):
-        def service(self, details):
-            return grpc.stream_stream_rpc_method_handler(lambda *it: forward(details.method, *it))
-
-    proxy = grpc.server(ThreadPoolExecutor(4), handlers=[Handler()])
-    port = proxy.add_insecure_port("127.0.0.1:0")
-    with grpc.insecure_channel(target) as channel:
-        proxy.start()
-        try:
-            yield f"127.0.0.1:{port}", calls
-        finally:
-            proxy.stop(None).wait()
+    with grpc_proxy(target, handle) as address:
+        yield address, calls
