@@ -8,8 +8,8 @@
 
 use std::array;
 
-use super::{Choice, Evaluation, Prediction};
-use crate::game::{Player, Scores, Side};
+use super::{Choice, Evaluation, Prediction, larger_end};
+use crate::game::{Player, Scores};
 use crate::native::vectorized;
 
 const LANES: usize = 8;
@@ -118,10 +118,9 @@ impl Group {
             },
         );
         for lane in 0..std::mem::take(&mut self.len) {
-            let takes_left = left_block[lane] >= right_block[lane];
             let choice = Choice {
                 player: Player::One,
-                best_side: if takes_left { Side::Left } else { Side::Right },
+                best_side: larger_end(left_block[lane], right_block[lane]),
                 evaluation: Evaluation {
                     margin_if_left: if_left[lane] as i64,
                     margin_if_right: if_right[lane] as i64,

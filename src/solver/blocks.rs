@@ -1,6 +1,6 @@
 //! Fusion step by step, for those who ask why a line is best.
 
-use super::fusion::{Fusible, is_peak};
+use super::fusion::{Fusible, stack_reporting};
 use crate::game::Position;
 
 /// Neighbouring numbers that act as one.
@@ -13,6 +13,20 @@ pub struct Block {
     pub length: usize,
     /// How many points more than the opponent its opener takes from it.
     pub worth: i64,
+}
+
+impl Fusible for Block {
+    fn value(self) -> impl Ord {
+        self.worth
+    }
+
+    fn fuse(left: Self, peak: Self, right: Self) -> Self {
+        Self {
+            start: left.start,
+            length: left.length + peak.length + right.length,
+            worth: Fusible::fuse(left.worth, peak.worth, right.worth),
+        }
+    }
 }
 
 /// A peak and its two neighbours, which become one block that is worth `left - peak + right`.
@@ -51,26 +65,15 @@ pub struct Fused {
 /// # Ok::<(), game_analyzer::Error>(())
 /// ```
 pub fn fuse(position: &Position) -> Fused {
+    let numbers = (position.start()..).zip(position.remaining());
+    let blocks = numbers.map(|(start, &worth)| Block {
+        start,
+        length: 1,
+        worth,
+    });
     let mut fused = Fused::default();
-    for (start, &worth) in (position.start()..).zip(position.remaining()) {
-        let length = 1;
-        let mut right = Block {
-            start,
-            length,
-            worth,
-        };
-        while let [.., left, peak] = fused.blocks[..]
-            && is_peak(left.worth, peak.worth, right.worth)
-        {
-            fused.fusions.push(Fusion { left, peak, right });
-            fused.blocks.truncate(fused.blocks.len() - 2);
-            right = Block {
-                start: left.start,
-                length: left.length + peak.length + right.length,
-                worth: Fusible::fuse(left.worth, peak.worth, right.worth),
-            };
-        }
-        fused.blocks.push(right);
-    }
+    stack_reporting(&mut fused.blocks, blocks, |[left, peak, right]| {
+        fused.fusions.push(Fusion { left, peak, right });
+    });
     fused
 }

@@ -26,7 +26,7 @@ pub(super) fn is_peak<N: Ord>(left: N, middle: N, right: N) -> bool {
 }
 
 /// The tie rule for playing: which of a valley's end blocks goes first.
-pub(super) fn larger_end<N: Ord>(left: N, right: N) -> Side {
+pub(crate) fn larger_end<N: PartialOrd>(left: N, right: N) -> Side {
     if left >= right {
         Side::Left
     } else {
@@ -122,10 +122,21 @@ impl Fusible for i64 {
 
 /// The plain fusion loop: joins `more` to the right end of a valley, one by one.
 pub(super) fn stack<B: Fusible>(blocks: &mut Vec<B>, more: impl IntoIterator<Item = B>) {
+    stack_reporting(blocks, more, |_| {});
+}
+
+/// The same, and reports each peak with its neighbours as they are fused.
+#[inline(always)]
+pub(super) fn stack_reporting<B: Fusible>(
+    blocks: &mut Vec<B>,
+    more: impl IntoIterator<Item = B>,
+    mut report: impl FnMut([B; 3]),
+) {
     for mut new in more {
         while let [.., inner, end] = blocks[..]
             && is_peak(inner.value(), end.value(), new.value())
         {
+            report([inner, end, new]);
             new = B::fuse(inner, end, new);
             blocks.truncate(blocks.len() - 2);
         }

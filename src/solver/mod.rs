@@ -32,6 +32,7 @@ pub use classic::{Algorithm, explain, predict_with};
 pub(crate) use classic::{check_explainable, try_predict_with};
 pub(crate) use evaluation::EvaluatedMoves;
 pub use evaluation::{Evaluation, Stakes, evaluate};
+pub(crate) use fusion::larger_end;
 pub(crate) use incremental::Reserve;
 pub use incremental::{Solution, Solver};
 pub(crate) use line::try_trace;

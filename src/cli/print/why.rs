@@ -8,6 +8,7 @@ use super::answers::{BOLD, headline};
 use super::words::{counted, player, side};
 use super::{Output, Places};
 use crate::api::proto::{self, Block, Fusion, Player, Side};
+use crate::{game, solver::larger_end};
 
 /// The most fusions, and the most blocks, that are shown.
 const MAX_SHOWN: usize = 20;
@@ -96,9 +97,9 @@ fn play(out: &mut Output, blocks: &[Block]) -> Result<String> {
         && let (Some(&first), Some(&last)) = (valley.first(), valley.last())
     {
         let (from, block);
-        (from, block, valley) = match first.worth >= last.worth {
-            true => (Side::Left, first, &valley[1..]),
-            false => (Side::Right, last, &valley[..valley.len() - 1]),
+        (from, block, valley) = match larger_end(first.worth, last.worth) {
+            game::Side::Left => (Side::Left, first, &valley[1..]),
+            game::Side::Right => (Side::Right, last, &valley[..valley.len() - 1]),
         };
         let (who, sign) = [(Player::One, '+'), (Player::Two, '-')][rows.len() % 2];
         let worth = places.exact(block.worth).to_string();
