@@ -92,7 +92,7 @@ impl Games {
         let stream = work::run(py, steps, deadline.as_ref(), |stop| {
             embed::results(start, &games, stop)
         })?;
-        Ok(PyBytes::new(py, &stream))
+        to_python(py, &stream)
     }
 }
 

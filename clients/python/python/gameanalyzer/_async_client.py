@@ -37,9 +37,9 @@ class AsyncClient:
         retry_for: float = 60,
         on_retry: Callable[[Retry], object] | None = None,
     ) -> None:
-        self._policy = Policy(retry_for, on_retry)
-        self._metadata = bearer(token)
         self._closed = asyncio.Event()
+        self._policy = Policy(retry_for, on_retry, self._closed.is_set)
+        self._metadata = bearer(token)
         self._owns_channel = isinstance(target, str)
         # An endpoint becomes a channel at the first call, since a channel needs a running loop.
         self._target: Endpoint | grpc.aio.Channel
@@ -53,7 +53,6 @@ class AsyncClient:
 
     async def close(self) -> None:
         """Allows no more attempts. Closes a channel that this client made, which ends its calls."""
-        self._policy.is_closed = True
         self._closed.set()
         if self._owns_channel and not isinstance(self._target, Endpoint):
             await self._target.close(None)

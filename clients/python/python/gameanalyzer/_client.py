@@ -47,9 +47,9 @@ class Client(Analyzer):
         retry_for: float = 60,
         on_retry: Callable[[Retry], object] | None = None,
     ) -> None:
-        self._policy = Policy(retry_for, on_retry)
-        self._metadata = bearer(token)
         self._closed = threading.Event()
+        self._policy = Policy(retry_for, on_retry, self._closed.is_set)
+        self._metadata = bearer(token)
         self._owns_channel = isinstance(target, str)
         if isinstance(target, str):
             it = endpoint(target, tls_ca, tls_cert, tls_key)
@@ -65,7 +65,6 @@ class Client(Analyzer):
 
     def close(self) -> None:
         """Allows no more attempts. Closes a channel that this client made, which ends its calls."""
-        self._policy.is_closed = True
         self._closed.set()
         if self._owns_channel:
             self._channel.close()

@@ -48,8 +48,8 @@ class Policy:
 
     retry_for: float
     on_retry: Callable[[Retry], object] | None
+    is_closed: Callable[[], bool]
     has_been_answered: bool = False
-    is_closed: bool = False
 
     def __post_init__(self) -> None:
         if not self.retry_for >= 0:
@@ -69,7 +69,7 @@ class Attempts:
 
     def timeout(self) -> float | None:
         """The seconds that the next attempt has. Raises an error if there must be none."""
-        if self._policy.is_closed:
+        if self._policy.is_closed():
             raise cancelled("client")
         return self._deadline.left() if self._deadline else None
 
