@@ -1,10 +1,10 @@
 //! Generates the messages, their JSON forms, the stubs and the descriptor
 //! set from the `.proto`, without `protoc`.
 
-#[cfg(not(any(feature = "proto", feature = "_embed")))]
+#[cfg(not(any(feature = "_stubs", feature = "_embed")))]
 fn main() {}
 
-#[cfg(any(feature = "proto", feature = "_embed"))]
+#[cfg(any(feature = "_stubs", feature = "_embed"))]
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     use std::{env, fs, path::PathBuf};
 
@@ -26,7 +26,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     // With default methods, a new RPC breaks no program that mocks the service.
     tonic_prost_build::configure()
         .bytes(".")
-        .build_client(cfg!(feature = "proto"))
+        .build_client(cfg!(feature = "_stubs"))
         .build_server(cfg!(feature = "proto"))
         .generate_default_stubs(true)
         .compile_fds(descriptors)?;

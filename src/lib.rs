@@ -26,22 +26,25 @@
 //!
 //! | Feature | Adds |
 //! |---|---|
-//! | `proto` | The module `proto`: the messages and the client of the gRPC service |
-//! | `service` | The module `service`: that service, for a tonic server of your own |
-//! | `cli` | The `game-analyzer` binary: the standalone server and the command line |
+//! | `proto` | The module `proto`: the messages and the stubs of the gRPC service |
+//! | `client` | The module `client`, which retries and resumes, and `proto` without the server's stubs |
+//! | `service` | `proto`, and the module `service`: that service, for a tonic server of your own |
+//! | `cli` | All of those, and the `game-analyzer` binary: the standalone server and the command line |
 //!
-//! Each includes the one before it, and all are on by default.
+//! All are on by default.
 
 // Only the full build uses all that the lower layers offer within the crate.
 #![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
 
 #[cfg(feature = "service")]
 mod admission;
-#[cfg(any(feature = "proto", feature = "_embed"))]
+#[cfg(any(feature = "_stubs", feature = "_embed"))]
 mod api;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
+#[cfg(feature = "client")]
+pub mod client;
 #[cfg(feature = "_embed")]
 #[doc(hidden)]
 pub mod embed;
@@ -57,7 +60,7 @@ mod solver;
 #[cfg(feature = "_embed")]
 mod wire;
 
-#[cfg(feature = "proto")]
+#[cfg(feature = "_stubs")]
 pub use api::proto;
 pub use game::{Decimal, Error, Move, Player, Position, Scores, Side};
 #[cfg(all(fuzzing, feature = "service"))]

@@ -3,19 +3,19 @@
 
 use std::iter;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
+use bytes::Bytes;
+use futures_util::TryStreamExt;
 
 use super::input::{Array, Long};
-use super::remote::{Remote, Resumable, Server, review_with_stakes};
-use super::report::{NO_HEAD, NO_RESPONSE, refusal};
+use super::remote::{Remote, Server, review_with_stakes};
+use super::report::refusal;
 use super::{Stream, progress::Progress};
 use crate::api::{Error, GO_ON, proto};
 use crate::game::Position;
 use crate::rpc::{self, Reply, Work, solve::Solve};
 use crate::wire::{Moves, Scan, Scanned, messages};
 
-/// Moves in a response from a server.
-const BATCH_SIZE: i32 = 1_000;
 /// Numbers in a part of an upload. Even of the longest decimals, that is under 1 MB.
 const PART_LENGTH: usize = 20_000;
 /// The most that a game may grow to in this process, so that an endless one is refused.
@@ -31,7 +31,9 @@ impl Backend {
     pub(super) fn predict(&self, request: proto::PredictRequest) -> Result<proto::PredictResponse> {
         let _progress = Progress::spinner("solving");
         match &self.0 {
-            Some(remote) => remote.unary(async |mut client| client.predict(request.clone()).await),
+            Some(remote) => Ok(proto::PredictResponse {
+                prediction: Some(remote.wait(remote.client.predict(request))?),
+            }),
             None => {
                 (rpc::predict::answer(request, GO_ON).map(rpc::predict::response)).map_err(refusal)
             }
@@ -40,7 +42,7 @@ impl Backend {
 
     pub(super) fn explain(&self, request: proto::ExplainRequest) -> Result<proto::ExplainResponse> {
         match &self.0 {
-            Some(remote) => remote.unary(async |mut client| client.explain(request.clone()).await),
+            Some(remote) => remote.wait(remote.client.explain(request)),
             None => (rpc::explain::answer(request).map(rpc::explain::response)).map_err(refusal),
         }
     }
@@ -63,19 +65,18 @@ impl Backend {
 
     pub(super) fn deal(&self, request: proto::DealRequest) -> Result<proto::DealResponse> {
         match &self.0 {
-            Some(remote) => remote.unary(async |mut client| client.deal(request).await),
+            Some(remote) => remote.wait(remote.client.deal(request)),
             None => (rpc::deal::answer(request, GO_ON).map(rpc::deal::response)).map_err(refusal),
         }
     }
 
     pub(super) fn trace(
         &self,
-        mut request: proto::TraceRequest,
+        request: proto::TraceRequest,
     ) -> Result<(proto::Prediction, Stream<'_, proto::Move>)> {
         let _progress = Progress::spinner("solving");
         if let Some(remote) = &self.0 {
-            request.batch_size = BATCH_SIZE;
-            return replay(remote, request, |it| (it.prediction, it.moves));
+            return remote.replay(remote.client.trace(request));
         }
         let (prediction, moves) = rpc::trace::answer(request, GO_ON).map_err(refusal)?;
         Ok((messages::prediction(prediction), played_moves(moves)))
@@ -83,12 +84,11 @@ impl Backend {
 
     pub(super) fn trace_variant(
         &self,
-        mut request: proto::TraceVariantRequest,
+        request: proto::TraceVariantRequest,
     ) -> Result<(proto::Outcome, Stream<'_, proto::Move>)> {
         let _progress = Progress::spinner("solving");
         if let Some(remote) = &self.0 {
-            request.batch_size = BATCH_SIZE;
-            return replay(remote, request, |it| (it.outcome, it.moves));
+            return remote.replay(remote.client.trace_variant(request));
         }
         let (outcome, moves) = rpc::trace_variant::answer(request, GO_ON).map_err(refusal)?;
         Ok((messages::outcome(outcome), played_moves(moves)))
@@ -96,32 +96,28 @@ impl Backend {
 
     pub(super) fn review(
         &self,
-        mut request: proto::ReviewRequest,
+        request: proto::ReviewRequest,
     ) -> Result<(proto::ReviewSummary, Stream<'_, proto::ReviewedMove>)> {
         let _progress = Progress::spinner("solving");
         if let Some(remote) = &self.0 {
-            request.batch_size = BATCH_SIZE;
-            let review = |request| {
-                replay(remote, request, |it: proto::ReviewResponse| {
-                    (it.summary, it.moves)
-                })
-            };
-            return review_with_stakes(request, review);
+            return review_with_stakes(request, |it| remote.replay(remote.client.review(it)));
         }
         let (summary, moves) = rpc::review::answer(request, false, GO_ON).map_err(refusal)?;
         let moves = moves.into_iter().flatten().map(messages::reviewed_move);
         Ok((messages::summary(summary), Box::new(moves.map(Ok))))
     }
 
-    pub(super) fn export(
-        &self,
-        request: proto::ExportRequest,
-    ) -> Result<Stream<'_, proto::ExportResponse>> {
+    /// The table, as Arrow streams.
+    pub(super) fn export(&self, request: proto::ExportRequest) -> Result<Stream<'_, Bytes>> {
         Ok(match &self.0 {
-            Some(remote) => Box::new(remote.stream(request)),
+            Some(remote) => {
+                let content = request.content();
+                let parts = remote.client.export(request.games, content);
+                remote.iterate(parts.map_ok(|part| part.arrow_stream))
+            }
             None => {
                 let rows = rpc::export::answer(scanned(&request)?, GO_ON).map_err(refusal)?;
-                responses(rows, |rows| rows.next_response(GO_ON))
+                responses(rows, |rows| Ok(rows.next_response(GO_ON)?.arrow_stream))
             }
         })
     }
@@ -132,9 +128,7 @@ impl Backend {
             Long::Stream(stream) => stream,
             Long::Whole(game) => {
                 return Ok(match &self.0 {
-                    Some(remote) => {
-                        Box::new(remote.solve_with_retries(|| parts(&game.nums).map(Ok))?)
-                    }
+                    Some(remote) => remote.solve_with_retries(|| parts(&game.nums).map(Ok))?,
                     None => solve_here(parts(&game.nums).map(Ok))?,
                 });
             }
@@ -144,26 +138,10 @@ impl Backend {
             Err(error) => vec![Err(error)],
         });
         Ok(match &self.0 {
-            Some(remote) => Box::new(remote.solve_once(parts)?),
+            Some(remote) => remote.solve_once(parts)?,
             None => solve_here(parts)?,
         })
     }
-}
-
-/// The head of a server's stream, and its moves. `split` takes each response apart.
-fn replay<R: Resumable, H: 'static, M: 'static>(
-    remote: &Remote,
-    request: R,
-    split: impl Fn(R::Response) -> (Option<H>, Vec<M>) + 'static,
-) -> Result<(H, Stream<'_, M>)> {
-    let mut responses = remote.stream(request);
-    let (head, first) = split(responses.next().context(NO_RESPONSE)??);
-    let later = responses.flat_map(move |response| match response {
-        Ok(response) => split(response).1.into_iter().map(Ok).collect(),
-        Err(error) => vec![Err(error)],
-    });
-    let moves = first.into_iter().map(Ok).chain(later);
-    Ok((head.context(NO_HEAD)?, Box::new(moves)))
 }
 
 fn played_moves(mut moves: Moves) -> Stream<'static, proto::Move> {

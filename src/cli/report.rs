@@ -1,11 +1,11 @@
 //! Notes and errors, on standard error.
 
-use std::error::Error;
 use std::io::{self, Write};
 
 use anyhow::anyhow;
 use tonic::{Code, Status};
-use tonic_types::StatusExt;
+
+use crate::{api, client};
 
 pub(super) const NO_RESPONSE: &str = "the server sent no response";
 pub(super) const NO_HEAD: &str = "the server's first response is incomplete";
@@ -44,12 +44,16 @@ pub(super) fn note_ignored(played: &[i32], reason: &str) {
     }
 }
 
+/// An error of this process's own solver, in the words of a server's.
+pub(super) fn refusal(error: api::Error) -> anyhow::Error {
+    failure(&Status::from(error).into())
+}
+
 /// A failed call, in words.
-pub(super) fn refusal(status: impl Into<Status>) -> anyhow::Error {
-    let status = status.into();
-    let (code, message) = (status.code(), status.message());
-    let words = match (status.get_details_error_info(), root_cause(&status)) {
-        (Some(info), _) => format!("{message} ({})", info.reason),
+pub(super) fn failure(error: &client::Error) -> anyhow::Error {
+    let (code, message) = (error.code(), error.message());
+    let words = match (error.reason(), error.root_cause()) {
+        (Some(reason), _) => format!("{message} ({reason})"),
         (None, Some(cause)) => format!("the call failed: {cause}"),
         (None, None) => format!("the call failed with {code:?}: {message}"),
     };
@@ -57,10 +61,4 @@ pub(super) fn refusal(status: impl Into<Status>) -> anyhow::Error {
         Code::InvalidArgument | Code::OutOfRange | Code::ResourceExhausted => anyhow!(words),
         _ => Fatal::Failure(words).into(),
     }
-}
-
-/// The innermost error that led to `error`, if any did.
-pub(super) fn root_cause(error: &dyn Error) -> Option<String> {
-    let causes = std::iter::successors(error.source(), |&cause| cause.source());
-    causes.last().map(ToString::to_string)
 }

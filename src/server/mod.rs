@@ -22,7 +22,7 @@ use tokio_util::sync::CancellationToken;
 use tonic_health::ServingStatus;
 
 use self::connections::{Acceptor, Registry};
-pub(crate) use self::connections::{Address, TlsFiles, socket_path};
+pub(crate) use self::connections::{Address, TlsFiles};
 pub(crate) use self::secrets::Secrets;
 use self::{router::Router, telemetry::Metrics};
 use crate::service::Analyzer;

@@ -5,7 +5,7 @@ use std::{fs, path::Path};
 use anyhow::{Context, ensure};
 use tonic::transport::{Certificate, ClientTlsConfig, Identity};
 
-pub(super) fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
+pub(crate) fn read(path: &Path) -> anyhow::Result<Vec<u8>> {
     let bytes = fs::read(path).with_context(|| format!("cannot read {path:?}"))?;
     ensure!(
         String::from_utf8_lossy(&bytes).contains("-----BEGIN "),

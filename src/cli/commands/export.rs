@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use bytes::Bytes;
 use clap::{Args, ValueEnum};
 
 use super::options::Played;
@@ -89,9 +90,7 @@ impl Export {
                     content: self.content as i32,
                     skip_rows: 0,
                 };
-                let write = |response: Result<proto::ExportResponse>| {
-                    table.write(&response?.arrow_stream, first_game)
-                };
+                let write = |stream: Result<Bytes>| table.write(&stream?, first_game);
                 let written = backend
                     .export(request)
                     .and_then(|mut responses| responses.try_for_each(write));

@@ -3,10 +3,6 @@
 mod advice;
 mod connection;
 mod options;
-mod resume;
 mod stakes;
-mod upload;
 
-pub(super) use self::{
-    connection::Remote, options::Server, resume::Resumable, stakes::review_with_stakes,
-};
+pub(super) use self::{connection::Remote, options::Server, stakes::review_with_stakes};

@@ -2,6 +2,8 @@
 
 use std::{net::SocketAddr, path::PathBuf, str::FromStr};
 
+use crate::client::socket_path;
+
 #[derive(Clone, Debug)]
 pub(crate) enum Address {
     Ip(SocketAddr),
@@ -26,13 +28,4 @@ impl FromStr for Address {
             "it must be as in localhost:50051, :50051 for every interface, 10.0.0.5:50051, [::1]:50051 or unix:/run/game-analyzer.sock",
         )
     }
-}
-
-/// The path in either of gRPC's forms: `unix:PATH`, or `unix://` and an absolute one.
-pub(crate) fn socket_path(text: &str) -> Option<PathBuf> {
-    let path = match text.strip_prefix("unix://") {
-        Some(path) => Some(path).filter(|path| path.starts_with('/')),
-        None => text.strip_prefix("unix:").filter(|path| !path.is_empty()),
-    };
-    path.map(PathBuf::from)
 }

@@ -10,7 +10,7 @@ mod tls;
 mod unix;
 
 pub(super) use acceptor::{Acceptor, http};
-pub(crate) use address::{Address, socket_path};
+pub(crate) use address::Address;
 pub(super) use bind::{announce, bind};
 pub(crate) use tls::TlsFiles;
 pub(super) use {registry::Registry, tls::Tls};

@@ -1,0 +1,113 @@
+//! The one error type.
+
+use std::{error, fmt, iter, sync::Arc, time::Duration};
+
+use tonic::{Code, Status};
+use tonic_types::StatusExt;
+
+/// A call that failed, or settings that allow none.
+#[derive(Clone, Debug)]
+pub struct Error {
+    status: Status,
+    reason: Option<String>,
+}
+
+impl Error {
+    /// The gRPC status code.
+    pub fn code(&self) -> Code {
+        self.status.code()
+    }
+
+    /// A stable name for the cause, such as `SCORE_OVERFLOW`. An error of the transport or a proxy has none.
+    pub fn reason(&self) -> Option<&str> {
+        self.reason.as_deref()
+    }
+
+    /// The cause, for people.
+    pub fn message(&self) -> &str {
+        self.status.message()
+    }
+
+    pub(super) fn with_reason(code: Code, reason: &str, message: impl Into<String>) -> Self {
+        Self {
+            status: Status::new(code, message),
+            reason: Some(reason.to_owned()),
+        }
+    }
+
+    pub(super) fn invalid(message: impl Into<String>) -> Self {
+        Status::invalid_argument(message).into()
+    }
+
+    pub(super) fn malformed(cause: &str) -> Self {
+        // No code that a reset has, since another attempt would get the same.
+        Status::data_loss(format!("the response is malformed: {cause}")).into()
+    }
+
+    pub(super) fn ended_early() -> Self {
+        Status::unavailable("the reply ended before its last message").into()
+    }
+
+    pub(super) fn caused(code: Code, what: &str, cause: tonic::transport::Error) -> Self {
+        let mut status = Status::new(code, format!("{what}: {}", innermost(&cause)));
+        status.set_source(Arc::new(cause));
+        status.into()
+    }
+
+    pub(super) fn with_message(&self, message: String) -> Self {
+        Self {
+            status: Status::new(self.code(), message),
+            reason: self.reason.clone(),
+        }
+    }
+
+    /// UNAVAILABLE, or a reset, which shows as one of three other codes with no reason.
+    pub(super) fn is_transient(&self) -> bool {
+        match self.code() {
+            Code::Unavailable => true,
+            Code::Cancelled | Code::Internal | Code::Unknown => self.reason.is_none(),
+            _ => false,
+        }
+    }
+
+    /// How long the server asks to wait.
+    pub(super) fn retry_delay(&self) -> Duration {
+        let info = self.status.get_details_retry_info();
+        info.and_then(|it| it.retry_delay).unwrap_or_default()
+    }
+
+    /// What the transport found, if the error is the transport's.
+    pub(crate) fn root_cause(&self) -> Option<String> {
+        error::Error::source(self).map(innermost)
+    }
+}
+
+fn innermost(error: &(dyn error::Error + 'static)) -> String {
+    let chain = iter::successors(Some(error), |&it| it.source());
+    chain.last().unwrap_or(error).to_string()
+}
+
+impl From<Status> for Error {
+    fn from(status: Status) -> Self {
+        let reason = status.get_details_error_info().map(|info| info.reason);
+        Self {
+            status,
+            reason: reason.filter(|reason| !reason.is_empty()),
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.reason() {
+            Some(reason) => write!(f, "{reason}: {}", self.message()),
+            None => write!(f, "{:?}: {}", self.code(), self.message()),
+        }
+    }
+}
+
+impl error::Error for Error {
+    fn source(&self) -> Option<&(dyn error::Error + 'static)> {
+        self.status.source()
+    }
+}
