@@ -1,0 +1,78 @@
+package gameanalyzer
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+)
+
+// Error is a call that failed. Find it with errors.As. If the caller's context ended the call,
+// errors.Is also finds context.Canceled or context.DeadlineExceeded.
+type Error struct {
+	Code codes.Code
+	// A stable name for the cause, such as "SCORE_OVERFLOW". It is empty if the transport or a
+	// proxy raised the error.
+	Reason string
+	// The cause, for people.
+	Message string
+
+	retryDelay time.Duration
+	cause      error
+}
+
+func (e *Error) Error() string {
+	return cmp.Or(e.Reason, e.Code.String()) + ": " + e.Message
+}
+
+// Unwrap returns gRPC's or the context's own error, if there was one.
+func (e *Error) Unwrap() error { return e.cause }
+
+// isTransient is true of Unavailable, and of a reset, which shows as one of three other codes with no reason.
+func (e *Error) isTransient() bool {
+	switch e.Code {
+	case codes.Unavailable:
+		return true
+	case codes.Canceled, codes.Internal, codes.Unknown:
+		return e.Reason == ""
+	default:
+		return false
+	}
+}
+
+func fromStatus(err error) *Error {
+	if own, ok := errors.AsType[*Error](err); ok {
+		return own
+	}
+	reply := status.Convert(err)
+	failure := &Error{Code: reply.Code(), Message: reply.Message(), cause: err}
+	for _, detail := range reply.Details() {
+		switch detail := detail.(type) {
+		case *errdetails.ErrorInfo:
+			failure.Reason = detail.GetReason()
+		case *errdetails.RetryInfo:
+			failure.retryDelay = detail.GetRetryDelay().AsDuration()
+		}
+	}
+	return failure
+}
+
+func fromContext(cause error) *Error {
+	if errors.Is(cause, context.DeadlineExceeded) {
+		return &Error{Code: codes.DeadlineExceeded, Reason: "DEADLINE_EXCEEDED", Message: cause.Error(), cause: cause}
+	}
+	return &Error{Code: codes.Canceled, Reason: "CANCELLED", Message: cause.Error(), cause: cause}
+}
+
+// malformed has no code that a reset has, since another attempt would get the same.
+func malformed(cause string) *Error {
+	return &Error{Code: codes.DataLoss, Message: "the response is malformed: " + cause}
+}
+
+func unavailable(cause string) *Error {
+	return &Error{Code: codes.Unavailable, Message: cause}
+}

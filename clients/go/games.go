@@ -1,0 +1,169 @@
+package gameanalyzer
+
+import (
+	"context"
+	"fmt"
+	"iter"
+	"regexp"
+	"strconv"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+
+	pb "gameanalyzer/v1"
+)
+
+const (
+	maxGames = 10_000
+	// The numbers, moves and games in a part, until a server refuses so many.
+	firstMaxSize = 2_000_000
+)
+
+// Result is one game's prediction, or else its *Error.
+type Result struct {
+	Prediction *pb.Prediction
+	Err        error
+}
+
+// BatchPredict predicts any count of games. One that cannot be played has its error in its place.
+func (c *Client) BatchPredict(ctx context.Context, games []*pb.Game) ([]Result, error) {
+	a, p := c.attempts(ctx, "BatchPredict"), parts{games: games, maxSize: firstMaxSize}
+	results := make([]Result, 0, len(games))
+	for len(results) < len(games) {
+		request := &pb.BatchPredictRequest{Games: p.from(len(results))}
+		response, err := unary(a, int64(len(results)), c.stub.BatchPredict, request, nil)
+		switch {
+		case isTooLarge(err):
+			if !p.halve() {
+				results = append(results, Result{Err: err})
+			}
+		case err != nil:
+			return nil, err
+		case len(response.Results) != len(request.Games):
+			return nil, malformed("it has not one result for each game")
+		}
+		for _, it := range response.GetResults() {
+			results = append(results, result(it))
+		}
+	}
+	return results, nil
+}
+
+func result(it *pb.BatchResult) Result {
+	if failure := it.GetFailure(); failure != nil {
+		return Result{Err: &Error{Code: codes.Code(failure.Code), Reason: failure.Reason, Message: failure.Message}}
+	}
+	if it.GetPrediction() == nil {
+		return Result{Err: malformed("a result is empty")}
+	}
+	return Result{Prediction: it.GetPrediction()}
+}
+
+// ExportPart is the next rows of an exported table.
+type ExportPart struct {
+	// A complete Arrow IPC stream. Its column game counts over all games of the export.
+	ArrowStream []byte
+	// How many rows that holds.
+	RowCount int
+}
+
+// Export streams the moves or the results of any count of games, as one table. A bad game fails
+// the call. The loop ends after an error, and leaving it cancels the call.
+func (c *Client) Export(ctx context.Context, games []*pb.Game, content pb.Content) iter.Seq2[ExportPart, error] {
+	return func(yield func(ExportPart, error) bool) {
+		e := export{parts: parts{games: games, maxSize: firstMaxSize}}
+		e.attempts = c.attempts(ctx, "Export")
+		e.start = func(ctx context.Context) (grpc.ServerStreamingClient[pb.ExportResponse], error) {
+			return c.stub.Export(ctx, &pb.ExportRequest{Games: e.from(e.game), Content: content, SkipRows: e.rowsOfGame})
+		}
+		defer e.stop()
+		for {
+			part, err := e.nextPart()
+			if !yield(part, err) || err != nil || (e.open == nil && e.game == len(games)) {
+				return
+			}
+		}
+	}
+}
+
+type export struct {
+	responses[pb.ExportResponse]
+	parts
+	// A new request starts at this game, and skips those of its rows that have arrived.
+	game       int
+	rowsOfGame int64
+	rows       int64
+}
+
+func (e *export) nextPart() (ExportPart, error) {
+	response, err := e.next(e.rows)
+	for isTooLarge(err) && e.halve() {
+		response, err = e.next(e.rows)
+	}
+	if err != nil {
+		return ExportPart{}, e.locate(fromStatus(err))
+	}
+	part := ExportPart{ArrowStream: response.ArrowStream}
+	isWhole := renumberGames(part.ArrowStream, e.first, func(game int) {
+		if game != e.game {
+			e.game, e.rowsOfGame = game, 0
+		}
+		e.rowsOfGame++
+		part.RowCount++
+	})
+	if !isWhole || e.game > e.end {
+		return ExportPart{}, malformed("its Arrow stream is damaged")
+	}
+	e.rows += int64(part.RowCount)
+	if response.RemainingRowCount == 0 {
+		e.finish()
+		e.game, e.rowsOfGame = e.end, 0
+	}
+	return part, nil
+}
+
+// parts divides games among requests that fit a server's limits.
+type parts struct {
+	games   []*pb.Game
+	maxSize int
+	// The games of the latest request, and their size.
+	first, end, size int
+}
+
+// from selects as many games as fit a request, and the first in any case.
+func (p *parts) from(first int) []*pb.Game {
+	p.first, p.size = first, 0
+	for p.end = first; p.end < min(len(p.games), first+maxGames); p.end++ {
+		size := p.size + 1 + len(p.games[p.end].GetNums()) + len(p.games[p.end].GetPlayed())
+		if size > p.maxSize && p.end > first {
+			break
+		}
+		p.size = size
+	}
+	return p.games[first:p.end]
+}
+
+// halve makes later parts half as large as the latest, unless that was one game.
+func (p *parts) halve() bool {
+	if p.end-p.first > 1 {
+		p.maxSize = p.size / 2
+	}
+	return p.end-p.first > 1
+}
+
+var aboutAGame = regexp.MustCompile(`(?s)^games\[(\d{1,5})\]: (.*)`)
+
+// locate makes an error about a game of the latest request name its index among all games.
+func (p *parts) locate(err *Error) *Error {
+	if found := aboutAGame.FindStringSubmatch(err.Message); found != nil {
+		index, _ := strconv.Atoi(found[1]) // It has only a few digits.
+		err.Message = fmt.Sprintf("games[%d]: %s", p.first+index, found[2])
+	} else if isTooLarge(err) && p.end-p.first == 1 {
+		err.Message = fmt.Sprintf("games[%d]: %s", p.first, err.Message)
+	}
+	return err
+}
+
+func isTooLarge(err error) bool {
+	return err != nil && fromStatus(err).Reason == "REQUEST_TOO_LARGE"
+}

@@ -1,0 +1,172 @@
+package gameanalyzer
+
+import (
+	"context"
+	"iter"
+	"slices"
+
+	"google.golang.org/grpc"
+	"google.golang.org/protobuf/proto"
+
+	pb "gameanalyzer/v1"
+)
+
+const movesInAResponse = 1000
+
+// Trace is optimal play, for one goroutine to read.
+type Trace struct {
+	replay[pb.TraceResponse, pb.Prediction, pb.Move]
+}
+
+// Prediction is for the position after the played moves. Follow it with Moves or Close.
+func (t *Trace) Prediction() (*pb.Prediction, error) { return t.awaitHead() }
+
+// Review is the graded moves of a played game, for one goroutine to read.
+type Review struct {
+	replay[pb.ReviewResponse, pb.ReviewSummary, pb.ReviewedMove]
+}
+
+// Summary covers every played move. Follow it with Moves or Close.
+func (r *Review) Summary() (*pb.ReviewSummary, error) { return r.awaitHead() }
+
+// VariantTrace is the play of a variant, for one goroutine to read.
+type VariantTrace struct {
+	replay[pb.TraceVariantResponse, pb.Outcome, pb.Move]
+}
+
+// Outcome tells how the variant ends. Follow it with Moves or Close.
+func (t *VariantTrace) Outcome() (*pb.Outcome, error) { return t.awaitHead() }
+
+// Variant is a game's shape and its players. The zero value is a row with best play.
+type Variant struct {
+	Shape                pb.Shape
+	PlayerOne, PlayerTwo pb.Strategy
+}
+
+// Trace streams optimal play to the end of the game. Nothing is sent until the result is read,
+// and nums must not change until then or meanwhile.
+func (c *Client) Trace(ctx context.Context, nums []int64, options ...CallOption) *Trace {
+	request := &pb.TraceRequest{Nums: nums, BatchSize: movesInAResponse}
+	split := func(it *pb.TraceResponse) (*pb.Prediction, []*pb.Move, int32) {
+		if n := len(it.Moves); n > 0 {
+			request.ResumeAfterPly = it.Moves[n-1].Ply
+		}
+		return it.Prediction, it.Moves, it.RemainingMoveCount
+	}
+	return &Trace{newReplay(c.attempts(ctx, "Trace"), c.stub.Trace, request, options, split)}
+}
+
+// Review streams the played moves, each graded against optimal play. It is read as a Trace is.
+func (c *Client) Review(ctx context.Context, nums []int64, played []pb.Side, options ...CallOption) *Review {
+	request := &pb.ReviewRequest{Nums: nums, Played: slices.Clip(played), BatchSize: movesInAResponse}
+	split := func(it *pb.ReviewResponse) (*pb.ReviewSummary, []*pb.ReviewedMove, int32) {
+		if n := len(it.Moves); n > 0 {
+			request.ResumeAfterPly = it.Moves[n-1].GetPlayedMove().GetPly()
+		}
+		return it.Summary, it.Moves, it.RemainingMoveCount
+	}
+	return &Review{newReplay(c.attempts(ctx, "Review"), c.stub.Review, request, options, split)}
+}
+
+// TraceVariant streams a game in which the numbers form a circle, or a player is greedy. It is read as a Trace is.
+func (c *Client) TraceVariant(ctx context.Context, nums []int64, variant Variant, options ...CallOption) *VariantTrace {
+	request := &pb.TraceVariantRequest{
+		Nums: nums, Shape: variant.Shape, PlayerOne: variant.PlayerOne, PlayerTwo: variant.PlayerTwo, BatchSize: movesInAResponse,
+	}
+	split := func(it *pb.TraceVariantResponse) (*pb.Outcome, []*pb.Move, int32) {
+		if n := len(it.Moves); n > 0 {
+			request.ResumeAfterPly = it.Moves[n-1].Ply
+		}
+		return it.Outcome, it.Moves, it.RemainingMoveCount
+	}
+	return &VariantTrace{newReplay(c.attempts(ctx, "TraceVariant"), c.stub.TraceVariant, request, options, split)}
+}
+
+// replay is a stream of responses R, with a head H and moves M.
+type replay[R, H, M any] struct {
+	responses responses[R]
+	request   resumable
+	// split takes a response apart, and makes the request ask for what follows it.
+	split func(*R) (head *H, moves []*M, remaining int32)
+	head  *H
+	// Those that have arrived, and that the caller has not been handed.
+	moves  []*M
+	isDone bool
+	// About the options.
+	err error
+}
+
+type resumable interface {
+	proto.Message
+	GetResumeAfterPly() int32
+}
+
+func newReplay[Q resumable, R, H, M any](
+	a *attempts, call method[Q, grpc.ServerStreamingClient[R]], request Q, options []CallOption, split func(*R) (*H, []*M, int32),
+) replay[R, H, M] {
+	start := func(ctx context.Context) (grpc.ServerStreamingClient[R], error) {
+		// Interceptors may keep the message, so they get one that does not change.
+		return call(ctx, proto.CloneOf(request))
+	}
+	return replay[R, H, M]{
+		responses: responses[R]{attempts: a, start: start}, request: request, split: split, err: apply(request, options),
+	}
+}
+
+// Moves yields each move once, and ends after an error. Leaving the loop cancels the call,
+// and another loop goes on with a new one.
+func (r *replay[R, H, M]) Moves() iter.Seq2[*M, error] {
+	return func(yield func(*M, error) bool) {
+		defer r.Close()
+		for {
+			for len(r.moves) > 0 {
+				move := r.moves[0]
+				r.moves = r.moves[1:]
+				if !yield(move, nil) {
+					return
+				}
+			}
+			if r.isDone {
+				return
+			}
+			if err := r.refill(); err != nil {
+				yield(nil, err)
+				return
+			}
+		}
+	}
+}
+
+// Close cancels the call. A loop over Moves does so by itself.
+func (r *replay[R, H, M]) Close() { r.responses.stop() }
+
+func (r *replay[R, H, M]) awaitHead() (*H, error) {
+	if r.head != nil {
+		return r.head, nil
+	}
+	err := r.refill()
+	return r.head, err
+}
+
+func (r *replay[R, H, M]) refill() error {
+	if r.err != nil {
+		return r.err
+	}
+	response, err := r.responses.next(int64(r.request.GetResumeAfterPly()))
+	if err != nil {
+		return err
+	}
+	head, moves, remaining := r.split(response)
+	if r.head == nil && head == nil {
+		r.Close()
+		r.err = malformed("the first has no prediction, summary or outcome")
+		return r.err
+	}
+	if r.head == nil {
+		r.head = head
+	}
+	if r.moves, r.isDone = moves, remaining == 0; r.isDone {
+		r.responses.finish()
+	}
+	return nil
+}

@@ -1,0 +1,132 @@
+package gameanalyzer
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/metadata"
+)
+
+const (
+	firstPause   = 250 * time.Millisecond
+	longestPause = 4 * time.Second
+)
+
+// Retry is what the hook hears before each pause.
+type Retry struct {
+	// The RPC, such as "Trace".
+	Method string
+	// Why the attempt failed.
+	Err *Error
+	// The time until the next one.
+	Delay time.Duration
+	// The last ply, or the count of rows or games, that has arrived.
+	ResumeAfter int64
+}
+
+// attempts are those at one call.
+type attempts struct {
+	client *Client
+	ctx    context.Context
+	method string
+	// Where the call stood at its latest failure, and since when.
+	stuckAt    int64
+	stuckSince time.Time
+	nextPause  time.Duration
+}
+
+func (c *Client) attempts(ctx context.Context, method string) *attempts {
+	if c.token != nil {
+		ctx = metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+*c.token)
+	}
+	return &attempts{client: c, ctx: ctx, method: method}
+}
+
+// begin gives the context for one attempt, which also ends when the client is closed.
+func (a *attempts) begin() (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(a.ctx)
+	stop := context.AfterFunc(a.client.closed, cancel)
+	return ctx, func() {
+		stop()
+		cancel()
+	}
+}
+
+// ended returns an error if the caller has ended the call.
+func (a *attempts) ended() error {
+	if a.client.closed.Err() != nil {
+		return fromContext(errors.New("the client is closed"))
+	}
+	if err := a.ctx.Err(); err != nil {
+		return fromContext(err)
+	}
+	// gRPC and the server can notice the deadline before the context does.
+	if deadline, ok := a.ctx.Deadline(); ok && !time.Now().Before(deadline) {
+		return fromContext(context.DeadlineExceeded)
+	}
+	return nil
+}
+
+// repeat runs attempts until one succeeds. position counts what has arrived before them.
+func (a *attempts) repeat(position int64, attempt func() error) error {
+	for {
+		if err := a.ended(); err != nil {
+			return err
+		}
+		err := attempt()
+		if err == nil {
+			a.client.answered.Store(true)
+			return nil
+		}
+		if err := a.pauseAfter(a.explain(err), position); err != nil {
+			return err
+		}
+	}
+}
+
+// explain gives the error that the caller should hear of a failed attempt.
+func (a *attempts) explain(err error) *Error {
+	if ended := a.ended(); ended != nil {
+		return fromStatus(ended)
+	}
+	failure := fromStatus(err)
+	if failure.Reason != "" && failure.Code != codes.DeadlineExceeded {
+		a.client.answered.Store(true)
+	}
+	return failure
+}
+
+// noteHeader counts a reply's headers as an answer.
+func (a *attempts) noteHeader(header metadata.MD) {
+	if len(header) > 0 {
+		a.client.answered.Store(true)
+	}
+}
+
+// pauseAfter waits for the next attempt, or gives the error back if there is to be none.
+func (a *attempts) pauseAfter(err *Error, position int64) error {
+	if a.stuckSince.IsZero() || position != a.stuckAt {
+		a.stuckAt, a.stuckSince, a.nextPause = position, time.Now(), firstPause
+	}
+	left := a.client.retryFor - time.Since(a.stuckSince)
+	if !err.isTransient() || !a.client.answered.Load() || err.retryDelay >= left {
+		return err
+	}
+	least := max(a.nextPause, err.retryDelay)
+	delay := least + min(rand.N(least/2), left-least)
+	a.nextPause = min(2*a.nextPause, longestPause)
+
+	deadline, ok := a.ctx.Deadline()
+	if a.client.onRetry != nil && (!ok || time.Until(deadline) > delay) {
+		a.client.onRetry(Retry{Method: a.method, Err: err, Delay: delay, ResumeAfter: position})
+	}
+	select {
+	case <-time.After(delay):
+	case <-a.ctx.Done():
+	case <-a.client.closed.Done():
+	}
+	return nil
+}
