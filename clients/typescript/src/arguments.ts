@@ -1,0 +1,65 @@
+// Checks what callers pass, since a value that cannot be encoded would look like a broken connection.
+
+import { Code } from "@connectrpc/connect";
+
+import { GameAnalyzerError } from "./error.js";
+import { Side } from "./generated/gameanalyzer/v1/game_analyzer_pb.js";
+
+/** A `number` must be a safe integer. */
+export type Integer = number | bigint;
+export type Integers = Iterable<Integer>;
+
+/** The whole array, alone or with the moves made so far. */
+export type Game = Integers | { nums: Integers; played?: Iterable<Side> };
+
+export interface CheckedGame {
+  nums: bigint[];
+  played: Side[];
+}
+
+export function invalid(reason: string, message: string): GameAnalyzerError {
+  return new GameAnalyzerError(Code.InvalidArgument, reason, message);
+}
+
+export function isInteger(value: unknown): value is Integer {
+  return typeof value === "bigint" || Number.isSafeInteger(value);
+}
+
+export function notAnInteger(name: string, value: unknown, reason = "INVALID_NUMBER"): GameAnalyzerError {
+  const shown = typeof value === "number" ? value : `of type ${typeof value}`;
+  return invalid(reason, `${name} is ${shown}, but must be a safe integer or a bigint`);
+}
+
+export function iterable<T>(name: string, values: Iterable<T>): Iterable<T> {
+  // Array.from would take any other object for an empty array.
+  if (typeof values === "object" && Symbol.iterator in Object(values)) return values;
+  throw new TypeError(`${name} must be an array or another iterable, and no string`);
+}
+
+export function checkGame(nums: Integers, played: Iterable<Side> = []): CheckedGame {
+  return { nums: Array.from(iterable("nums", nums), int64), played: Array.from(iterable("played", played), side) };
+}
+
+function int64(value: Integer, index: number): bigint {
+  if (!isInteger(value)) throw notAnInteger(`nums[${index}]`, value);
+  if (typeof value === "number") return BigInt(value);
+  if (BigInt.asIntN(64, value) === value) return value;
+  throw new GameAnalyzerError(Code.OutOfRange, "SCORE_OVERFLOW", `nums[${index}] needs over 64 bits; solve takes it`);
+}
+
+function side(value: Side, index: number): Side {
+  if (value === Side.LEFT || value === Side.RIGHT) return value;
+  throw invalid("INVALID_SIDE", `played[${index}] is neither Side.LEFT nor Side.RIGHT`);
+}
+
+/** For an enum too. `reason` is the server's for a bad value of this field. */
+export function int32(name: string, value: number | undefined, reason: string): number {
+  if (value === undefined || (typeof value === "number" && (value | 0) === value)) return value ?? 0;
+  throw invalid(reason, `${name} must be an integer of 32 bits`);
+}
+
+export function seed(value: Integer | undefined, reason: string): bigint {
+  if (!isInteger((value ??= 0))) throw notAnInteger("seed", value, reason);
+  if (value >= 0 && value < 2n ** 64n) return BigInt(value);
+  throw invalid(reason, "seed must be from 0 to 2^64 - 1");
+}

@@ -1,0 +1,161 @@
+import { type Client as Stub, createClient, type Transport } from "@connectrpc/connect";
+
+import { open } from "#connection";
+
+import { checkGame, type Game, int32, type Integer, type Integers, seed } from "./arguments.js";
+import { type Connection, hasTlsOptions, parseAddress, type TlsOptions } from "./connection/endpoint.js";
+import { type GameAnalyzerError, malformed } from "./error.js";
+import * as v1 from "./generated/gameanalyzer/v1/game_analyzer_pb.js";
+import { batchPredict, type ExportPart, exportParts } from "./many-games.js";
+import { Review, Trace, VariantTrace } from "./replay.js";
+import { Attempts, type CallOptions, type Policy, type Retry } from "./retry.js";
+import { type Numbers, solve, type Solved } from "./solve.js";
+
+export interface ClientOptions extends TlsOptions {
+  /** A bearer token. Without TLS it goes in the clear. */
+  token?: string;
+  /** How long a call is retried without progress: 60,000 by default, and 0 for no retry. */
+  retryForMs?: number;
+  /** Is called before each pause. If it throws, so does the call. */
+  onRetry?: (retry: Retry) => void;
+}
+
+interface GameOptions extends CallOptions {
+  /** The moves made so far, in order. */
+  played?: Iterable<v1.Side>;
+}
+
+interface StreamOptions extends CallOptions {
+  /** Skips the moves up to and including this ply. */
+  resumeAfterPly?: number;
+}
+
+/** Calls one server. It resumes broken streams, waits out restarts, and splits what is too large for one call. */
+export class Client {
+  readonly #stub: Stub<typeof v1.GameAnalyzer>;
+  readonly #policy: Policy;
+  readonly #connection: Connection;
+
+  /** Takes HOST:PORT, http://…, https://… or unix:PATH, or a transport, which `close` leaves open. */
+  constructor(target: string | Transport, options: ClientOptions = {}) {
+    const { token, retryForMs = 60_000, onRetry } = options;
+    if (token !== undefined && !/^[!-~]+$/.test(token)) {
+      throw new TypeError("a token must be visible ASCII, with no space or line break");
+    }
+    if (!(retryForMs >= 0)) throw new RangeError(`retryForMs is ${retryForMs}, but must be at least 0`);
+    if (typeof target !== "string" && hasTlsOptions(options)) throw new TypeError("a transport takes no TLS options");
+
+    const headers: Policy["headers"] = token ? { authorization: `Bearer ${token}` } : {};
+    this.#policy = { headers, retryForMs, onRetry, hasBeenAnswered: false, isClosed: false, active: new Set() };
+    this.#connection =
+      typeof target === "string" ? open(parseAddress(target, options), options) : { transport: target, close: () => undefined };
+    this.#stub = createClient(v1.GameAnalyzer, this.#connection.transport);
+  }
+
+  /** Ends the client's calls, and closes a connection that it made. */
+  close(): void {
+    this.#policy.isClosed = true;
+    for (const call of this.#policy.active) call.stop();
+    this.#connection.close();
+  }
+
+  /** Tells who wins under optimal play, by how much, and with which move. */
+  async predict(nums: Integers, options: GameOptions & { algorithm?: v1.Algorithm } = {}): Promise<v1.Prediction> {
+    const request = {
+      ...checkGame(nums, options.played),
+      algorithm: int32("algorithm", options.algorithm, "UNKNOWN_ALGORITHM"),
+    };
+    const { prediction } = await this.#attempts("Predict", options).unary(0, (it) => this.#stub.predict(request, it));
+    if (!prediction) throw malformed("it has no prediction");
+    return prediction;
+  }
+
+  /** Predicts any count of games. One that cannot be played has its error in its place. */
+  async batchPredict(games: Iterable<Game>, options: CallOptions = {}): Promise<(v1.Prediction | GameAnalyzerError)[]> {
+    return batchPredict(this.#stub, this.#attempts("BatchPredict", options), games);
+  }
+
+  /** Streams optimal play, from the position after `played` to the end. `evaluate` sets each move's evaluation. */
+  trace(nums: Integers, options: GameOptions & StreamOptions & { evaluate?: boolean } = {}): Trace {
+    const request = { ...checkGame(nums, options.played), evaluate: Boolean(options.evaluate) };
+    return new Trace(this.#attempts("Trace", options), firstPly(options), (range, it) =>
+      this.#stub.trace({ ...request, ...range }, it),
+    );
+  }
+
+  /** Streams the played moves, each graded against optimal play. */
+  review(nums: Integers, played: Iterable<v1.Side>, options: StreamOptions & { summaryOnly?: boolean } = {}): Review {
+    const request = { ...checkGame(nums, played), summaryOnly: Boolean(options.summaryOnly) };
+    return new Review(this.#attempts("Review", options), firstPly(options), (range, it) =>
+      this.#stub.review({ ...request, ...range }, it),
+    );
+  }
+
+  /** Streams a game in which the numbers form a circle, or a player is greedy. */
+  traceVariant(
+    nums: Integers,
+    options: StreamOptions & { shape?: v1.Shape; playerOne?: v1.Strategy; playerTwo?: v1.Strategy; outcomeOnly?: boolean } = {},
+  ): VariantTrace {
+    const request = {
+      nums: checkGame(nums).nums,
+      shape: int32("shape", options.shape, "UNKNOWN_VARIANT"),
+      playerOne: int32("playerOne", options.playerOne, "UNKNOWN_VARIANT"),
+      playerTwo: int32("playerTwo", options.playerTwo, "UNKNOWN_VARIANT"),
+      outcomeOnly: Boolean(options.outcomeOnly),
+    };
+    return new VariantTrace(this.#attempts("TraceVariant", options), firstPly(options), (range, it) =>
+      this.#stub.traceVariant({ ...request, ...range }, it),
+    );
+  }
+
+  /** Tells why the line of a game of at most 500 numbers is best. */
+  async explain(nums: Integers, options: CallOptions = {}): Promise<v1.ExplainResponse> {
+    const request = { nums: checkGame(nums).nums };
+    return this.#attempts("Explain", options).unary(0, (it) => this.#stub.explain(request, it));
+  }
+
+  /**
+   * Solves a game of any length while it reads it. A broken call is repeated only for an array or a typed array.
+   * If `nums` throws, the upload is cancelled and this throws the same.
+   */
+  async solve(nums: Numbers, options: CallOptions = {}): Promise<Solved> {
+    return solve(this.#stub, this.#attempts("Solve", options), nums);
+  }
+
+  /** Streams the moves or the results of any count of games, as one table. A bad game fails the call. */
+  export(games: Iterable<Game>, options: CallOptions & { content?: v1.Content } = {}): AsyncIterable<ExportPart> {
+    const content = int32("content", options.content, "UNKNOWN_CONTENT");
+    return exportParts(this.#stub, this.#attempts("Export", options), games, content);
+  }
+
+  /** Makes the next move, as an opponent of this level would. One seed serves a game. */
+  async chooseMove(nums: Integers, options: GameOptions & { level?: v1.Level; seed?: Integer } = {}): Promise<v1.ChooseMoveResponse> {
+    const request = {
+      ...checkGame(nums, options.played),
+      level: int32("level", options.level, "UNKNOWN_LEVEL"),
+      seed: seed(options.seed, "INVALID_NUMBER"),
+    };
+    return this.#attempts("ChooseMove", options).unary(0, (it) => this.#stub.chooseMove(request, it));
+  }
+
+  /** Makes a puzzle. The same options always give the same one. */
+  async deal(
+    options: CallOptions & { length?: number; maxValue?: number; difficulty?: v1.Difficulty; seed?: Integer } = {},
+  ): Promise<v1.DealResponse> {
+    const request = {
+      length: int32("length", options.length, "INVALID_DEAL"),
+      maxValue: int32("maxValue", options.maxValue, "INVALID_DEAL"),
+      difficulty: int32("difficulty", options.difficulty, "INVALID_DEAL"),
+      seed: seed(options.seed, "INVALID_DEAL"),
+    };
+    return this.#attempts("Deal", options).unary(0, (it) => this.#stub.deal(request, it));
+  }
+
+  #attempts(method: string, options: CallOptions): Attempts {
+    return new Attempts(this.#policy, method, options);
+  }
+}
+
+function firstPly({ resumeAfterPly }: StreamOptions): number {
+  return int32("resumeAfterPly", resumeAfterPly, "INVALID_RESUME_PLY");
+}

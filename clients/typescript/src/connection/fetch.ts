@@ -1,0 +1,29 @@
+// Connect, over the `fetch` of a browser or another runtime.
+
+import { create, toBinary } from "@bufbuild/protobuf";
+import type { Transport } from "@connectrpc/connect";
+import { createAsyncIterable, encodeEnvelope } from "@connectrpc/connect/protocol";
+import { createConnectTransport } from "@connectrpc/connect-web";
+
+import { type Connection, type Endpoint, hasTlsOptions, type TlsOptions } from "./endpoint.js";
+
+export function open({ url, socketPath }: Endpoint, options: TlsOptions): Connection {
+  if (socketPath || hasTlsOptions(options)) throw new TypeError("unix: and the TLS options need Node");
+  const settings = { baseUrl: url.origin, useBinaryFormat: true };
+  const plain = createConnectTransport(settings);
+
+  const stream: Transport["stream"] = async (method, signal, timeoutMs, headers, requests) => {
+    if (method.methodKind === "server_streaming") return plain.stream(method, signal, timeoutMs, headers, requests);
+    // `fetch` cannot stream an upload, so Solve's messages are gathered into one body.
+    const envelopes: Uint8Array<ArrayBuffer>[] = [];
+    for await (const request of requests) {
+      signal?.throwIfAborted();
+      envelopes.push(encodeEnvelope(0, toBinary(method.input, create(method.input, request))));
+    }
+    const body = new Blob(envelopes);
+    const whole = createConnectTransport({ ...settings, fetch: (input, init) => fetch(input, { ...init, body }) });
+    const placeholder = createAsyncIterable([create(method.input)]);
+    return whole.stream({ ...method, methodKind: "server_streaming" }, signal, timeoutMs, headers, placeholder);
+  };
+  return { transport: { ...plain, stream }, close: () => undefined };
+}

@@ -1,0 +1,49 @@
+import { Code, type ConnectError } from "@connectrpc/connect";
+
+import { ErrorInfoSchema, RetryInfoSchema } from "./generated/details_pb.js";
+
+/** A call that failed. */
+export class GameAnalyzerError extends Error {
+  override name = "GameAnalyzerError";
+  /** @internal How long the server asks to wait. */
+  retryDelayMs = 0;
+
+  constructor(
+    /** The gRPC status code. */
+    readonly code: Code,
+    /** A stable name for the cause, such as "SCORE_OVERFLOW". It is empty if the transport or a proxy raised the error. */
+    readonly reason: string,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}
+
+/** With no reason, these are how a reset shows. */
+const RESETS = [Code.Canceled, Code.Internal, Code.Unknown];
+/** Connect-ES also has these for a connection that breaks, as in the middle of a message. */
+const BREAKS = [...RESETS, Code.Aborted, Code.InvalidArgument];
+
+export function fromConnect(cause: ConnectError): GameAnalyzerError {
+  // Only an error that came in a reply has headers.
+  const isBreak = BREAKS.includes(cause.code) && [...cause.metadata].length === 0;
+  const reason = cause.findDetails(ErrorInfoSchema).at(0)?.reason ?? "";
+  const error = new GameAnalyzerError(isBreak ? Code.Unavailable : cause.code, reason, cause.rawMessage, { cause });
+  const delay = cause.findDetails(RetryInfoSchema).at(0)?.retryDelay;
+  if (delay) error.retryDelayMs = Number(delay.seconds) * 1000 + delay.nanos / 1e6;
+  return error;
+}
+
+export function isTransient({ code, reason }: GameAnalyzerError): boolean {
+  return code === Code.Unavailable || (RESETS.includes(code) && !reason);
+}
+
+export function unavailable(cause: string): GameAnalyzerError {
+  return new GameAnalyzerError(Code.Unavailable, "", cause);
+}
+
+/** It has no code that a reset has, since another attempt would get the same. */
+export function malformed(cause: string): GameAnalyzerError {
+  return new GameAnalyzerError(Code.DataLoss, "", `the response is malformed: ${cause}`);
+}

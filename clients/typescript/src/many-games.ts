@@ -1,0 +1,139 @@
+// Calls for any count of games, which are sent in parts that fit a server's limits.
+
+import type { Client } from "@connectrpc/connect";
+
+import { type CheckedGame, checkGame, type Game, iterable } from "./arguments.js";
+import { GameAnalyzerError, malformed } from "./error.js";
+import { renumberGames } from "./game-column.js";
+import type { BatchResult, Content, GameAnalyzer, Prediction } from "./generated/gameanalyzer/v1/game_analyzer_pb.js";
+import { Responses } from "./responses.js";
+import type { Attempts } from "./retry.js";
+
+const MAX_GAMES = 10_000;
+/** The numbers, moves and games in a part, until a server refuses so many. */
+const FIRST_MAX_SIZE = 2_000_000;
+
+type Stub = Client<typeof GameAnalyzer>;
+
+/** The next rows of an exported table. */
+export interface ExportPart {
+  /** A complete Arrow IPC stream. Its column `game` counts over all games of the export. */
+  arrowStream: Uint8Array;
+  /** How many rows that holds. */
+  rowCount: number;
+}
+
+export async function batchPredict(
+  stub: Stub,
+  attempts: Attempts,
+  games: Iterable<Game>,
+): Promise<(Prediction | GameAnalyzerError)[]> {
+  const parts = new Parts(games);
+  const all: (Prediction | GameAnalyzerError)[] = [];
+  while (all.length < parts.games.length) {
+    const request = { games: parts.from(all.length) };
+    try {
+      const { results } = await attempts.unary(all.length, (options) => stub.batchPredict(request, options));
+      if (results.length !== request.games.length) throw malformed("it has not one result for each game");
+      all.push(...results.map(result));
+    } catch (error) {
+      if (!isTooLarge(error)) throw error;
+      if (!parts.halve()) all.push(error);
+    }
+  }
+  return all;
+}
+
+function result({ outcome }: BatchResult): Prediction | GameAnalyzerError {
+  if (outcome.case === "failure") return new GameAnalyzerError(outcome.value.code, outcome.value.reason, outcome.value.message);
+  return outcome.value ?? malformed("a result is empty");
+}
+
+export async function* exportParts(
+  stub: Stub,
+  attempts: Attempts,
+  games: Iterable<Game>,
+  content: Content,
+): AsyncGenerator<ExportPart, void> {
+  const parts = new Parts(games);
+  // A new request starts at this game, and skips those of its rows that have arrived.
+  let [game, rowsOfGame, rows] = [0, 0, 0];
+  const responses = new Responses(attempts, (options) =>
+    stub.export({ games: parts.from(game), content, skipRows: BigInt(rowsOfGame) }, options),
+  );
+  try {
+    for (let isDone = false; !isDone; ) {
+      const response = await responses.next(rows).catch((error: unknown) => {
+        if (!isTooLarge(error) || !parts.halve()) throw parts.locate(error);
+      });
+      if (!response) continue;
+      const before = rows;
+      renumberGames(response.arrowStream, parts.first, (next) => {
+        rowsOfGame = next === game ? rowsOfGame + 1 : 1;
+        game = next;
+        rows++;
+      });
+      if (response.remainingRowCount === 0n) {
+        await responses.finish();
+        [game, rowsOfGame] = [parts.end, 0];
+        isDone = game === parts.games.length;
+      }
+      yield { arrowStream: response.arrowStream, rowCount: rows - before };
+    }
+  } finally {
+    responses.stop();
+  }
+}
+
+function isTooLarge(error: unknown): error is GameAnalyzerError {
+  return error instanceof GameAnalyzerError && error.reason === "REQUEST_TOO_LARGE";
+}
+
+function inGame(index: number, { code, reason, message, cause }: GameAnalyzerError): GameAnalyzerError {
+  return new GameAnalyzerError(code, reason, `games[${index}]: ${message.replace(/^games\[\d+\]: /, "")}`, { cause });
+}
+
+class Parts {
+  readonly games: CheckedGame[];
+  /** The games of the latest request, and their size. */
+  first = 0;
+  end = 0;
+  #size = 0;
+  #maxSize = FIRST_MAX_SIZE;
+
+  constructor(games: Iterable<Game>) {
+    this.games = Array.from(iterable("games", games), (game, index) => {
+      try {
+        return "nums" in game ? checkGame(game.nums, game.played) : checkGame(game);
+      } catch (error) {
+        throw error instanceof GameAnalyzerError ? inGame(index, error) : error;
+      }
+    });
+  }
+
+  /** As many games as fit a request, and the first in any case. */
+  from(first: number): CheckedGame[] {
+    [this.first, this.#size] = [first, 0];
+    for (this.end = first; this.end < Math.min(this.games.length, first + MAX_GAMES); this.end++) {
+      const { nums, played } = this.games[this.end];
+      const size = this.#size + 1 + nums.length + played.length;
+      if (size > this.#maxSize && this.end > first) break;
+      this.#size = size;
+    }
+    return this.games.slice(first, this.end);
+  }
+
+  /** Makes later parts half as large as the latest, unless that was one game. */
+  halve(): boolean {
+    if (this.end - this.first > 1) this.#maxSize = this.#size / 2;
+    return this.end - this.first > 1;
+  }
+
+  /** Makes an error about a game of the latest request name its index among all games. */
+  locate(error: unknown): unknown {
+    if (!(error instanceof GameAnalyzerError)) return error;
+    const named = /^games\[(\d+)\]: /.exec(error.message);
+    if (named) return inGame(this.first + Number(named[1]), error);
+    return isTooLarge(error) && this.end - this.first === 1 ? inGame(this.first, error) : error;
+  }
+}
