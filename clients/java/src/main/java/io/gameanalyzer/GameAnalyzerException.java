@@ -1,0 +1,108 @@
+package io.gameanalyzer;
+
+import com.google.protobuf.Any;
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.rpc.ErrorInfo;
+import com.google.rpc.RetryInfo;
+import io.grpc.Metadata;
+import io.grpc.Status;
+import io.grpc.Status.Code;
+import io.grpc.protobuf.StatusProto;
+import java.time.Duration;
+import java.util.Objects;
+
+/** A call that failed. */
+public final class GameAnalyzerException extends RuntimeException {
+  private static final long serialVersionUID = 1;
+
+  private final Code code;
+  private final String reason;
+  private Duration retryDelay = Duration.ZERO;
+
+  /** Makes one, as for a test of your own code. */
+  public GameAnalyzerException(Code code, String reason, String message, Throwable cause) {
+    super(message, cause);
+    this.code = code;
+    this.reason = reason;
+  }
+
+  /** The gRPC status code. */
+  public Code code() {
+    return code;
+  }
+
+  /**
+   * A stable name for the cause, such as SCORE_OVERFLOW. It is empty if the transport or a proxy
+   * raised the error.
+   */
+  public String reason() {
+    return reason;
+  }
+
+  @Override
+  public String toString() {
+    return getClass().getName() + ": " + (reason.isEmpty() ? code : reason) + ": " + getMessage();
+  }
+
+  Duration retryDelay() {
+    return retryDelay;
+  }
+
+  /** UNAVAILABLE, or a reset, which shows as one of three other codes with no reason. */
+  boolean isTransient() {
+    return switch (code) {
+      case UNAVAILABLE -> true;
+      case CANCELLED, INTERNAL, UNKNOWN -> reason.isEmpty();
+      default -> false;
+    };
+  }
+
+  static GameAnalyzerException of(Status status, Metadata trailers) {
+    String reason = "";
+    Duration retryDelay = Duration.ZERO;
+    try {
+      for (Any detail : StatusProto.fromStatusAndTrailers(status, trailers).getDetailsList()) {
+        if (detail.is(ErrorInfo.class)) {
+          reason = detail.unpack(ErrorInfo.class).getReason();
+        } else if (detail.is(RetryInfo.class)) {
+          var delay = detail.unpack(RetryInfo.class).getRetryDelay();
+          retryDelay = Duration.ofSeconds(delay.getSeconds(), delay.getNanos());
+        }
+      }
+    } catch (InvalidProtocolBufferException | IllegalArgumentException damaged) {
+      // Details that a proxy has damaged still leave the code and the message.
+    }
+    String message = Objects.requireNonNullElse(status.getDescription(), status.getCode().name());
+    // The transport's own description is as bare as "io exception".
+    Throwable root = status.getCause();
+    while (root != null && root.getCause() != null) {
+      root = root.getCause();
+    }
+    if (root != null) {
+      message = message.lines().findFirst().orElse("") + ": " + root.getMessage();
+    }
+    var error = new GameAnalyzerException(status.getCode(), reason, message, status.getCause());
+    error.retryDelay = retryDelay;
+    return error;
+  }
+
+  static GameAnalyzerException cancelled(String message, Throwable cause) {
+    return new GameAnalyzerException(Code.CANCELLED, "CANCELLED", message, cause);
+  }
+
+  /** Keeps the thread's interrupt for its owner to see. */
+  static GameAnalyzerException interrupted(InterruptedException cause) {
+    Thread.currentThread().interrupt();
+    return cancelled("the thread was interrupted", cause);
+  }
+
+  static GameAnalyzerException unavailable(String message) {
+    return new GameAnalyzerException(Code.UNAVAILABLE, "", message, null);
+  }
+
+  /** It has no code that a reset has, since another attempt would get the same. */
+  static GameAnalyzerException malformed(String cause) {
+    String message = "the response is malformed: " + cause;
+    return new GameAnalyzerException(Code.DATA_LOSS, "", message, null);
+  }
+}

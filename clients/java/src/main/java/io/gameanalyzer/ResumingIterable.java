@@ -1,0 +1,52 @@
+package io.gameanalyzer;
+
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.List;
+
+/**
+ * A stream that goes on wherever its call breaks, for one thread to read. Each item is handed out
+ * once, so a second loop goes on where the first was left. Nothing is sent until it is read.
+ *
+ * @param <T> a move, or some rows of a table
+ */
+public abstract sealed class ResumingIterable<T> implements Iterable<T>, AutoCloseable
+    permits Replay, Export {
+  /** Those that have arrived, and that the caller has not been handed. */
+  private Iterator<T> items = Collections.emptyIterator();
+
+  ResumingIterable() {}
+
+  abstract boolean isDone();
+
+  /** The items of the next response. */
+  abstract List<T> receive();
+
+  final void refill() {
+    items = receive().iterator();
+  }
+
+  /** Its methods throw {@link GameAnalyzerException} if the call fails. */
+  @Override
+  public final Iterator<T> iterator() {
+    return new Iterator<>() {
+      @Override
+      public boolean hasNext() {
+        while (!items.hasNext() && !isDone()) {
+          refill();
+        }
+        return items.hasNext();
+      }
+
+      @Override
+      public T next() {
+        hasNext();
+        return items.next();
+      }
+    };
+  }
+
+  /** Cancels the call, if that has not ended. Any thread may do so. */
+  @Override
+  public abstract void close();
+}
