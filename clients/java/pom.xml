@@ -36,6 +36,12 @@
       <version>${grpc.version}</version>
       <scope>runtime</scope>
     </dependency>
+    <dependency>
+      <groupId>com.google.protobuf</groupId>
+      <artifactId>protobuf-java-util</artifactId>
+      <version>${protobuf.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
@@ -84,6 +90,7 @@
           <consoleOutput>true</consoleOutput>
           <sourceDirectories>
             <sourceDirectory>${project.build.sourceDirectory}</sourceDirectory>
+            <sourceDirectory>${project.build.testSourceDirectory}</sourceDirectory>
           </sourceDirectories>
         </configuration>
         <dependencies>

@@ -39,6 +39,11 @@ class Lines:
                 self._unread.put(line)
         self._unread.put(None)
 
+    def next(self):
+        line = self._unread.get(timeout=TIMEOUT)
+        assert line, f"the pipe closed after {self.all[-5:]}"
+        return line.rstrip("\n")
+
     def expect(self, pattern):
         """Skips to the next line that matches."""
         deadline = time.monotonic() + TIMEOUT

@@ -8,7 +8,7 @@ use pyo3::prelude::*;
 
 const INVALID_ARGUMENT: i32 = 3;
 const RESOURCE_EXHAUSTED: i32 = 8;
-const INTERNAL: i32 = 13;
+const DATA_LOSS: i32 = 15;
 
 /// A `GameAnalyzerError`.
 pub fn exception(py: Python<'_>, failure: Failure) -> PyResult<Bound<'_, PyAny>> {
@@ -46,7 +46,7 @@ pub fn too_large(py: Python, message: impl Display) -> PyErr {
 pub fn bad_response(py: Python, cause: impl Display) -> PyErr {
     new(
         py,
-        INTERNAL,
+        DATA_LOSS,
         "",
         format!("the response is malformed: {cause}"),
     )

@@ -17,6 +17,7 @@ const MAX_DECIMALS: usize = 10_000;
 pub struct Upload {
     reader: Mutex<Reader>,
     /// The index of the next number.
+    #[pyo3(get)]
     index: usize,
 }
 

@@ -5,19 +5,11 @@ from hypothesis import settings
 
 import gameanalyzer as ga
 from backends import Blocking
-from support import Process, Server
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None, max_examples=60)
 settings.load_profile("seeded")
 
 CLIENTS = {"Client": ga.Client, "AsyncClient": Blocking}
-
-
-@pytest.fixture(scope="package")
-def shared_server():
-    server = Server(Process)
-    yield server
-    server.process.stop()
 
 
 @pytest.fixture(scope="module", params=["local", *CLIENTS])

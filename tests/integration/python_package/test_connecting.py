@@ -1,7 +1,6 @@
 """Addresses, TLS, tokens and channels."""
 
 import asyncio
-import subprocess
 
 import grpc
 import numpy as np
@@ -13,17 +12,6 @@ from support import BINARY, Server, numbers
 GAME = [1, 5, 233, 7]
 
 
-@pytest.fixture(scope="module")
-def secrets(tmp_path_factory):
-    """A certificate that is its own authority, and serves both ends."""
-    folder = tmp_path_factory.mktemp("secrets")
-    command = """openssl req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=a
-        -addext subjectAltName=DNS:localhost,IP:127.0.0.1 -addext basicConstraints=CA:FALSE"""
-    subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
-    (folder / "tokens").write_text("a-token-for-tests\n")
-    return folder
-
-
 def test_each_form_of_address(connect, spawn, server, tmp_path):
     socket = f"unix:{tmp_path}/analyzer.sock"
     spawn([BINARY, "serve", "--listen", socket]).err.expect("listening on")
@@ -31,8 +19,8 @@ def test_each_form_of_address(connect, spawn, server, tmp_path):
         assert connect(address).predict(GAME).margin == 222
 
 
-def test_tls_with_a_client_certificate(connect, spawn, secrets):
-    cert, key = secrets / "cert.pem", secrets / "key.pem"
+def test_tls_with_a_client_certificate(connect, spawn, credentials):
+    cert, key = credentials["cert"], credentials["key"]
     server = Server(spawn, flags=["--tls-cert", cert, "--tls-key", key, "--tls-client-ca", cert])
     paths = {"tls_ca": cert, "tls_cert": str(cert), "tls_key": key}
     pems = {"tls_ca": cert.read_bytes(), "tls_cert": cert.read_bytes(), "tls_key": key.read_bytes()}
@@ -43,8 +31,8 @@ def test_tls_with_a_client_certificate(connect, spawn, secrets):
             connect(f"https://{server.address}", **options).predict(GAME)
 
 
-def test_a_token_goes_with_every_kind_of_call(connect, spawn, secrets):
-    server = Server(spawn, flags=["--token-file", secrets / "tokens"])
+def test_a_token_goes_with_every_kind_of_call(connect, spawn, credentials):
+    server = Server(spawn, flags=["--token-file", credentials["tokens"]])
     right, wrong = (connect(server.address, token=it) for it in ["a-token-for-tests", "wrong"])
     long = np.array(numbers(500_000))
     assert right.solve(GAME).margin == right.trace(GAME).prediction.margin == 222

@@ -7,7 +7,7 @@ from typing import Any
 
 import grpc
 
-from ._calls import Call, Solve, parts
+from ._calls import Call, Solve
 from ._connection import SERVICE, Metadata
 from ._errors import cancelled
 from ._retries import Attempts
@@ -108,12 +108,12 @@ async def _parts(call: Solve) -> AsyncIterator[bytes]:
         for part in call.request():
             yield part
         return
-    start, nums = 0, []
+    nums = []
     async for number in call.nums:
         nums.append(number)
         if len(nums) == PART_LENGTH:
-            for part in parts(nums, start):
+            for part in call.parts(nums):
                 yield part
-            start, nums = start + len(nums), []
-    for part in parts(nums, start):
+            nums = []
+    for part in call.parts(nums):
         yield part

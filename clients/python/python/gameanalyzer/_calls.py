@@ -8,7 +8,6 @@ from array import array
 from collections import deque
 from collections.abc import AsyncIterable, Callable, Iterator
 from decimal import Decimal
-from itertools import chain
 from typing import Generic, TypeVar
 
 from grpc import StatusCode
@@ -127,15 +126,31 @@ class Solve(Call[Solution]):
             nums, Iterator | AsyncIterable
         )
         self._responses: list[pb.SolveResponse] = []
+        # The numbers that have been read.
+        self._count = 0
 
     def request(self) -> Iterator[bytes]:
-        self._responses = []
-        return parts(self.nums)
+        self._responses, self._count = [], 0
+        return self.parts(self.nums)
+
+    def parts(self, nums: object) -> Iterator[bytes]:
+        """The messages for these numbers, which follow those that have been read."""
+        for messages in (upload := _native.Upload(nums, self._count)):
+            self._count = upload.index
+            yield from messages
 
     def receive(self, response: bytes) -> bool:
         self._responses.append(pb.SolveResponse.FromString(response))
-        self.is_done = self._responses[-1].remaining_move_count == 0
+        self.is_done = self._responses[-1].remaining_move_count == 0 and not self._is_partial()
         return self.is_done
+
+    def _is_partial(self) -> bool:
+        """Some HTTP/2 stacks end an upload before they reset it, and the server solves that."""
+        return any(it.solution.number_count != self._count for it in self._responses[:1])
+
+    def recover(self, error: GameAnalyzerError) -> GameAnalyzerError:
+        message = "the server solved only a part of the upload"
+        return GameAnalyzerError(StatusCode.UNAVAILABLE, "", message) if self._is_partial() else error
 
     def result(self) -> Solution:
         first, runs = self._responses[0], array("q")
@@ -160,10 +175,5 @@ class Solve(Call[Solution]):
         )
 
 
-def parts(nums: object, start: int = 0) -> Iterator[bytes]:
-    """The messages of Solve, for numbers that stand in their game from `start` on."""
-    return chain.from_iterable(_native.Upload(nums, start))
-
-
 def malformed(cause: str) -> GameAnalyzerError:
-    return GameAnalyzerError(StatusCode.INTERNAL, "", f"the response is malformed: {cause}")
+    return GameAnalyzerError(StatusCode.DATA_LOSS, "", f"the response is malformed: {cause}")

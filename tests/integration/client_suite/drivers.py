@@ -1,0 +1,43 @@
+"""Starts the program that makes one package's calls for the suite, and for its benchmark.
+
+A driver reads lines of JSON. The first has the client's settings, and gets `ready` or
+`refused MESSAGE`: `address`, `wrap`, `ca`, `cert`, `key`, `token` and `retryForMs`. Each later
+one is a call: `method`, `request` in protobuf's JSON, and any of these.
+
+    timeoutMs, cancelAfterMs   End the call from the caller's side.
+    leaveAt, waitAt            Counts of items, after which to leave the loop or to wait.
+    source                     How Solve gets its numbers: from a list, unless this is `once`,
+                               or `fail` or `cancel`, which wait and do that after the last.
+
+The driver prints the lines of `answers.py`, and among them:
+
+    retry METHOD CODE REASON DELAY_MS RESUME_AFTER   The hook's call. No reason is `-`.
+    waiting BYTES                                    It holds so much, and reads a line to go on.
+    end, error CODE REASON MESSAGE, or raised        The last. `raised` is the source's own failure.
+
+Two methods are no RPCs. `Close` closes the client, and prints `left COUNT` for the threads, tasks
+or handles that outlast it. `Time` sums a Trace's values, through the bare stubs if `bare` is set,
+and prints `SECONDS SUM`.
+"""
+
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[3]
+LANGUAGES = ["python", "typescript", "go", "java", "rust"]
+
+
+def command(language, profile="debug"):
+    java = ROOT / "clients/java/target"
+    match language:
+        case "python":
+            return [sys.executable, Path(__file__).with_name("driver.py")]
+        case "typescript":
+            return ["node", "--expose-gc", ROOT / "clients/typescript/test/driver.js"]
+        case "go":
+            return [ROOT / "target/ci/bin/driver"]
+        case "java":
+            path = f"{java}/classes:{java}/test-classes:{(java / 'classpath.txt').read_text()}"
+            return ["java", "-cp", path, "suite.Driver"]
+        case "rust":
+            return [ROOT / "target" / profile / "examples/driver"]

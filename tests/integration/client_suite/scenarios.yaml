@@ -1,0 +1,280 @@
+# What every client package must do. test_scenarios.py runs each scenario with each package's driver.
+#
+# A scenario has:
+#   server    Flags. `$cert`, `$key`, `$tokens` and `$socket` are files, and the certificate is its own authority.
+#   client    The driver's settings (see drivers.py). `$address` is the proxy's, and `$server` the server's own.
+#   refused   Those settings must be refused, with this in the message.
+#   faults    One for each call that reaches the proxy, in order. `~` is none, and `forever` repeats the last.
+#               at: start (before the reply's head), end (before its status), or so many responses; 1.5 is amid the second
+#               do: cut (the connection), reset, hang, fall silent (pings too), or end (with code, reason and delay_ms)
+#               end_upload_at: the server is told that so many messages are the whole upload
+#   calls     What the driver is sent. `{random: N}`, `{valley: N}`, `{sides: N}`, `{decimals: N}` and `{games: N}` are made up.
+#
+# A call must print what the bare stubs give, whole. Its other keys are:
+#   meanwhile    What happens while the driver waits: kill, restart (after `down_for` seconds), evict, or await upload.
+#   error        The code and any reason. What was printed must be the start of the answer.
+#   message      A pattern for the error's message.
+#   differs      Lines of the answer, by index, that this server gives otherwise.
+#   retries      The hook's `resume_after` for each retry, or `some`. Without this there must be none.
+#   retried      The code and the reason that the first retry was for.
+#   pauses       The least milliseconds for each. Jitter adds up to half.
+#   attempts     How many calls have reached the proxy.
+#   seconds      The least and the most that the call takes.
+#   logged       A pattern that the server's log must then have.
+#   cancelled    The call must have ended at the proxy, before the client is closed.
+
+templates:
+  - &predict {method: Predict, request: {nums: [1, 5, 233, 7]}}
+  - &trace {method: Trace, request: {nums: {random: 3500}}}
+  - &long {method: Trace, request: {nums: {random: 400000}, evaluate: true}}
+  - &solve {method: Solve, request: {nums: {random: 300000}}}
+  - &overloaded {at: start, do: end, code: UNAVAILABLE, reason: OVERLOADED}
+  - &breaks [{at: 1, do: end, code: UNAVAILABLE}, {at: 1, do: end, code: INTERNAL}, {at: 1, do: end, code: OK}]
+  - &tls [--tls-cert, $cert, --tls-key, $key]
+
+Connecting:
+  to an http URL:
+    client: {address: "http://$address/"}
+    calls: [*predict]
+  over a Unix socket:
+    server: [--listen, "unix:$socket"]
+    client: {address: "unix:$socket"}
+    calls: [*predict, *trace]
+  with TLS, by naming an authority:
+    server: *tls
+    client: {address: $server, ca: $cert}
+    calls: [*predict, *trace]
+  with a client certificate:
+    server: &mutual [--tls-cert, $cert, --tls-key, $key, --tls-client-ca, $cert]
+    client: {address: "https://$server", ca: $cert, cert: $cert, key: $key}
+    calls: [*predict]
+  without the client certificate that is wanted:
+    server: *mutual
+    client: {address: "https://$server", ca: $cert}
+    calls: [{<<: *predict, error: UNAVAILABLE}]
+  to a server whose authority is not trusted:
+    server: *tls
+    client: {address: "https://$server"}
+    calls: [{<<: *predict, error: UNAVAILABLE, message: "(?i)certificat"}]
+  with a token, for every kind of call:
+    server: &tokens [--token-file, $tokens]
+    client: {token: a-token-for-tests}
+    calls: [*predict, *trace, *solve]
+  with a wrong token:
+    server: *tokens
+    client: {token: mistaken}
+    calls:
+      - {<<: *predict, error: UNAUTHENTICATED INVALID_TOKEN}
+      - {<<: *trace, error: UNAUTHENTICATED INVALID_TOKEN}
+      - {<<: *solve, error: UNAUTHENTICATED INVALID_TOKEN, attempts: 3}
+  with no token, though the environment names one:
+    server: *tokens
+    calls: [{<<: *predict, error: UNAUTHENTICATED INVALID_TOKEN}]
+  over the caller's own channel:
+    server: *tokens
+    client: {wrap: true, token: a-token-for-tests}
+    faults: *breaks
+    calls: [{<<: *trace, retries: [1000, 2000, 3000]}]
+  to a server that falls silent:
+    slow: true
+    faults: [{at: 1, do: fall silent}]
+    calls: [{<<: *trace, retries: some, seconds: [10, 40]}]
+  to an address with no port: {client: {address: localhost}, refused: is none of HOST:PORT}
+  to a port that is too high: {client: {address: "localhost:65536"}, refused: "65536"}
+  to a URL with a path: {client: {address: "http://localhost:1/api"}, refused: is none of HOST:PORT}
+  by another protocol: {client: {address: "ftp://localhost:1"}, refused: is none of HOST:PORT}
+  with TLS options and http: {client: {address: "http://localhost:1", ca: $cert}, refused: "need https://"}
+  with TLS options and a channel: {client: {wrap: true, ca: $cert}, refused: takes no TLS options}
+  with a line break in the token: {client: {token: "secret\n"}, refused: visible ASCII}
+
+Calls:
+  of every RPC, with every option:
+    calls:
+      - {method: Predict, request: {nums: [1, 5, 233, 7], played: [SIDE_RIGHT], algorithm: ALGORITHM_TABLE}}
+      - {method: Predict, request: {nums: {random: 25}, algorithm: ALGORITHM_MINIMAX}, error: INVALID_ARGUMENT TOO_LARGE_FOR_ALGORITHM}
+      - {method: Explain, request: {nums: {random: 500}}}
+      - {method: ChooseMove, request: {nums: {random: 12}, played: {sides: 3}, level: LEVEL_BEGINNER, seed: 18446744073709551615}}
+      - {method: Deal, request: {length: 9, maxValue: 20, difficulty: DIFFICULTY_HARD, seed: 9007199254740993}}
+      - {method: Trace, request: {nums: {random: 12}, played: {sides: 3}, evaluate: true, resumeAfterPly: 5}}
+      - {method: Review, request: {nums: {random: 12}, played: {sides: 9}, resumeAfterPly: 5}}
+      - {method: Review, request: {nums: {random: 12}, played: {sides: 9}, summaryOnly: true}}
+      - {method: TraceVariant, request: {nums: {random: 12}, shape: SHAPE_CIRCLE, playerTwo: STRATEGY_GREEDY, resumeAfterPly: 5}}
+      - {method: TraceVariant, request: {nums: {random: 12}, playerOne: STRATEGY_GREEDY, outcomeOnly: true}}
+      - {method: BatchPredict, request: {games: &few [{nums: [1, 5, 2], played: [SIDE_RIGHT]}, {}, {nums: [4]}]}}
+      - {method: Export, request: {games: *few}}
+      - {method: Export, request: {games: *few, content: CONTENT_EVALUATED_LINE}}
+      - {method: Export, request: {games: *few, content: CONTENT_REVIEW}}
+      - {method: Solve, request: {decimalNums: ["1.50", "2.25", "9.99", "1e-1"]}}
+  with no numbers or games:
+    calls:
+      - {method: Predict, request: {}}
+      - {method: Trace, request: {}}
+      - {method: Solve, request: {}}
+      - {method: BatchPredict, request: {}}
+      - {method: Export, request: {}}
+  with figures past 2^53:
+    calls:
+      - {method: Predict, request: {nums: &large [9007199254740993, -9007199254740995, 4611686018427387905]}}
+      - {method: Trace, request: {nums: *large, evaluate: true}}
+      - {method: Export, request: {games: [{nums: *large}]}}
+      - {method: Solve, request: {nums: [9223372036854775807, -9223372036854775808, 9223372036854775807]}}
+
+Streams:
+  are lazy, so the moves before a hang are handed over:
+    faults: [{at: 1, do: hang}]
+    calls: [{<<: *trace, leaveAt: 1000, cancelled: true}]
+  end on the server when the loop is left, and leave nothing behind:
+    calls:
+      - {<<: *long, leaveAt: 10, cancelled: true, logged: 'method="Trace" code="Canceled"'}
+      - {method: Close}
+  are not cancelled when they are read to the end:
+    server: [--log-level, debug]
+    calls:
+      - {<<: *trace, logged: 'method="Trace" code="OK"'}
+      - {<<: *solve, logged: 'method="Solve" code="OK"'}
+      - {method: Close}
+
+Resuming:
+  a trace after UNAVAILABLE, a reset's code and an end with OK:
+    # Each pause is as long as this, so only progress keeps the stream alive.
+    client: &brief {retryForMs: 50}
+    faults: *breaks
+    calls: [{<<: *trace, retries: [1000, 2000, 3000], attempts: 4}]
+  a review after the same:
+    client: *brief
+    faults: *breaks
+    calls: [{method: Review, request: {nums: {random: 3500}, played: {sides: 3400}}, retries: [1000, 2000, 3000]}]
+  a variant after the same:
+    client: *brief
+    faults: *breaks
+    calls: [{method: TraceVariant, request: {nums: {random: 3500}, shape: SHAPE_CIRCLE}, retries: [1000, 2000, 3000]}]
+  a trace that starts after played moves:
+    faults: *breaks
+    calls: [{method: Trace, request: {nums: {random: 3500}, played: {sides: 7}}, retries: [1007, 2007, 3007]}]
+  after each kind of reset:
+    faults: [{at: 1, do: reset, code: CANCEL}, {at: 0.5, do: reset, code: INTERNAL_ERROR}, {at: 1, do: reset, code: NO_ERROR}]
+    calls: [{<<: *trace, retries: some, attempts: 4}]
+  after a cut before the reply's head:
+    faults: [~, {at: start, do: cut}, ~, {at: start, do: cut}]
+    calls: [*predict, {<<: *trace, retries: some}, {<<: *predict, retries: some, attempts: 5}]
+  after a cut before a new client's first response:
+    faults: [{at: 0, do: cut}]
+    calls: [{<<: *trace, retries: some, attempts: 2}]
+  after a cut inside a message:
+    faults: [{at: 1.5, do: cut}, ~, {at: 0.5, do: cut}]
+    calls: [{<<: *trace, retries: some}, {<<: *predict, retries: some, attempts: 4}]
+  is not needed after a cut between the last move and the status:
+    faults: [{at: end, do: cut}]
+    calls: [{<<: *trace, attempts: 1}]
+  an export, within one game and within a later part:
+    faults: [{at: 1, do: end, code: OK}, {at: 1.5, do: cut}, ~, ~, {at: 1, do: end, code: UNAVAILABLE}]
+    calls:
+      - {method: Export, request: {games: [{nums: [3]}, {}, {nums: {random: 90000}}, {nums: [1, 2]}]}, retries: some, attempts: 3}
+      - {method: Export, request: {games: {games: 19000}}, retries: some, attempts: 6}
+  after a killed server:
+    calls: [{<<: *long, waitAt: [10], meanwhile: restart, retries: some}]
+  after a slow reader is evicted:
+    server: [--memory-budget, 32MiB]
+    calls: [{<<: *long, waitAt: [10], meanwhile: evict, retries: some}]
+  2 million moves after a killed server and 12 s without one:
+    slow: true
+    client: {address: $server}
+    calls: [{method: Trace, request: {nums: {random: 2000000}}, waitAt: [500000], meanwhile: restart, down_for: 12, retries: some, seconds: [12, 50]}]
+
+Waiting:
+  doubles, and is at least what OVERLOADED asks:
+    faults: [*overloaded, {at: start, do: end, code: UNKNOWN}, {<<: *overloaded, delay_ms: 1300}]
+    calls: [{<<: *predict, retries: [0, 0, 0], retried: UNAVAILABLE OVERLOADED, pauses: [250, 500, 1300]}]
+  ends when retry_for has passed:
+    client: {retryForMs: 600}
+    faults: [*overloaded, forever]
+    calls: [{<<: *predict, error: UNAVAILABLE OVERLOADED, message: ^broken$, retries: some, seconds: [0.6, 5]}]
+  ends in an outage that outlasts retry_for:
+    client: {retryForMs: 600}
+    calls: [{<<: *long, waitAt: [10], meanwhile: kill, error: UNAVAILABLE, retries: some, seconds: [0.6, 20]}]
+  ends at once if the server asks for longer than that:
+    faults: [{<<: *overloaded, delay_ms: 61000}]
+    calls: [{<<: *predict, error: UNAVAILABLE OVERLOADED, seconds: [0, 10]}]
+  is off with a retry_for of 0:
+    client: {retryForMs: 0}
+    faults: *breaks
+    calls: [{<<: *trace, error: UNAVAILABLE, attempts: 1}]
+  is not for a server that is not there:
+    client: {address: $closed}
+    calls: [{<<: *predict, error: UNAVAILABLE, seconds: [0, 10]}]
+  is not for a proxy that has never reached a server:
+    faults: [{at: start, do: end, code: UNAVAILABLE}]
+    calls: [{<<: *trace, error: UNAVAILABLE, attempts: 1}]
+
+Never retried:
+  is an error with a reason, or with another code:
+    faults:
+      - {at: 1, do: end, code: INTERNAL, reason: SERVER_FAULT}
+      - {at: 1, do: end, code: CANCELLED, reason: CANCELLED}
+      - {at: 1, do: end, code: PERMISSION_DENIED}
+    calls:
+      - {<<: *trace, error: INTERNAL SERVER_FAULT, message: ^broken$}
+      - {<<: *trace, error: CANCELLED CANCELLED}
+      - {<<: *trace, error: PERMISSION_DENIED, attempts: 3}
+  is a deadline, which covers all attempts:
+    faults: [~, {<<: *overloaded, delay_ms: 1000}, forever]
+    calls:
+      - *predict
+      - {<<: *predict, timeoutMs: 1900, error: DEADLINE_EXCEEDED DEADLINE_EXCEEDED, retries: [0], attempts: 3, seconds: [1.9, 5]}
+  is a deadline amid a stream:
+    faults: [{at: 1, do: hang}]
+    calls: [{<<: *trace, timeoutMs: 1500, error: DEADLINE_EXCEEDED DEADLINE_EXCEEDED, cancelled: true, seconds: [1.4, 5]}]
+  is a cancellation amid a stream:
+    faults: [~, {at: 1, do: hang}]
+    calls: [*predict, {<<: *trace, cancelAfterMs: 700, error: CANCELLED CANCELLED, cancelled: true, attempts: 2}]
+  is a cancellation amid a pause:
+    faults: [~, {<<: *overloaded, delay_ms: 30000}]
+    calls: [*predict, {<<: *predict, cancelAfterMs: 700, error: CANCELLED CANCELLED, retries: [0], attempts: 2, seconds: [0, 10]}]
+
+Many games:
+  are split at 10,000, and counted over all:
+    calls:
+      - {method: BatchPredict, request: {games: {games: 25000}}, attempts: 3}
+      - {method: Export, request: {games: {games: 25000}, content: CONTENT_RESULT}, attempts: 6}
+      - {method: Export, request: {games: {games: 25000}}, attempts: 9}
+  go on in the part that broke:
+    faults: [~, *overloaded]
+    calls: [{method: BatchPredict, request: {games: {games: 25000}}, retries: [10000], attempts: 4}]
+  are split further for a lower limit on numbers:
+    server: [--max-numbers, "100"]
+    calls:
+      - {method: Export, request: {games: {games: 90}}}
+      - {method: BatchPredict, request: {games: &oversized {games: 90, with: {70: {nums: {random: 101}}}}}, differs: {70: REQUEST_TOO_LARGE}}
+      - {method: Export, request: {games: *oversized}, error: RESOURCE_EXHAUSTED REQUEST_TOO_LARGE, message: '^games\[70\]: the request'}
+  have a bad one named by its index among all:
+    calls:
+      - {method: BatchPredict, request: {games: &bad {games: 12000, with: {11000: {played: [SIDE_LEFT]}}}}}
+      - {method: Export, request: {games: *bad, content: CONTENT_RESULT}, error: INVALID_ARGUMENT TOO_MANY_MOVES, message: '^games\[11000\]: \w'}
+
+Solve:
+  cuts any numbers into messages, and joins the runs:
+    calls:
+      - {<<: *solve, source: once}
+      - {method: Solve, request: {decimalNums: {decimals: 40000}}}
+      - {method: Solve, request: {nums: {valley: 300000}}}
+  is repeated only if its numbers can be read again:
+    faults: [*overloaded, {at: 0.5, do: cut}, ~, *overloaded]
+    calls:
+      - {<<: *solve, retries: some, attempts: 3}
+      - {<<: *solve, source: once, error: UNAVAILABLE OVERLOADED, attempts: 4}
+  raises the failure of its numbers:
+    calls: [{<<: *solve, source: fail, meanwhile: await upload, error: raised, cancelled: true, attempts: 1}]
+  gives no answer once it is cancelled:
+    calls: [{<<: *solve, source: cancel, meanwhile: await upload, error: CANCELLED CANCELLED, cancelled: true, attempts: 1}]
+  takes no answer for a part of the upload:
+    faults: [{end_upload_at: 1}, ~, {end_upload_at: 1}]
+    calls:
+      - {<<: *solve, retries: [0], attempts: 2}
+      - {<<: *solve, source: once, error: UNAVAILABLE, message: only a part, attempts: 3}
+
+Errors:
+  have the server's code, reason and message:
+    calls:
+      - {method: Predict, request: &overflow {nums: [9223372036854775807, 1]}, error: OUT_OF_RANGE SCORE_OVERFLOW, message: Solve RPC takes larger}
+      - {method: Trace, request: *overflow, error: OUT_OF_RANGE SCORE_OVERFLOW}
+      - {method: Deal, request: {length: 7}, error: INVALID_ARGUMENT INVALID_DEAL}

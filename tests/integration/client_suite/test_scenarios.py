@@ -1,0 +1,223 @@
+"""Runs each of scenarios.yaml with each client package, against the real server."""
+
+import json
+import os
+import re
+import subprocess
+import threading
+import time
+from contextlib import suppress
+from functools import cache
+from itertools import chain, pairwise, repeat
+from pathlib import Path
+from string import Template
+
+import grpc
+import pytest
+import yaml
+from google.protobuf.json_format import ParseDict
+from google.rpc.code_pb2 import Code
+
+import answers
+import drivers
+from gameanalyzer.v1 import game_analyzer_pb2 as pb
+from gameanalyzer.v1.game_analyzer_pb2_grpc import GameAnalyzerStub
+from proxy import Proxy
+from support import TIMEOUT, Server, address_of, listener, numbers, until
+
+TOPICS = yaml.safe_load(Path(__file__).with_name("scenarios.yaml").read_text())
+SCENARIOS = [
+    pytest.param(it, id=f"{topic} {name}", marks=[pytest.mark.slow] * it.get("slow", False))
+    for topic, scenarios in TOPICS.items()
+    if topic != "templates"
+    for name, it in scenarios.items()
+]
+FOR_THE_DRIVER = {"method", "request", "timeoutMs", "cancelAfterMs", "leaveAt", "waitAt", "source"}
+
+
+def expand(value):
+    """Makes up the arrays of a request, and writes its large numbers as protobuf's JSON does."""
+    match value:
+        case {"random": count}:
+            return numbers(count, 10**12)
+        case {"valley": count}:
+            arms = numbers(count)
+            return sorted(arms[::2], reverse=True) + sorted(arms[1::2])
+        case {"sides": count}:
+            return [["SIDE_LEFT", "SIDE_RIGHT"][it % 2] for it in numbers(count)]
+        case {"decimals": count}:
+            return [f"{it}.000000000000000007" for it in numbers(count)]
+        case {"games": int(count)}:
+            games = [{"nums": [game, 5, 2, -game, 9][: game % 6]} for game in range(count)]
+            return [expand(value.get("with", {}).get(index, it)) for index, it in enumerate(games)]
+        case dict():
+            return {key: expand(it) for key, it in value.items()}
+        case list():
+            return [*map(expand, value)]
+        case int() if abs(value) >= 2**53:
+            return str(value)
+    return value
+
+
+@pytest.fixture(scope="module")
+def answer(shared_server):
+    """The lines for a call. Where the server refuses it, those before that."""
+
+    @cache
+    def lines(method, request):
+        message, found = ParseDict(expand(yaml.safe_load(request)), getattr(pb, f"{method}Request")()), []
+        with suppress(grpc.RpcError):
+            found.extend(answers.lines(GameAnalyzerStub(channel), method, message))
+        return found
+
+    with grpc.insecure_channel(shared_server.address) as channel:
+        yield lambda call: lines(call["method"], yaml.safe_dump(call["request"]))
+
+
+class Run:
+    """A scenario's server, proxy and driver."""
+
+    def __init__(self, spawn, flags):
+        self.spawn, self.flags = spawn, flags
+        self.server = Server(spawn, flags=flags)
+        self.proxy = self.driver = None
+
+    def send(self, line):
+        self.driver.stdin.write(f"{json.dumps(line)}\n")
+        self.driver.stdin.flush()
+
+    def call(self, call):
+        """The lines that the driver prints, the retries among them, and the last."""
+        self.send(expand({key: it for key, it in call.items() if key in FOR_THE_DRIVER}))
+        lines, retries = [], []
+        while True:
+            line = self.driver.out.next()
+            match line.split(maxsplit=1)[0]:
+                case "retry":
+                    retries.append(line.split()[1:])
+                case "waiting":
+                    self.meanwhile(call)
+                    self.send({})
+                case "end" | "error" | "raised":
+                    return lines, retries, line
+                case _:
+                    lines += answers.printed_rows(line) if call["method"] == "Export" else [line]
+
+    def meanwhile(self, call):
+        match call["meanwhile"]:
+            case "kill":
+                self.server.process.stop()
+            case "restart":
+                self.server.process.stop()
+                arguments = [self.spawn, self.server.address, self.flags]
+                threading.Timer(call.get("down_for", 0), Server, arguments).start()
+            case "evict":
+                with grpc.insecure_channel(self.server.address) as channel:
+                    request = pb.PredictRequest(nums=[0] * 1_650_000)
+                    GameAnalyzerStub(channel).Predict(request, timeout=TIMEOUT)
+                assert self.server.count("game_analyzer_evictions_total") == 1
+            case "await upload":
+                until(lambda: self.proxy.calls and self.proxy.calls[-1].requests.whole)
+            case other:
+                raise ValueError(other)
+
+
+def status(code, reason):
+    return f"{Code.Name(int(code))} {reason}".removesuffix(" -")
+
+
+def check_ending(call, ending):
+    if ending.startswith("error "):
+        _, code, reason, message = ending.split(" ", 3)
+        assert status(code, reason) == call.get("error"), ending
+        assert re.search(call.get("message", "."), message)
+    else:
+        assert ending == call.get("error", "end")
+
+
+def check_lines(call, lines, expected):
+    expected = [call.get("differs", {}).get(index, it) for index, it in enumerate(expected)]
+    if "error" in call:
+        expected = [] if call["method"] == "Solve" else expected[: len(lines)]
+    elif "leaveAt" in call:
+        expected = expected[: 1 + call["leaveAt"]]
+    # Compared whole, long lists would take pytest minutes to explain.
+    assert next((it for it in zip(lines, expected, strict=False) if it[0] != it[1]), None) is None
+    assert len(lines) == len(expected)
+
+
+def check_retries(call, retries, calls):
+    assert all(it[0] == call["method"] for it in retries)
+    if call.get("retries") == "some":
+        assert retries
+    else:
+        assert [int(it[4]) for it in retries] == call.get("retries", [])
+    if "retried" in call:
+        assert status(*retries[0][1:3]) == call["retried"]
+    if "pauses" in call:
+        delays = [int(it[3]) for it in retries]
+        assert delays != call["pauses"]
+        for least, delay, (one, other) in zip(call["pauses"], delays, pairwise(calls), strict=True):
+            assert least <= delay <= 1.5 * least
+            assert other.began - one.began >= delay / 1000
+
+
+def check_requests(call, calls):
+    for it in calls:
+        assert "timeoutMs" not in call or "grpc-timeout" in it.headers
+        for message in it.requests.whole:
+            if it.method == "Solve":
+                assert len(message) < 1 << 20
+            elif it.method in ("Trace", "TraceVariant", "Review"):
+                assert getattr(pb, f"{it.method}Request").FromString(message).batch_size == 1000
+
+
+def check_call(run, call, answer):
+    proxy = run.proxy
+    if call["method"] == "Close":
+        assert run.call(call) == (["left 0"], [], "end")
+        until(lambda: not any(it.is_open for it in proxy.connections))
+        return
+    expected, before, began = answer(call), len(proxy.calls), time.monotonic()
+    lines, retries, ending = run.call(call)
+    seconds = time.monotonic() - began
+    check_ending(call, ending)
+    check_lines(call, lines, expected)
+    check_retries(call, retries, proxy.calls)
+    check_requests(call, proxy.calls[before:])
+    least, most = call.get("seconds", [0, TIMEOUT])
+    assert least <= seconds <= most
+    assert len(proxy.calls) == call.get("attempts", len(proxy.calls))
+    if "cancelled" in call:
+        until(lambda: proxy.calls[-1].has_ended)
+    if "logged" in call:
+        run.server.process.err.expect(call["logged"])
+
+
+@pytest.mark.parametrize("language", drivers.LANGUAGES)
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_scenario(spawn, credentials, answer, tmp_path, scenario, language):
+    files = {"socket": tmp_path / "s", **credentials}
+    run = Run(spawn, [Template(flag).substitute(files) for flag in scenario.get("server", [])])
+    faults = scenario.get("faults", [])
+    if faults[-1:] == ["forever"]:
+        faults = chain(faults[:-1], repeat(faults[-2]))
+    with listener() as sock:
+        closed = address_of(sock)
+
+    with Proxy(run.server.address, faults) as run.proxy:
+        names = {key: path.read_text() for key, path in credentials.items()}
+        names |= {"socket": files["socket"], "closed": closed}
+        names |= {"address": run.proxy.address, "server": run.server.address}
+        settings = {"address": "$address"} | scenario.get("client", {})
+        # grpcio's own log is not the package's.
+        env = {"GAME_ANALYZER_TOKEN_FILE": credentials["tokens"], "GRPC_VERBOSITY": "NONE"}
+        run.driver = spawn(drivers.command(language), stdin=subprocess.PIPE, env=os.environ | env)
+        run.send({key: Template(it).substitute(names) if isinstance(it, str) else it for key, it in settings.items()})
+        greeting = run.driver.out.next()
+        assert re.match(f"refused .*{scenario['refused']}" if "refused" in scenario else "ready", greeting)
+        assert "secret" not in greeting
+        for call in scenario.get("calls", []):
+            check_call(run, call, answer)
+        run.driver.stdin.close()
+        assert (run.driver.finish(), run.driver.err.all) == (0, [])
