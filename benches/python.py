@@ -28,16 +28,21 @@ MIN_SPEEDUP = 15
 
 
 @contextmanager
-def server(binary: str) -> Iterator[tuple[grpc.Channel, int]]:
-    """A channel to a server with default settings, and its process ID."""
+def serve(binary: str) -> Iterator[tuple[str, int]]:
+    """The address of a server with default settings, and its process ID."""
     command = [binary, "serve", "--listen", "127.0.0.1:0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
         try:
             assert process.stderr
-            with grpc.insecure_channel(process.stderr.readline().split()[-1]) as channel:
-                yield channel, process.pid
+            yield process.stderr.readline().split()[-1], process.pid
         finally:
             process.kill()
+
+
+@contextmanager
+def server(binary: str) -> Iterator[tuple[grpc.Channel, int]]:
+    with serve(binary) as (address, pid), grpc.insecure_channel(address) as channel:
+        yield channel, pid
 
 
 def solve(binary: str, count: int) -> bool:

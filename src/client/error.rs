@@ -5,6 +5,9 @@ use std::{error, fmt, iter, sync::Arc, time::Duration};
 use tonic::{Code, Status};
 use tonic_types::StatusExt;
 
+/// With no reason, these are how a reset shows.
+const RESETS: [Code; 3] = [Code::Cancelled, Code::Internal, Code::Unknown];
+
 /// A call that failed, or settings that allow none.
 #[derive(Clone, Debug)]
 pub struct Error {
@@ -48,7 +51,11 @@ impl Error {
         Status::unavailable("the reply ended before its last message").into()
     }
 
-    pub(super) fn caused(code: Code, what: &str, cause: tonic::transport::Error) -> Self {
+    pub(super) fn caused(
+        code: Code,
+        what: &str,
+        cause: impl error::Error + Send + Sync + 'static,
+    ) -> Self {
         let mut status = Status::new(code, format!("{what}: {}", innermost(&cause)));
         status.set_source(Arc::new(cause));
         status.into()
@@ -61,13 +68,8 @@ impl Error {
         }
     }
 
-    /// UNAVAILABLE, or a reset, which shows as one of three other codes with no reason.
     pub(super) fn is_transient(&self) -> bool {
-        match self.code() {
-            Code::Unavailable => true,
-            Code::Cancelled | Code::Internal | Code::Unknown => self.reason.is_none(),
-            _ => false,
-        }
+        self.code() == Code::Unavailable || (RESETS.contains(&self.code()) && self.reason.is_none())
     }
 
     /// How long the server asks to wait.
@@ -89,6 +91,10 @@ fn innermost(error: &(dyn error::Error + 'static)) -> String {
 
 impl From<Status> for Error {
     fn from(status: Status) -> Self {
+        // tonic has these codes for a broken connection too, and says only "transport error".
+        if RESETS.contains(&status.code()) && error::Error::source(&status).is_some() {
+            return Self::caused(Code::Unavailable, "the connection broke", status);
+        }
         let reason = status.get_details_error_info().map(|info| info.reason);
         Self {
             status,

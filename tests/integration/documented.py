@@ -1,4 +1,4 @@
-"""The commands of docs/clients.md. As a script, builds every example with them."""
+"""The commands of docs/examples.md. As a script, builds every example with them."""
 
 import re
 import shlex
@@ -11,10 +11,10 @@ CHECKOUT = ROOT / "target/ci/checkout"
 CLIENTS = ["python", "node", "go", "java"]
 
 
-def block(example: str, language: str = "sh") -> str:
+def block(example: str, language: str = "sh", page: str = "examples") -> str:
     """The first code block in this language after the heading named `example`."""
-    page = (ROOT / "docs/clients.md").read_text()
-    found = re.search(rf"^#+ {example}$.*?^```{language}\n(.*?)^```", page, re.I | re.M | re.S)
+    text = (ROOT / f"docs/{page}.md").read_text()
+    found = re.search(rf"^#+ {example}$.*?^```{language}\n(.*?)^```", text, re.I | re.M | re.S)
     assert found, f"no {language} block under the heading {example}"
     return found[1]
 
@@ -31,11 +31,11 @@ def folder(example: str) -> Path:
 def build() -> None:
     """Runs each block, less its last line, in a copy that has no ignored files."""
     shutil.rmtree(CHECKOUT, ignore_errors=True)
-    listing = ["git", "ls-files", "-co", "--exclude-standard", "proto", "examples"]
+    listing = ["git", "ls-files", "-co", "--exclude-standard", "examples"]
     for name in subprocess.check_output(listing, cwd=ROOT, text=True).splitlines():
         (CHECKOUT / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / name, CHECKOUT / name)
-    # Linked, so that every install of the package shares one build of its Rust code.
+    # Linked, so that the packages are built in place, once for the examples and the tests.
     (CHECKOUT / "clients").symlink_to(ROOT / "clients")
     for example in [*CLIENTS, "relay"]:
         script = "\n".join(block(example).splitlines()[:-1])

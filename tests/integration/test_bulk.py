@@ -103,15 +103,24 @@ def test_pyarrow_reads_the_rows_of_trace_and_review(stub, content):
 
 @pytest.mark.parametrize("content", CONTENTS)
 def test_apache_arrow_reads_the_rows_of_trace_and_review(server, stub, content):
-    requests, tables = zip(*cases(stub, content), strict=True)
+    requests, tables = zip(*(it for it in cases(stub, content) if not it[0].skip_rows), strict=True)
     program = """
-        const { csv, exportTable } = require("./dist/export.js");
-        const requests = JSON.parse(require("node:fs").readFileSync(0, "utf8"));
-        Promise.all(requests.map((request) => exportTable(process.argv[1], request)))
-          .then((tables) => console.log(JSON.stringify(tables.map(csv))));
+        import { readFileSync } from "node:fs";
+        import { Client } from "gameanalyzer";
+        import { toTable } from "gameanalyzer/arrow";
+
+        const [client, texts] = [new Client(process.argv[1]), []];
+        for (const { games, content } of JSON.parse(readFileSync(0, "utf8"))) {
+          const plain = games.map(({ nums = [], played }) => ({ nums: nums.map(BigInt), played }));
+          const table = await toTable(client.export(plain, { content }));
+          const rows = Array.from(table, (row) => row.toArray());
+          texts.push([table.schema.fields.map((field) => field.name), ...rows].join("\\n"));
+        }
+        console.log(JSON.stringify(texts));
     """
-    stdin = json.dumps([MessageToDict(request) for request in requests])
-    result = run(["node", "-e", program, server.address], documented.folder("node"), input=stdin)
+    stdin = json.dumps([MessageToDict(it, use_integers_for_enums=True) for it in requests])
+    command = ["node", "--input-type=module", "-e", program, server.address]
+    result = run(command, documented.folder("node"), input=stdin)
     assert result.returncode == 0, result.stderr
     for text, rows in zip(json.loads(result.stdout), tables, strict=True):
         lines = [tables[0][0].keys(), *(row.values() for row in rows)]

@@ -4,30 +4,17 @@ import re
 import signal
 import subprocess
 import tempfile
-import time
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from types import SimpleNamespace
 
-import grpc
 import numpy as np
 import pytest
-from google.rpc import code_pb2, error_details_pb2, status_pb2
-from grpc_status import rpc_status
 
 import documented
-from gameanalyzer.v1 import game_analyzer_pb2 as pb
-from gameanalyzer.v1 import game_analyzer_pb2_grpc as pb_grpc
-from support import TIMEOUT, Server, Valve, grpc_proxy, numbers, side
+from support import Server, Valve, numbers, side
 
-MAX_RETRIES = 5
-# Neither the real server's delay nor a step of the backoff.
-RETRY_DELAY_MS = 1300
 CA, TOKEN_FILE = "GAME_ANALYZER_TLS_CA", "GAME_ANALYZER_TOKEN_FILE"
 REPLAYERS = [*documented.CLIENTS, "rust"]
-# The Python package retries for a time, and not a count of times. Its own tests cover that.
-COUNTING = [name for name in documented.CLIENTS if name != "python"]
 SOLVERS = ["python solve", "go solve", "java solve"]
 PROGRAMS = [*REPLAYERS, *SOLVERS, "python export", "node export", "relay"]
 GAME = numbers(11)
@@ -47,11 +34,6 @@ def line(move):
         f"{move.ply}. player {move.player} takes {move.value} from the {side(move)} "
         f"(score {move.player_one_score} to {move.player_two_score})"
     )
-
-
-def resumed_after(process):
-    prefix = "resuming after ply "
-    return [int(x.removeprefix(prefix)) for x in process.err.all if x.startswith(prefix)]
 
 
 @pytest.fixture
@@ -138,64 +120,10 @@ def secure(spawn, secrets):
     return server
 
 
-def overloaded(delay_ms):
-    status = status_pb2.Status(code=code_pb2.UNAVAILABLE, message="busy")
-    retry = error_details_pb2.RetryInfo()
-    retry.retry_delay.FromMilliseconds(delay_ms)
-    status.details.add().Pack(error_details_pb2.ErrorInfo(reason="OVERLOADED"))
-    status.details.add().Pack(retry)
-    return rpc_status.to_status(status)
-
-
-@contextmanager
-def busy_proxy(target, refusals, delay_ms):
-    """Refuses the first calls of each method as OVERLOADED, and notes when each call came."""
-    arrivals = {}
-
-    def handle(name, forward, context):
-        times = arrivals.setdefault(name, [])
-        times.append(time.monotonic())
-        if len(times) <= refusals:
-            context.abort_with_status(overloaded(delay_ms))
-        yield from forward()
-
-    with grpc_proxy(target, handle) as address:
-        yield address, arrivals
-
-
-@contextmanager
-def failing_server(endings):
-    """A server whose traces end in turn with each (code, reason), and send no move."""
-    endings = iter(endings)
-
-    class Service(pb_grpc.GameAnalyzerServicer):
-        def Predict(self, request, context):
-            return pb.PredictResponse(prediction=pb.Prediction(winner=pb.PLAYER_ONE))
-
-        def Trace(self, request, context):
-            yield pb.TraceResponse(prediction=pb.Prediction(), remaining_move_count=1)
-            code, reason = next(endings)
-            if not reason:
-                context.abort(grpc.StatusCode[code], "broken")
-            status = status_pb2.Status(code=code_pb2.Code.Value(code), message="broken")
-            status.details.add().Pack(error_details_pb2.RetryInfo())
-            status.details.add().Pack(error_details_pb2.ErrorInfo(reason=reason))
-            context.abort_with_status(rpc_status.to_status(status))
-
-    server = grpc.server(ThreadPoolExecutor(4))
-    pb_grpc.add_GameAnalyzerServicer_to_server(Service(), server)
-    port = server.add_insecure_port("127.0.0.1:0")
-    server.start()
-    try:
-        yield f"127.0.0.1:{port}"
-    finally:
-        server.stop(None).wait()
-
-
 def test_the_default_game_prints_what_the_docs_show(client, server):
     process = client(server.address)
     assert process.finish() == 0, process.err.all
-    assert process.out.all == documented.block("clients", "text").splitlines()
+    assert process.out.all == documented.block("examples", "text").splitlines()
     assert process.err.all == []
 
 
@@ -235,7 +163,6 @@ def test_a_missing_address_is_refused(client):
     assert process.err.all[0] == "error: not a HOST:PORT address: 1"
 
 
-@pytest.mark.slow
 def test_a_dead_server_is_reported(client, server):
     assert server.process.stop() == -signal.SIGKILL
     process = client(server.address)
@@ -243,44 +170,17 @@ def test_a_dead_server_is_reported(client, server):
     assert process.err.all[0].startswith("error: RPC failed: ")
 
 
-@pytest.mark.slow
-def test_progress_allows_more_breaks_than_retries(client, server):
-    nums = numbers(12_000, bound=99)
+def test_a_broken_trace_is_resumed_and_reported(client, server):
+    nums = numbers(3_000, bound=99)
     # Two full HTTP/2 frames pass: one batch of 1,000 moves, but not two.
     with Valve(server.address, limit=35_000) as valve:
         process = client(valve.address, *nums)
-        breaks = [1000 * (i + 1) for i in range(MAX_RETRIES + 1)]
-        for ply in breaks:
-            process.out.expect(rf"^{ply}\. ")
-            if ply == breaks[-1]:
-                valve.limit = float("inf")
-            valve.cut()
+        process.out.expect(r"^1000\. ")
+        valve.limit = float("inf")
+        valve.cut()
         assert process.finish() == 0, process.err.all
-    assert sorted(set(resumed_after(process))) == breaks
+    assert set(process.err.all) == {"resuming after ply 1000"}
     assert process.out.all[1:] == [line(move) for move in server.moves(nums)]
-
-
-def test_resets_are_resumed_but_a_server_fault_is_not(client):
-    resets = [("CANCELLED", ""), ("INTERNAL", ""), ("UNKNOWN", "")]
-    with failing_server([*resets, ("INTERNAL", "SERVER_FAULT")]) as address:
-        process = client(address)
-        assert process.finish() == 1
-    assert process.err.all == ["resuming after ply 0"] * 3 + ["error: SERVER_FAULT: broken"]
-
-
-@pytest.mark.slow
-def test_retries_back_off_and_end(spawn):
-    def give_up(language):
-        with failing_server([("UNAVAILABLE", "OVERLOADED")] * 99) as address:
-            began = time.monotonic()
-            process = start(spawn, language, address)
-            assert process.finish() == 1, language
-        assert time.monotonic() - began >= 7.75, language
-        assert resumed_after(process) == [0] * MAX_RETRIES, language
-        assert process.err.all[-1] == "error: OVERLOADED: broken", language
-
-    with ThreadPoolExecutor(len(COUNTING)) as pool:
-        list(pool.map(give_up, COUNTING))
 
 
 def game_for(name):
@@ -336,49 +236,3 @@ def test_a_damaged_certificate_is_refused(launch, secure, tmp_path, language):
     process = launch(language, secure.address, env={CA: path})
     assert process.finish() == 2
     assert process.err.all[0].startswith(f"error: {CA}: ")
-
-
-@pytest.mark.parametrize("name", PROGRAMS)
-@pytest.mark.slow
-def test_the_retry_delay_is_honoured(launch, expected, server, name):
-    with busy_proxy(server.address, 1, RETRY_DELAY_MS) as (address, arrivals):
-        process = launch(name, address, game_for(name))
-        assert process.finish() == 0, process.err.all
-    assert process.out.all == expected(name, game_for(name))
-    assert len(arrivals) == (2 if name in REPLAYERS else 1)
-    for refused, repeated in arrivals.values():
-        assert repeated - refused >= RETRY_DELAY_MS / 1000
-
-
-@pytest.mark.slow
-def test_a_server_that_stays_overloaded_is_given_up_on(launch, server):
-    with ExitStack() as stack:
-        runs = []
-        for name in [*COUNTING, "rust"]:
-            address, arrivals = stack.enter_context(busy_proxy(server.address, 99, 1))
-            runs.append((name, launch(name, address), arrivals))
-        for name, process, arrivals in runs:
-            assert (process.finish(), process.err.all) == (1, ["error: OVERLOADED: busy"]), name
-            assert len(arrivals["Predict"]) == MAX_RETRIES + 1, name
-
-
-@pytest.mark.slow
-def test_keepalive_notices_a_server_that_has_gone_silent(launch, expected, server):
-    nums = numbers(12_000, bound=99)
-    resuming = [*REPLAYERS, "python export", "relay"]
-    with ExitStack() as stack:
-        runs = []
-        for name in PROGRAMS:
-            # Silence falls within a long reply, or else just after the HTTP/2 handshake.
-            valve = stack.enter_context(Valve(server.address, 35_000 if name in resuming else 100))
-            runs.append((name, launch(name, valve.address, nums)))
-            assert valve.spent.wait(TIMEOUT), name
-            valve.limit = float("inf")
-        silent_since = time.monotonic()
-        for name, process in runs:
-            ending = (0, expected(name, nums)) if name in resuming else (1, [])
-            assert (process.finish(), process.out.all) == ending, (name, process.err.all)
-            if name not in resuming:
-                assert re.search("keepalive|ping|dropped", process.err.all[0], re.I), name
-    # Sooner than any library's own timeout of a minute.
-    assert time.monotonic() - silent_since < 45

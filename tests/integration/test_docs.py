@@ -76,7 +76,7 @@ def test_a_long_pipe_takes_solve_little_memory(server, flags):
 
 def test_the_rust_client(server):
     command = documented.block("rust").strip()
-    assert run(command, server).stdout == documented.block("clients", "text")
+    assert run(command, server).stdout == documented.block("examples", "text")
     command = command.removesuffix("1 5 233 7")
     assert f"takes {2**53 + 1} from" in run(f"{command} {2**53 + 1}", server).stdout
     refused = run(f"{command} {2**63 - 1} 1 2>&1", server)

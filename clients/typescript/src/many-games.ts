@@ -104,7 +104,7 @@ class Parts {
   constructor(games: Iterable<Game>) {
     this.games = Array.from(iterable("games", games), (game, index) => {
       try {
-        return "nums" in game ? checkGame(game.nums, game.played) : checkGame(game);
+        return typeof game === "object" && "nums" in game ? checkGame(game.nums, game.played) : checkGame(game);
       } catch (error) {
         throw error instanceof GameAnalyzerError ? inGame(index, error) : error;
       }

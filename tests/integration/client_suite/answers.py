@@ -44,7 +44,10 @@ def replay(stub, method, request):
             head = it.summary.after
             moves = (f"{move_line(move.played_move)} {move.points_lost}" for move in it.moves)
         else:
-            head, moves = it.prediction if method == "Trace" else it.outcome, map(move_line, it.moves)
+            head, moves = (
+                it.prediction if method == "Trace" else it.outcome,
+                map(move_line, it.moves),
+            )
         yield from [str(head.margin)] * (index == 0)
         yield from moves
 

@@ -120,7 +120,9 @@ def run(call):
         case "Time":
             began = time.perf_counter()
             if call["bare"]:
-                stream = GameAnalyzerStub(channel).Trace(pb.TraceRequest(batch_size=1000, **options))
+                stream = GameAnalyzerStub(channel).Trace(
+                    pb.TraceRequest(batch_size=1000, **options)
+                )
                 total = sum(move.value for response in stream for move in response.moves)
             else:
                 total = sum(move.value for move in client.trace(**options))

@@ -27,7 +27,7 @@ ROOT = Path(__file__).resolve().parents[3]
 LANGUAGES = ["python", "typescript", "go", "java", "rust"]
 
 
-def command(language, profile="debug"):
+def command(language: str, profile: str = "debug") -> list[str | Path]:
     java = ROOT / "clients/java/target"
     match language:
         case "python":
@@ -41,3 +41,4 @@ def command(language, profile="debug"):
             return ["java", "-cp", path, "suite.Driver"]
         case "rust":
             return [ROOT / "target" / profile / "examples/driver"]
+    raise ValueError(language)

@@ -148,7 +148,9 @@ class Connection:
         for frame, raw in self._client.frames():
             stream = frame.stream_id
             if isinstance(frame, HeadersFrame):
-                self._calls[stream] = self._proxy.begin(dict(self._client.decoder.decode(frame.data)))
+                self._calls[stream] = self._proxy.begin(
+                    dict(self._client.decoder.decode(frame.data))
+                )
             call = self._calls.get(stream)
             if isinstance(frame, RstStreamFrame):
                 call.has_ended = True
@@ -159,7 +161,9 @@ class Connection:
             else:
                 data = call.requests.take(frame.data)
                 call.is_uploading = not ("END_STREAM" in frame.flags or call.requests.at_limit)
-                self._server.send(DataFrame(stream, data, flags=["END_STREAM"] * (not call.is_uploading)))
+                self._server.send(
+                    DataFrame(stream, data, flags=["END_STREAM"] * (not call.is_uploading))
+                )
                 self._client.refund(len(frame.data) - len(data), 0)
 
     def _relay_replies(self):
@@ -201,7 +205,9 @@ class Connection:
                 self._client.send(RstStreamFrame(stream, RESET_CODES[fault.code]))
             case "end":
                 head = [(":status", "200"), ("content-type", "application/grpc")]
-                self._client.send_headers(stream, head * (not call.has_head) + fault.trailers(), True)
+                self._client.send_headers(
+                    stream, head * (not call.has_head) + fault.trailers(), True
+                )
             case _:
                 raise ValueError(fault.do)
         call.has_ended = True

@@ -15,7 +15,7 @@
 #   error        The code and any reason. What was printed must be the start of the answer.
 #   message      A pattern for the error's message.
 #   differs      Lines of the answer, by index, that this server gives otherwise.
-#   retries      The hook's `resume_after` for each retry, or `some`. Without this there must be none.
+#   retries      The hook's `resume_after` for each retry, or `some` or `any`. Without this there must be none.
 #   retried      The code and the reason that the first retry was for.
 #   pauses       The least milliseconds for each. Jitter adds up to half.
 #   attempts     How many calls have reached the proxy.
@@ -163,9 +163,13 @@ Resuming:
   after a cut inside a message:
     faults: [{at: 1.5, do: cut}, ~, {at: 0.5, do: cut}]
     calls: [{<<: *trace, retries: some}, {<<: *predict, retries: some, attempts: 4}]
-  is not needed after a cut between the last move and the status:
+  after a cut between the last move and the status:
+    # A transport may drop what it has not handed over.
     faults: [{at: end, do: cut}]
-    calls: [{<<: *trace, attempts: 1}]
+    calls: [{<<: *trace, retries: any}]
+  is not needed after the last move, whatever the status:
+    faults: [{at: end, do: end, code: UNAVAILABLE}, forever]
+    calls: [*trace, {<<: *solve, source: once}, {method: Export, request: {games: *few}, attempts: 3}]
   an export, within one game and within a later part:
     faults: [{at: 1, do: end, code: OK}, {at: 1.5, do: cut}, ~, ~, {at: 1, do: end, code: UNAVAILABLE}]
     calls:

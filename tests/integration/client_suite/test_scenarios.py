@@ -65,7 +65,10 @@ def answer(shared_server):
 
     @cache
     def lines(method, request):
-        message, found = ParseDict(expand(yaml.safe_load(request)), getattr(pb, f"{method}Request")()), []
+        message, found = (
+            ParseDict(expand(yaml.safe_load(request)), getattr(pb, f"{method}Request")()),
+            [],
+        )
         with suppress(grpc.RpcError):
             found.extend(answers.lines(GameAnalyzerStub(channel), method, message))
         return found
@@ -150,7 +153,7 @@ def check_retries(call, retries, calls):
     assert all(it[0] == call["method"] for it in retries)
     if call.get("retries") == "some":
         assert retries
-    else:
+    elif call.get("retries") != "any":
         assert [int(it[4]) for it in retries] == call.get("retries", [])
     if "retried" in call:
         assert status(*retries[0][1:3]) == call["retried"]
@@ -213,9 +216,16 @@ def test_scenario(spawn, credentials, answer, tmp_path, scenario, language):
         # grpcio's own log is not the package's.
         env = {"GAME_ANALYZER_TOKEN_FILE": credentials["tokens"], "GRPC_VERBOSITY": "NONE"}
         run.driver = spawn(drivers.command(language), stdin=subprocess.PIPE, env=os.environ | env)
-        run.send({key: Template(it).substitute(names) if isinstance(it, str) else it for key, it in settings.items()})
+        run.send(
+            {
+                key: Template(it).substitute(names) if isinstance(it, str) else it
+                for key, it in settings.items()
+            }
+        )
         greeting = run.driver.out.next()
-        assert re.match(f"refused .*{scenario['refused']}" if "refused" in scenario else "ready", greeting)
+        assert re.match(
+            f"refused .*{scenario['refused']}" if "refused" in scenario else "ready", greeting
+        )
         assert "secret" not in greeting
         for call in scenario.get("calls", []):
             check_call(run, call, answer)

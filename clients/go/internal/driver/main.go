@@ -39,7 +39,7 @@ var (
 type call struct {
 	Method, Source           string
 	Request                  json.RawMessage
-	TimeoutMs, CancelAfterMs time.Duration
+	TimeoutMs, CancelAfterMs int
 	LeaveAt                  int
 	WaitAt                   []int
 	Bare                     bool
@@ -51,6 +51,8 @@ func must[T any](value T, err error) T {
 	}
 	return value
 }
+
+func ms(count int) time.Duration { return time.Duration(count) * time.Millisecond }
 
 func say(words ...any) { fmt.Fprintln(out, words...) }
 
@@ -134,9 +136,9 @@ func optionsIf(wanted bool, option ga.CallOption, others ...ga.CallOption) []ga.
 }
 
 func run(c call) error {
-	ctx, cancel := context.WithTimeout(context.Background(), cmp.Or(c.TimeoutMs*time.Millisecond, time.Hour))
+	ctx, cancel := context.WithTimeout(context.Background(), cmp.Or(ms(c.TimeoutMs), time.Hour))
 	if c.CancelAfterMs > 0 {
-		time.AfterFunc(c.CancelAfterMs*time.Millisecond, cancel)
+		time.AfterFunc(ms(c.CancelAfterMs), cancel)
 	}
 	// To cancel on return would hide a call that the package leaves open.
 	_ = cancel
@@ -233,7 +235,7 @@ func connect() (*ga.Client, error) {
 		Address, Ca, Cert, Key string
 		Token                  *string
 		Wrap                   bool
-		RetryForMs             *time.Duration
+		RetryForMs             *int
 	}
 	read(&it)
 	options := []ga.Option{ga.WithOnRetry(func(it ga.Retry) {
@@ -252,7 +254,7 @@ func connect() (*ga.Client, error) {
 		options = append(options, ga.WithToken(*it.Token))
 	}
 	if it.RetryForMs != nil {
-		options = append(options, ga.WithRetryFor(*it.RetryForMs*time.Millisecond))
+		options = append(options, ga.WithRetryFor(ms(*it.RetryForMs)))
 	}
 	conn, _ = grpc.NewClient(it.Address, grpc.WithTransportCredentials(insecure.NewCredentials()))
 	if it.Wrap {

@@ -150,7 +150,9 @@ class Solve(Call[Solution]):
 
     def recover(self, error: GameAnalyzerError) -> GameAnalyzerError:
         message = "the server solved only a part of the upload"
-        return GameAnalyzerError(StatusCode.UNAVAILABLE, "", message) if self._is_partial() else error
+        return (
+            GameAnalyzerError(StatusCode.UNAVAILABLE, "", message) if self._is_partial() else error
+        )
 
     def result(self) -> Solution:
         first, runs = self._responses[0], array("q")

@@ -3,7 +3,7 @@
 import contextvars
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from functools import partial
 from queue import SimpleQueue
@@ -83,8 +83,7 @@ class Client(Analyzer):
         request, path = call.request(), SERVICE + call.method
         options: dict[str, Any] = {"timeout": attempts.timeout(), "metadata": self._metadata}
         if not isinstance(request, bytes):
-            upload = _upload(partial(self._channel.stream_stream(path), **options), request)
-            return (response for done in [upload] for response in done.result())
+            return _upload(partial(self._channel.stream_stream(path), **options), request)
         if call.is_unary:
             return map(partial(self._channel.unary_unary(path), **options), [request])
         start: grpc.UnaryStreamMultiCallable[bytes, bytes] = self._channel.unary_stream(path)
@@ -141,7 +140,7 @@ def _cancel(call: object) -> bool:
 
 def _upload(
     start: Callable[[Iterator[bytes]], Iterator[bytes]], parts: Iterator[bytes]
-) -> Future[list[bytes]]:
+) -> Iterator[bytes]:
     """Runs a call of Solve to its end. The caller's iterable is read on the caller's thread."""
     outbox: SimpleQueue[bytes | Exception | None] = SimpleQueue()
     room = threading.Semaphore(PARTS_AHEAD)
@@ -153,10 +152,15 @@ def _upload(
         if part:
             raise part
 
+    def replay() -> Iterator[bytes]:
+        yield from received
+        responses.result()
+
     call = start(requests())
+    received: list[bytes] = []
     with ThreadPoolExecutor(1) as pool:
         try:
-            responses = pool.submit(contextvars.copy_context().run, lambda: list(call))
+            responses = pool.submit(contextvars.copy_context().run, received.extend, call)
             responses.add_done_callback(lambda _: room.release())
             for part in parts:
                 room.acquire()
@@ -169,4 +173,4 @@ def _upload(
             # The requests must not just end, or the server would answer for a part of the game.
             outbox.put(None if _cancel(call) else RuntimeError("the numbers broke off"))
             raise
-    return responses
+    return replay()

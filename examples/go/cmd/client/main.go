@@ -5,63 +5,43 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io"
 	"os"
 	"strconv"
 	"time"
 
-	"gameanalyzer/internal/connection"
+	"example/internal/settings"
+	"gameanalyzer"
 	pb "gameanalyzer/v1"
 )
 
-// trace passes every move to handle once, resuming when the stream breaks.
-func trace(ctx context.Context, client pb.GameAnalyzerClient, nums []int64, handle func(*pb.Move)) error {
-	var lastPly int32
-	for retries := 0; ; retries++ {
-		stream, err := client.Trace(ctx, &pb.TraceRequest{Nums: nums, BatchSize: 1000, ResumeAfterPly: lastPly})
-		for err == nil {
-			var response *pb.TraceResponse
-			response, err = stream.Recv()
-			for _, move := range response.GetMoves() {
-				handle(move)
-				lastPly, retries = move.Ply, 0
-			}
-		}
-		if errors.Is(err, io.EOF) {
-			return nil
-		}
-		if retries == connection.MaxRetries || !connection.Resumable(err) {
-			return err
-		}
-		fmt.Fprintln(os.Stderr, "resuming after ply", lastPly)
-		if err := connection.Pause(ctx, err, retries); err != nil {
-			return err
-		}
+func report(retry gameanalyzer.Retry) {
+	if retry.Method == "Trace" {
+		fmt.Fprintln(os.Stderr, "resuming after ply", retry.ResumeAfter)
 	}
 }
 
-func replay(ctx context.Context, client pb.GameAnalyzerClient, nums []int64) error {
-	response, err := connection.Retrying(ctx, func() (*pb.PredictResponse, error) {
-		ctx, cancel := context.WithTimeout(ctx, time.Minute)
-		defer cancel()
-		return client.Predict(ctx, &pb.PredictRequest{Nums: nums})
-	})
+func replay(ctx context.Context, client *gameanalyzer.Client, nums []int64) error {
+	limited, cancel := context.WithTimeout(ctx, time.Minute)
+	defer cancel()
+	result, err := client.Predict(limited, nums)
 	if err != nil {
 		return err
 	}
-	result := response.Prediction
 	fmt.Printf("Winner: player %d (score %d to %d)\n", result.Winner, result.PlayerOneScore, result.PlayerTwoScore)
 
-	return trace(ctx, client, nums, func(move *pb.Move) {
+	for move, err := range client.Trace(ctx, nums).Moves() {
+		if err != nil {
+			return err
+		}
 		side := "right"
 		if move.Side == pb.Side_SIDE_LEFT {
 			side = "left"
 		}
 		fmt.Printf("%d. player %d takes %d from the %s (score %d to %d)\n",
 			move.Ply, move.Player, move.Value, side, move.PlayerOneScore, move.PlayerTwoScore)
-	})
+	}
+	return nil
 }
 
 func usage(problem string) {
@@ -77,11 +57,11 @@ func main() {
 	if len(os.Args) > 2 {
 		words = os.Args[2:]
 	}
-	conn, err := connection.Dial(address)
+	client, err := settings.Connect(address, gameanalyzer.WithOnRetry(report))
 	if err != nil {
 		usage(err.Error())
 	}
-	defer conn.Close()
+	defer client.Close()
 	var nums []int64
 	for _, word := range words {
 		num, err := strconv.ParseInt(word, 10, 64)
@@ -91,8 +71,8 @@ func main() {
 		nums = append(nums, num)
 	}
 
-	if err := replay(context.Background(), pb.NewGameAnalyzerClient(conn), nums); err != nil {
-		fmt.Fprintln(os.Stderr, "error:", connection.Describe(err))
+	if err := replay(context.Background(), client, nums); err != nil {
+		fmt.Fprintln(os.Stderr, "error:", settings.Describe(err))
 		os.Exit(1)
 	}
 }

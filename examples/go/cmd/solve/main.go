@@ -1,4 +1,4 @@
-// Solve uploads the integers on standard input in parts, and prints the result and the first moves.
+// Solve solves the integers on standard input, and prints the result and the first moves.
 //
 // Usage: solve [ADDRESS] < NUMBERS
 package main
@@ -6,66 +6,32 @@ package main
 import (
 	"bufio"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"strconv"
 
-	"gameanalyzer/internal/connection"
+	"example/internal/settings"
+	"gameanalyzer"
 	pb "gameanalyzer/v1"
 )
 
-const (
-	partLength = 100_000 // Under 1 MiB a message.
-	shownMoves = 10
-)
+const shownMoves = 10
 
-func solve(ctx context.Context, client pb.GameAnalyzerClient, nums []int64) ([]*pb.SolveResponse, error) {
-	stream, err := client.Solve(ctx)
-	if err != nil {
-		return nil, err
-	}
-	for part := range slices.Chunk(nums, partLength) {
-		if err := stream.Send(&pb.SolveRequest{Nums: part}); errors.Is(err, io.EOF) {
-			break // The server has ended the call, and Recv tells why.
-		} else if err != nil {
-			return nil, err
-		}
-	}
-	if err := stream.CloseSend(); err != nil {
-		return nil, err
-	}
-	var responses []*pb.SolveResponse
-	for {
-		response, err := stream.Recv()
-		if errors.Is(err, io.EOF) {
-			return responses, nil
-		} else if err != nil {
-			return nil, err
-		}
-		responses = append(responses, response)
-	}
-}
-
-func show(responses []*pb.SolveResponse, nums []int64) {
-	result := responses[0].Solution
+func show(solved *gameanalyzer.Solved, nums []int64) {
+	result := solved.Solution
 	fmt.Printf("Winner: player %d (score %s to %s)\n", result.Winner, result.PlayerOneScore, result.PlayerTwoScore)
-	ply := 0
-	for _, response := range responses {
-		left := response.FirstSide == pb.Side_SIDE_LEFT
-		for _, length := range response.RunLengths {
-			for range min(length, int64(shownMoves-ply)) {
-				side, value, rest := "left", nums[0], nums[1:]
-				if !left {
-					side, value, rest = "right", nums[len(nums)-1], nums[:len(nums)-1]
-				}
-				fmt.Printf("%d. player %d takes %d from the %s\n", ply+1, ply%2+1, value, side)
-				ply, nums = ply+1, rest
+	ply, left := 0, solved.FirstSide == pb.Side_SIDE_LEFT
+	for _, length := range solved.RunLengths {
+		for range min(length, int64(shownMoves-ply)) {
+			side, value, rest := "left", nums[0], nums[1:]
+			if !left {
+				side, value, rest = "right", nums[len(nums)-1], nums[:len(nums)-1]
 			}
-			left = !left
+			fmt.Printf("%d. player %d takes %d from the %s\n", ply+1, ply%2+1, value, side)
+			ply, nums = ply+1, rest
 		}
+		left = !left
 	}
 	if len(nums) > 0 {
 		fmt.Printf("and %d more\n", len(nums))
@@ -98,23 +64,20 @@ func main() {
 	} else if len(os.Args) == 2 {
 		address = os.Args[1]
 	}
-	conn, err := connection.Dial(address)
+	client, err := settings.Connect(address)
 	if err != nil {
 		usage(err)
 	}
-	defer conn.Close()
+	defer client.Close()
 	nums, err := read(os.Stdin)
 	if err != nil {
 		usage(err)
 	}
 
-	ctx := context.Background()
-	responses, err := connection.Retrying(ctx, func() ([]*pb.SolveResponse, error) {
-		return solve(ctx, pb.NewGameAnalyzerClient(conn), nums)
-	})
+	solved, err := client.Solve(context.Background(), gameanalyzer.FromSlice(nums))
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "error:", connection.Describe(err))
+		fmt.Fprintln(os.Stderr, "error:", settings.Describe(err))
 		os.Exit(1)
 	}
-	show(responses, nums)
+	show(solved, nums)
 }

@@ -10,6 +10,8 @@ import io.grpc.ManagedChannel;
 import io.grpc.ManagedChannelBuilder;
 import io.grpc.Metadata;
 import io.grpc.TlsChannelCredentials;
+import io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder;
+import io.grpc.netty.shaded.io.netty.channel.ChannelOption;
 import io.grpc.stub.MetadataUtils;
 import java.net.URI;
 import java.nio.file.Path;
@@ -70,6 +72,10 @@ final class Connection {
       builder =
           Grpc.newChannelBuilder("unix://" + path.getRawPath(), credentials(null, tls))
               .overrideAuthority("localhost");
+      if (builder instanceof NettyChannelBuilder netty) {
+        // Netty would log that a socket has no such option.
+        netty.withOption(ChannelOption.SO_KEEPALIVE, null);
+      }
     } else {
       Matcher parts = TCP_ADDRESS.matcher(address);
       int port = parts.matches() ? port(parts.group(1), parts.group(3)) : 0;
