@@ -9,6 +9,7 @@
 package gameanalyzer
 
 import (
+	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -46,7 +47,7 @@ type Option func(*settings)
 
 // WithTLS turns TLS on. RootCAs names the authority to trust, and Certificates the client's own.
 func WithTLS(config *tls.Config) Option {
-	return func(it *settings) { it.tls = config }
+	return func(it *settings) { it.tls = cmp.Or(config, &tls.Config{}) }
 }
 
 // WithToken sends a bearer token. Without TLS it goes in the clear.

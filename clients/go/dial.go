@@ -3,6 +3,8 @@ package gameanalyzer
 import (
 	"crypto/tls"
 	"fmt"
+	"net/url"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -43,7 +45,8 @@ func dial(address string, config *tls.Config) (*grpc.ClientConn, error) {
 
 func parse(address string) (target, scheme string, err error) {
 	if path, ok := strings.CutPrefix(address, "unix:"); ok && path != "" {
-		return address, "", nil
+		path, err := filepath.Abs(path)
+		return (&url.URL{Scheme: "unix", Path: path}).String(), "", err
 	}
 	if found := tcpAddress.FindStringSubmatch(address); found != nil {
 		scheme, host, port := found[1], found[2], found[3]

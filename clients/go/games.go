@@ -68,18 +68,18 @@ type ExportPart struct {
 }
 
 // Export streams the moves or the results of any count of games, as one table. A bad game fails
-// the call. The loop ends after an error, and leaving it cancels the call.
+// the call. The loop ends after an error. Leaving it cancels the call, and another loop goes on
+// with a new one.
 func (c *Client) Export(ctx context.Context, games []*pb.Game, content pb.Content) iter.Seq2[ExportPart, error] {
+	e := export{parts: parts{games: games, maxSize: firstMaxSize}}
+	e.attempts = c.attempts(ctx, "Export")
+	e.start = func(ctx context.Context) (grpc.ServerStreamingClient[pb.ExportResponse], error) {
+		return c.stub.Export(ctx, &pb.ExportRequest{Games: e.from(e.game), Content: content, SkipRows: e.rowsOfGame})
+	}
 	return func(yield func(ExportPart, error) bool) {
-		e := export{parts: parts{games: games, maxSize: firstMaxSize}}
-		e.attempts = c.attempts(ctx, "Export")
-		e.start = func(ctx context.Context) (grpc.ServerStreamingClient[pb.ExportResponse], error) {
-			return c.stub.Export(ctx, &pb.ExportRequest{Games: e.from(e.game), Content: content, SkipRows: e.rowsOfGame})
-		}
 		defer e.stop()
-		for {
-			part, err := e.nextPart()
-			if !yield(part, err) || err != nil || (e.open == nil && e.game == len(games)) {
+		for !e.isDone {
+			if part, err := e.nextPart(); !yield(part, err) || err != nil {
 				return
 			}
 		}
@@ -93,6 +93,7 @@ type export struct {
 	game       int
 	rowsOfGame int64
 	rows       int64
+	isDone     bool
 }
 
 func (e *export) nextPart() (ExportPart, error) {
@@ -117,7 +118,7 @@ func (e *export) nextPart() (ExportPart, error) {
 	e.rows += int64(part.RowCount)
 	if response.RemainingRowCount == 0 {
 		e.finish()
-		e.game, e.rowsOfGame = e.end, 0
+		e.game, e.rowsOfGame, e.isDone = e.end, 0, e.end == len(e.games)
 	}
 	return part, nil
 }

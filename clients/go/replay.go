@@ -15,27 +15,48 @@ const movesInAResponse = 1000
 
 // Trace is optimal play, for one goroutine to read.
 type Trace struct {
-	replay[pb.TraceResponse, pb.Prediction, pb.Move]
+	replay replay[pb.TraceResponse, pb.Prediction, pb.Move]
 }
 
 // Prediction is for the position after the played moves. Follow it with Moves or Close.
-func (t *Trace) Prediction() (*pb.Prediction, error) { return t.awaitHead() }
+func (t *Trace) Prediction() (*pb.Prediction, error) { return t.replay.awaitHead() }
+
+// Moves yields each move once, and ends after an error. Leaving the loop cancels the call, and
+// another loop goes on with a new one.
+func (t *Trace) Moves() iter.Seq2[*pb.Move, error] { return t.replay.all }
+
+// Close cancels the call for good. Any goroutine may call it, and a loop over Moves needs none.
+func (t *Trace) Close() { t.replay.responses.close() }
 
 // Review is the graded moves of a played game, for one goroutine to read.
 type Review struct {
-	replay[pb.ReviewResponse, pb.ReviewSummary, pb.ReviewedMove]
+	replay replay[pb.ReviewResponse, pb.ReviewSummary, pb.ReviewedMove]
 }
 
 // Summary covers every played move. Follow it with Moves or Close.
-func (r *Review) Summary() (*pb.ReviewSummary, error) { return r.awaitHead() }
+func (r *Review) Summary() (*pb.ReviewSummary, error) { return r.replay.awaitHead() }
+
+// Moves yields each move once, and ends after an error. Leaving the loop cancels the call, and
+// another loop goes on with a new one.
+func (r *Review) Moves() iter.Seq2[*pb.ReviewedMove, error] { return r.replay.all }
+
+// Close cancels the call for good. Any goroutine may call it, and a loop over Moves needs none.
+func (r *Review) Close() { r.replay.responses.close() }
 
 // VariantTrace is the play of a variant, for one goroutine to read.
 type VariantTrace struct {
-	replay[pb.TraceVariantResponse, pb.Outcome, pb.Move]
+	replay replay[pb.TraceVariantResponse, pb.Outcome, pb.Move]
 }
 
 // Outcome tells how the variant ends. Follow it with Moves or Close.
-func (t *VariantTrace) Outcome() (*pb.Outcome, error) { return t.awaitHead() }
+func (t *VariantTrace) Outcome() (*pb.Outcome, error) { return t.replay.awaitHead() }
+
+// Moves yields each move once, and ends after an error. Leaving the loop cancels the call, and
+// another loop goes on with a new one.
+func (t *VariantTrace) Moves() iter.Seq2[*pb.Move, error] { return t.replay.all }
+
+// Close cancels the call for good. Any goroutine may call it, and a loop over Moves needs none.
+func (t *VariantTrace) Close() { t.replay.responses.close() }
 
 // Variant is a game's shape and its players. The zero value is a row with best play.
 type Variant struct {
@@ -113,32 +134,25 @@ func newReplay[Q resumable, R, H, M any](
 	}
 }
 
-// Moves yields each move once, and ends after an error. Leaving the loop cancels the call,
-// and another loop goes on with a new one.
-func (r *replay[R, H, M]) Moves() iter.Seq2[*M, error] {
-	return func(yield func(*M, error) bool) {
-		defer r.Close()
-		for {
-			for len(r.moves) > 0 {
-				move := r.moves[0]
-				r.moves = r.moves[1:]
-				if !yield(move, nil) {
-					return
-				}
-			}
-			if r.isDone {
-				return
-			}
-			if err := r.refill(); err != nil {
-				yield(nil, err)
+func (r *replay[R, H, M]) all(yield func(*M, error) bool) {
+	defer r.responses.stop()
+	for {
+		for len(r.moves) > 0 {
+			move := r.moves[0]
+			r.moves = r.moves[1:]
+			if !yield(move, nil) {
 				return
 			}
 		}
+		if r.isDone {
+			return
+		}
+		if err := r.refill(); err != nil {
+			yield(nil, err)
+			return
+		}
 	}
 }
-
-// Close cancels the call. A loop over Moves does so by itself.
-func (r *replay[R, H, M]) Close() { r.responses.stop() }
 
 func (r *replay[R, H, M]) awaitHead() (*H, error) {
 	if r.head != nil {
@@ -158,7 +172,7 @@ func (r *replay[R, H, M]) refill() error {
 	}
 	head, moves, remaining := r.split(response)
 	if r.head == nil && head == nil {
-		r.Close()
+		r.responses.stop()
 		r.err = malformed("the first has no prediction, summary or outcome")
 		return r.err
 	}

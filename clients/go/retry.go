@@ -32,6 +32,9 @@ type attempts struct {
 	client *Client
 	ctx    context.Context
 	method string
+	// It ends when a stream is closed. Unlike a child of ctx, it needs no release.
+	closed context.Context
+	close  context.CancelFunc
 	// Where the call stood at its latest failure, and since when.
 	stuckAt    int64
 	stuckSince time.Time
@@ -42,23 +45,28 @@ func (c *Client) attempts(ctx context.Context, method string) *attempts {
 	if c.token != nil {
 		ctx = metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+*c.token)
 	}
-	return &attempts{client: c, ctx: ctx, method: method}
+	a := &attempts{client: c, ctx: ctx, method: method}
+	a.closed, a.close = context.WithCancel(context.Background())
+	return a
 }
 
-// begin gives the context for one attempt, which also ends when the client is closed.
+// begin gives the context for one attempt or pause, which also ends when the client or the stream is closed.
 func (a *attempts) begin() (context.Context, context.CancelFunc) {
 	ctx, cancel := context.WithCancel(a.ctx)
-	stop := context.AfterFunc(a.client.closed, cancel)
-	return ctx, func() {
-		stop()
-		cancel()
+	for _, closed := range []context.Context{a.client.closed, a.closed} {
+		stop := context.AfterFunc(closed, cancel)
+		context.AfterFunc(ctx, func() { stop() })
 	}
+	return ctx, cancel
 }
 
 // ended returns an error if the caller has ended the call.
 func (a *attempts) ended() error {
 	if a.client.closed.Err() != nil {
 		return fromContext(errors.New("the client is closed"))
+	}
+	if a.closed.Err() != nil {
+		return fromContext(errors.New("the stream is closed"))
 	}
 	if err := a.ctx.Err(); err != nil {
 		return fromContext(err)
@@ -113,6 +121,7 @@ func (a *attempts) pauseAfter(err *Error, position int64) error {
 	}
 	left := a.client.retryFor - time.Since(a.stuckSince)
 	if !err.isTransient() || !a.client.answered.Load() || err.retryDelay >= left {
+		a.stuckSince = time.Time{}
 		return err
 	}
 	least := max(a.nextPause, err.retryDelay)
@@ -123,10 +132,11 @@ func (a *attempts) pauseAfter(err *Error, position int64) error {
 	if a.client.onRetry != nil && (!ok || time.Until(deadline) > delay) {
 		a.client.onRetry(Retry{Method: a.method, Err: err, Delay: delay, ResumeAfter: position})
 	}
+	ctx, cancel := a.begin()
+	defer cancel()
 	select {
 	case <-time.After(delay):
-	case <-a.ctx.Done():
-	case <-a.client.closed.Done():
+	case <-ctx.Done():
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"iter"
 	"slices"
+	"strings"
 
 	"google.golang.org/grpc"
 
@@ -58,7 +59,12 @@ func FromSeq[N int64 | string](nums iter.Seq2[N, error]) Numbers {
 func message(part any) *pb.SolveRequest {
 	nums, _ := part.([]int64)
 	decimals, _ := part.([]string)
-	return &pb.SolveRequest{Nums: nums, DecimalNums: decimals}
+	request := &pb.SolveRequest{Nums: nums}
+	for _, decimal := range decimals {
+		// Other bytes could not be sent. This way the server names the bad number.
+		request.DecimalNums = append(request.DecimalNums, strings.ToValidUTF8(decimal, "\uFFFD"))
+	}
+	return request
 }
 
 // Solved tells how a game ends, and has its optimal line as runs of moves from one side.

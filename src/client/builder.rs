@@ -12,6 +12,8 @@ use super::{Address, Client, Error, Policy, Retry, Transport};
 
 /// For connecting, for the silence before a ping and for its answer.
 const TIMEOUT: Duration = Duration::from_secs(10);
+/// Room for hundreds of streams' windows. With hyper's default, three unread streams hold up all other calls.
+const CONNECTION_WINDOW: u32 = 1 << 30;
 
 /// The settings for a [`Client`].
 #[derive(Clone, Default)]
@@ -108,6 +110,7 @@ impl Builder {
         let endpoint = Endpoint::from_shared(format!("{scheme}://{authority}"))
             .map_err(|_| bad_address(authority))?
             .connect_timeout(TIMEOUT)
+            .initial_connection_window_size(CONNECTION_WINDOW)
             .http2_keep_alive_interval(TIMEOUT)
             .keep_alive_timeout(TIMEOUT);
         if !uses_tls {

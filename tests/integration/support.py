@@ -181,6 +181,9 @@ class Valve:
             pass  # The connection was cut.
         if limit == 0:
             self.spent.set()
+            return
+        with suppress(OSError):
+            sink.shutdown(socket.SHUT_WR)
 
     def cut(self):
         sockets, self._sockets = self._sockets, []

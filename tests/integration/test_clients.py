@@ -106,6 +106,7 @@ def secrets(tmp_path_factory):
     trust = "-Djavax.net.ssl.trustStore"
     as_default_roots = {
         "SSL_CERT_FILE": ca,
+        "NODE_EXTRA_CA_CERTS": ca,
         "GRPC_DEFAULT_SSL_ROOTS_FILE_PATH": ca,
         "JAVA_TOOL_OPTIONS": f"{trust}={store} {trust}Password=public",
     }

@@ -6,7 +6,7 @@ import { checkGame, type Game, int32, type Integer, type Integers, seed } from "
 import { type Connection, hasTlsOptions, parseAddress, type TlsOptions } from "./connection/endpoint.js";
 import { type GameAnalyzerError, malformed } from "./error.js";
 import * as v1 from "./generated/gameanalyzer/v1/game_analyzer_pb.js";
-import { batchPredict, type ExportPart, exportParts } from "./many-games.js";
+import { batchPredict, Export } from "./many-games.js";
 import { Review, Trace, VariantTrace } from "./replay.js";
 import { Attempts, type CallOptions, type Policy, type Retry } from "./retry.js";
 import { type Numbers, solve, type Solved } from "./solve.js";
@@ -42,7 +42,10 @@ export class Client {
     if (token !== undefined && !/^[!-~]+$/.test(token)) {
       throw new TypeError("a token must be visible ASCII, with no space or line break");
     }
-    if (!(retryForMs >= 0)) throw new RangeError(`retryForMs is ${retryForMs}, but must be at least 0`);
+    if (typeof retryForMs !== "number" || !(retryForMs >= 0)) throw new RangeError("retryForMs must be a number from 0 up");
+    if (typeof target !== "string" && typeof target?.unary !== "function") {
+      throw new TypeError("the target must be an address or a transport");
+    }
     if (typeof target !== "string" && hasTlsOptions(options)) throw new TypeError("a transport takes no TLS options");
 
     const headers: Policy["headers"] = token ? { authorization: `Bearer ${token}` } : {};
@@ -123,9 +126,9 @@ export class Client {
   }
 
   /** Streams the moves or the results of any count of games, as one table. A bad game fails the call. */
-  export(games: Iterable<Game>, options: CallOptions & { content?: v1.Content } = {}): AsyncIterable<ExportPart> {
+  export(games: Iterable<Game>, options: CallOptions & { content?: v1.Content } = {}): Export {
     const content = int32("content", options.content, "UNKNOWN_CONTENT");
-    return exportParts(this.#stub, this.#attempts("Export", options), games, content);
+    return new Export(this.#stub, this.#attempts("Export", options), games, content);
   }
 
   /** Makes the next move, as an opponent of this level would. One seed serves a game. */

@@ -15,7 +15,7 @@ export {
   Stakes,
   Strategy,
 } from "./generated/gameanalyzer/v1/game_analyzer_pb.js";
-export type { ExportPart } from "./many-games.js";
+export type { Export, ExportPart } from "./many-games.js";
 export type { Review, Trace, VariantTrace } from "./replay.js";
 export type { CallOptions, Retry } from "./retry.js";
 export type { Numbers, Solved } from "./solve.js";

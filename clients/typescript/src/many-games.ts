@@ -5,8 +5,9 @@ import type { Client } from "@connectrpc/connect";
 import { type CheckedGame, checkGame, type Game, iterable } from "./arguments.js";
 import { GameAnalyzerError, malformed } from "./error.js";
 import { renumberGames } from "./game-column.js";
-import type { BatchResult, Content, GameAnalyzer, Prediction } from "./generated/gameanalyzer/v1/game_analyzer_pb.js";
+import type { BatchResult, Content, ExportResponse, GameAnalyzer, Prediction } from "./generated/gameanalyzer/v1/game_analyzer_pb.js";
 import { Responses } from "./responses.js";
+import { type Received, ResumingIterable } from "./resuming-iterable.js";
 import type { Attempts } from "./retry.js";
 
 const MAX_GAMES = 10_000;
@@ -49,39 +50,43 @@ function result({ outcome }: BatchResult): Prediction | GameAnalyzerError {
   return outcome.value ?? malformed("a result is empty");
 }
 
-export async function* exportParts(
-  stub: Stub,
-  attempts: Attempts,
-  games: Iterable<Game>,
-  content: Content,
-): AsyncGenerator<ExportPart, void> {
-  const parts = new Parts(games);
-  // A new request starts at this game, and skips those of its rows that have arrived.
-  let [game, rowsOfGame, rows] = [0, 0, 0];
-  const responses = new Responses(attempts, (options) =>
-    stub.export({ games: parts.from(game), content, skipRows: BigInt(rowsOfGame) }, options),
-  );
-  try {
-    for (let isDone = false; !isDone; ) {
-      const response = await responses.next(rows).catch((error: unknown) => {
-        if (!isTooLarge(error) || !parts.halve()) throw parts.locate(error);
-      });
-      if (!response) continue;
-      const before = rows;
-      renumberGames(response.arrowStream, parts.first, (next) => {
-        rowsOfGame = next === game ? rowsOfGame + 1 : 1;
-        game = next;
-        rows++;
-      });
-      if (response.remainingRowCount === 0n) {
-        await responses.finish();
-        [game, rowsOfGame] = [parts.end, 0];
-        isDone = game === parts.games.length;
-      }
-      yield { arrowStream: response.arrowStream, rowCount: rows - before };
-    }
-  } finally {
-    responses.stop();
+/** One table, in parts. */
+export class Export extends ResumingIterable<ExportPart> {
+  readonly #parts: Parts;
+  /** A new request starts at this game, and skips those of its rows that have arrived. */
+  #game = 0;
+  #rowsOfGame = 0;
+  #rows = 0;
+
+  /** @internal */
+  protected readonly responses: Responses<ExportResponse>;
+
+  /** @internal */
+  constructor(stub: Stub, attempts: Attempts, games: Iterable<Game>, content: Content) {
+    super();
+    this.#parts = new Parts(games);
+    this.responses = new Responses(attempts, (options) =>
+      stub.export({ games: this.#parts.from(this.#game), content, skipRows: BigInt(this.#rowsOfGame) }, options),
+    );
+  }
+
+  /** @internal */
+  protected async receive(): Promise<Received<ExportPart>> {
+    const [parts, before] = [this.#parts, this.#rows];
+    const response = await this.responses.next(before).catch((error: unknown) => {
+      if (!isTooLarge(error) || !parts.halve()) throw parts.locate(error);
+    });
+    if (!response) return { items: [], isLast: false };
+    renumberGames(response.arrowStream, parts.first, (game) => {
+      this.#rowsOfGame = game === this.#game ? this.#rowsOfGame + 1 : 1;
+      this.#game = game;
+      this.#rows++;
+    });
+    const items = [{ arrowStream: response.arrowStream, rowCount: this.#rows - before }];
+    if (response.remainingRowCount > 0n) return { items, isLast: false };
+    await this.responses.finish();
+    [this.#game, this.#rowsOfGame] = [parts.end, 0];
+    return { items, isLast: parts.end === parts.games.length };
   }
 }
 

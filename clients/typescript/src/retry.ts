@@ -49,7 +49,7 @@ export class Attempts {
   #outage?: { position: number; since: number; nextPauseMs: number };
 
   constructor(policy: Policy, method: string, { signal, timeoutMs = Infinity }: CallOptions) {
-    if (Number.isNaN(timeoutMs)) throw new RangeError("timeoutMs is not a number");
+    if (typeof timeoutMs !== "number" || Number.isNaN(timeoutMs)) throw new TypeError("timeoutMs is not a number");
     this.#policy = policy;
     this.#method = method;
     this.#signal = signal;
@@ -71,7 +71,7 @@ export class Attempts {
   readonly stop = (): void => {
     this.#controller?.abort();
     this.#policy.active.delete(this);
-    this.#signal?.removeEventListener("abort", this.stop);
+    if (this.#signal) callsWith(this.#signal).delete(this);
   };
 
   /** Does so, and allows no more. */
@@ -129,7 +129,10 @@ export class Attempts {
     const now = performance.now();
     if (this.#outage?.position !== position) this.#outage = { position, since: now, nextPauseMs: FIRST_PAUSE_MS };
     const left = this.#policy.retryForMs - (now - this.#outage.since);
-    if (!isTransient(error) || !this.#policy.hasBeenAnswered || error.retryDelayMs >= left) throw error;
+    if (!isTransient(error) || !this.#policy.hasBeenAnswered || error.retryDelayMs >= left) {
+      this.#outage = undefined;
+      throw error;
+    }
 
     const least = Math.max(this.#outage.nextPauseMs, error.retryDelayMs);
     const delayMs = Math.min(least * (1 + Math.random() / 2), left, MAX_TIMEOUT_MS);
@@ -151,9 +154,21 @@ export class Attempts {
     this.stop();
     this.#controller = new AbortController();
     this.#policy.active.add(this);
-    this.#signal?.addEventListener("abort", this.stop);
+    if (this.#signal) callsWith(this.#signal).add(this);
     return this.#controller.signal;
   }
+}
+
+const callsBySignal = new WeakMap<AbortSignal, Set<Attempts>>();
+
+/** The calls that a signal stops. They share one listener, since Node prints a warning about more than ten. */
+function callsWith(signal: AbortSignal): Set<Attempts> {
+  const calls = callsBySignal.get(signal) ?? new Set();
+  if (!callsBySignal.has(signal)) {
+    callsBySignal.set(signal, calls);
+    signal.addEventListener("abort", () => calls.forEach((call) => call.stop()));
+  }
+  return calls;
 }
 
 function timedOut(cause?: unknown): GameAnalyzerError {

@@ -39,12 +39,14 @@ const describe = (error) => `${error.code} ${error.reason || "-"}`;
 const moveLine = (it) => `${it.ply} ${it.index} ${it.value} ${it.evaluation?.marginIfLeft ?? 0}`;
 
 async function show(call, items, line) {
+  if (call.unread) return;
   let count = 0;
   for await (const item of items) {
     say(line(item));
     if (++count === call.leaveAt) break;
     if (call.waitAt?.includes(count)) await wait();
   }
+  if (call.again) await show({}, items, line);
 }
 
 async function* source(call, nums, controller) {
@@ -145,3 +147,4 @@ for (let call; (call = await read()); ) {
     else throw error;
   }
 }
+client?.close();

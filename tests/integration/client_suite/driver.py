@@ -67,12 +67,17 @@ def source(call, nums):
 
 def show(call, head, moves, line):
     print(head.margin)
+    if call.get("unread"):
+        unread.append(moves)
+        return
     for count, move in enumerate(moves, 1):
         print(line(move))
         if count == call.get("leaveAt"):
             break
         if count in call.get("waitAt", []):
             wait()
+    for move in moves if call.get("again") else ():
+        print(line(move))
 
 
 def run(call):
@@ -136,6 +141,7 @@ def close():
     print("left", threading.active_count() - 1)
 
 
+unread = []
 settings = json.loads(sys.stdin.readline())
 channel = grpc.insecure_channel(settings["address"])
 try:

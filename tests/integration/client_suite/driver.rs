@@ -1,7 +1,7 @@
 //! The Rust client's driver. See drivers.py.
 
 use std::time::{Duration, Instant};
-use std::{fs, future, io};
+use std::{fs, future, io, mem};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
@@ -36,6 +36,8 @@ struct Call {
     wait_at: Vec<usize>,
     source: String,
     bare: bool,
+    again: bool,
+    unread: bool,
 }
 
 impl Call {
@@ -84,12 +86,16 @@ async fn show(
     call: &Call,
     mut lines: impl Stream<Item = Result<String, Error>> + Unpin,
 ) -> Result<(), Error> {
+    if call.unread {
+        mem::forget(lines);
+        return Ok(());
+    }
     for count in 1.. {
         let Some(line) = lines.try_next().await? else {
             break;
         };
         println!("{line}");
-        if count == call.leave_at {
+        if count == call.leave_at && !call.again {
             break;
         }
         if call.wait_at.contains(&count) {

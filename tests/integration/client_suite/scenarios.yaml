@@ -2,6 +2,7 @@
 #
 # A scenario has:
 #   server    Flags. `$cert`, `$key`, `$tokens` and `$socket` are files, and the certificate is its own authority.
+#             `$port` is one that is free.
 #   client    The driver's settings (see drivers.py). `$address` is the proxy's, and `$server` the server's own.
 #   refused   Those settings must be refused, with this in the message.
 #   faults    One for each call that reaches the proxy, in order. `~` is none, and `forever` repeats the last.
@@ -40,6 +41,10 @@ Connecting:
     server: [--listen, "unix:$socket"]
     client: {address: "unix:$socket"}
     calls: [*predict, *trace]
+  to an IPv6 address:
+    server: [--listen, "[::1]:$port"]
+    client: {address: "[::1]:$port"}
+    calls: [*predict]
   with TLS, by naming an authority:
     server: *tls
     client: {address: $server, ca: $cert}
@@ -127,6 +132,12 @@ Streams:
     calls:
       - {<<: *long, leaveAt: 10, cancelled: true, logged: 'method="Trace" code="Canceled"'}
       - {method: Close}
+  go on in a second loop:
+    calls:
+      - {<<: *trace, leaveAt: 10, again: true}
+      - {method: Export, request: {games: {games: 9000}}, leaveAt: 1, again: true}
+  that are unread delay no other call:
+    calls: [&unread {<<: *long, unread: true}, *unread, *unread, *unread, *trace]
   are not cancelled when they are read to the end:
     server: [--log-level, debug]
     calls:
@@ -204,7 +215,7 @@ Waiting:
     faults: *breaks
     calls: [{<<: *trace, error: UNAVAILABLE, attempts: 1}]
   is not for a server that is not there:
-    client: {address: $closed}
+    client: {address: "127.0.0.1:$port"}
     calls: [{<<: *predict, error: UNAVAILABLE, seconds: [0, 10]}]
   is not for a proxy that has never reached a server:
     faults: [{at: start, do: end, code: UNAVAILABLE}]

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import socket
 import subprocess
 import threading
 import time
@@ -23,7 +24,7 @@ import drivers
 from gameanalyzer.v1 import game_analyzer_pb2 as pb
 from gameanalyzer.v1.game_analyzer_pb2_grpc import GameAnalyzerStub
 from proxy import Proxy
-from support import TIMEOUT, Server, address_of, listener, numbers, until
+from support import TIMEOUT, Server, listener, numbers, until
 
 TOPICS = yaml.safe_load(Path(__file__).with_name("scenarios.yaml").read_text())
 SCENARIOS = [
@@ -32,7 +33,8 @@ SCENARIOS = [
     if topic != "templates"
     for name, it in scenarios.items()
 ]
-FOR_THE_DRIVER = {"method", "request", "timeoutMs", "cancelAfterMs", "leaveAt", "waitAt", "source"}
+FOR_THE_DRIVER = {"method", "request", "timeoutMs", "cancelAfterMs", "source"}
+FOR_THE_DRIVER |= {"leaveAt", "waitAt", "again", "unread"}
 
 
 def expand(value):
@@ -142,8 +144,8 @@ def check_lines(call, lines, expected):
     expected = [call.get("differs", {}).get(index, it) for index, it in enumerate(expected)]
     if "error" in call:
         expected = [] if call["method"] == "Solve" else expected[: len(lines)]
-    elif "leaveAt" in call:
-        expected = expected[: 1 + call["leaveAt"]]
+    elif "unread" in call or ("leaveAt" in call and "again" not in call):
+        expected = expected[: 1 + call.get("leaveAt", 0)]
     # Compared whole, long lists would take pytest minutes to explain.
     assert next((it for it in zip(lines, expected, strict=False) if it[0] != it[1]), None) is None
     assert len(lines) == len(expected)
@@ -200,17 +202,21 @@ def check_call(run, call, answer):
 @pytest.mark.parametrize("language", drivers.LANGUAGES)
 @pytest.mark.parametrize("scenario", SCENARIOS)
 def test_scenario(spawn, credentials, answer, tmp_path, scenario, language):
-    files = {"socket": tmp_path / "s", **credentials}
+    if "[::1]" in str(scenario):
+        try:
+            socket.create_server(("::1", 0), family=socket.AF_INET6).close()
+        except OSError:
+            pytest.skip("this machine has no IPv6 loopback")
+    with listener() as sock:
+        files = {"socket": tmp_path / "a #%.sock", "port": sock.getsockname()[1], **credentials}
     run = Run(spawn, [Template(flag).substitute(files) for flag in scenario.get("server", [])])
     faults = scenario.get("faults", [])
     if faults[-1:] == ["forever"]:
         faults = chain(faults[:-1], repeat(faults[-2]))
-    with listener() as sock:
-        closed = address_of(sock)
 
     with Proxy(run.server.address, faults) as run.proxy:
         names = {key: path.read_text() for key, path in credentials.items()}
-        names |= {"socket": files["socket"], "closed": closed}
+        names |= {"socket": files["socket"], "port": files["port"]}
         names |= {"address": run.proxy.address, "server": run.server.address}
         settings = {"address": "$address"} | scenario.get("client", {})
         # grpcio's own log is not the package's.

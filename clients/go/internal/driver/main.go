@@ -42,7 +42,7 @@ type call struct {
 	TimeoutMs, CancelAfterMs int
 	LeaveAt                  int
 	WaitAt                   []int
-	Bare                     bool
+	Bare, Again, Unread      bool
 }
 
 func must[T any](value T, err error) T {
@@ -92,6 +92,9 @@ func answer[T any](value T, err error) func(func(T)) error {
 }
 
 func show[T any](c call, items iter.Seq2[T, error], line func(T) string) error {
+	if c.Unread {
+		return nil
+	}
 	count := 0
 	for item, err := range items {
 		if err != nil {
@@ -103,6 +106,9 @@ func show[T any](c call, items iter.Seq2[T, error], line func(T) string) error {
 		} else if slices.Contains(c.WaitAt, count) {
 			wait()
 		}
+	}
+	if c.Again {
+		return show(call{}, items, line)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
+from urllib.parse import quote
 
 import grpc
 
@@ -39,7 +40,8 @@ def endpoint(address: str, ca: Pem | None, cert: Pem | None, key: Pem | None) ->
     host = r"(\[[^\s/]+\]|[^\s/:@]+)"
     if re.fullmatch("unix:.+", address):
         # gRPC would send the path as the authority, which no HTTP/2 server need accept.
-        target, options = address, [*OPTIONS, ("grpc.default_authority", "localhost")]
+        target = f"unix:{quote(address.removeprefix('unix:'))}"
+        options = [*OPTIONS, ("grpc.default_authority", "localhost")]
     elif url := re.fullmatch(rf"(https?)://{host}(?::(\d+))?/?", address, re.ASCII):
         if has_tls and url[1] == "http":
             raise ValueError(f"TLS options need https:// or HOST:PORT, not {address!r}")

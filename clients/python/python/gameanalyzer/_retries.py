@@ -99,6 +99,7 @@ class Attempts:
         )
         may_retry = is_passing and call.is_repeatable and policy.has_been_answered
         if not may_retry or now + asked_pause >= self._give_up_at:
+            self._stuck_at = None
             raise error from cause
 
         pause = max(self._pause, asked_pause) * _jitter.uniform(1, 1.5)

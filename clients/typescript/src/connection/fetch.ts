@@ -1,10 +1,11 @@
 // Connect, over the `fetch` of a browser or another runtime.
 
 import { create, toBinary } from "@bufbuild/protobuf";
-import type { Transport } from "@connectrpc/connect";
+import { Code, ConnectError, type Transport } from "@connectrpc/connect";
 import { createAsyncIterable, encodeEnvelope } from "@connectrpc/connect/protocol";
 import { createConnectTransport } from "@connectrpc/connect-web";
 
+import { ErrorInfoSchema } from "../generated/details_pb.js";
 import { type Connection, type Endpoint, hasTlsOptions, type TlsOptions } from "./endpoint.js";
 
 export function open({ url, socketPath }: Endpoint, options: TlsOptions): Connection {
@@ -21,9 +22,17 @@ export function open({ url, socketPath }: Endpoint, options: TlsOptions): Connec
       envelopes.push(encodeEnvelope(0, toBinary(method.input, create(method.input, request))));
     }
     const body = new Blob(envelopes);
-    const whole = createConnectTransport({ ...settings, fetch: (input, init) => fetch(input, { ...init, body }) });
+    const whole = createConnectTransport({ ...settings, fetch: (input, init) => upload(input, { ...init, body }) });
     const placeholder = createAsyncIterable([create(method.input)]);
     return whole.stream({ ...method, methodKind: "server_streaming" }, signal, timeoutMs, headers, placeholder);
   };
   return { transport: { ...plain, stream }, close: () => undefined };
+}
+
+/** Connect-ES does not read a stream's refusal, and this one would pass for a reset. */
+async function upload(input: RequestInfo | URL, init: RequestInit): Promise<Response> {
+  const response = await fetch(input, init);
+  if (response.status !== 505) return response;
+  const info = { desc: ErrorInfoSchema, value: { reason: "UNSUPPORTED_PROTOCOL" } };
+  throw new ConnectError("Solve needs HTTP/2, which browsers use only with https://", Code.Unimplemented, undefined, [info]);
 }

@@ -17,6 +17,10 @@ export function open(endpoint: Endpoint, options: TlsOptions): Connection {
     { pingIntervalMs: TIMEOUT_MS, pingTimeoutMs: TIMEOUT_MS },
     { createConnection: () => connect(endpoint, secureContext) },
   );
+  // Node 20 would leave the brackets out of an IPv6 authority.
+  const request = sessionManager.request.bind(sessionManager);
+  sessionManager.request = (method, path, headers, rest) =>
+    request(method, path, { ...headers, ":authority": endpoint.url.host }, rest);
   return {
     transport: createGrpcTransport({ baseUrl: endpoint.url.origin, sessionManager, acceptCompression: [] }),
     close: () => sessionManager.abort(),

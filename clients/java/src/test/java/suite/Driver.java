@@ -55,7 +55,7 @@ public final class Driver {
 
   record Call(
       String method, JsonObject request, Long timeoutMs, Long cancelAfterMs, int leaveAt,
-      List<Integer> waitAt, String source, boolean bare) {
+      List<Integer> waitAt, String source, boolean bare, boolean again, boolean unread) {
     <B extends Message.Builder> B parse(B builder) throws IOException {
       JsonFormat.parser().merge(request.toString(), builder);
       return builder;
@@ -105,6 +105,9 @@ public final class Driver {
   }
 
   private static <T> void show(Call call, ResumingIterable<T> items, Function<T, String> line) {
+    if (call.unread) {
+      return;
+    }
     try (items) {
       int count = 0;
       for (T item : items) {
@@ -114,6 +117,9 @@ public final class Driver {
         } else if (call.waitAt != null && call.waitAt.contains(count)) {
           pause();
         }
+      }
+      if (call.again) {
+        items.forEach(item -> say(line.apply(item)));
       }
     }
   }

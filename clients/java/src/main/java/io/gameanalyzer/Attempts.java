@@ -135,6 +135,7 @@ final class Attempts {
     long left = nanos(connection.retryFor) - (now - stuckSince);
     long asked = Math.max(0, nanos(error.retryDelay()));
     if (!error.isTransient() || !connection.hasBeenAnswered || asked >= left) {
+      stuckAt = Long.MIN_VALUE;
       throw error;
     }
     long least = Math.max(nextPause, asked);

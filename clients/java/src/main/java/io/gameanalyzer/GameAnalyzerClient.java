@@ -49,7 +49,7 @@ public final class GameAnalyzerClient implements AutoCloseable {
     return new ClientBuilder();
   }
 
-  /** The same client, which gives each call this long for all its attempts and its stream. */
+  /** Gives each call this long, for all its attempts and its stream. To close one closes both. */
   public GameAnalyzerClient withTimeout(Duration timeout) {
     return new GameAnalyzerClient(connection, Objects.requireNonNull(timeout));
   }

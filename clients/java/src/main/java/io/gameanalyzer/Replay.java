@@ -6,8 +6,14 @@ import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.ToIntFunction;
 
-/** Moves M, and the head H that their first response opens with. */
-abstract sealed class Replay<H, M> extends ResumingIterable<M> permits Trace, Review, VariantTrace {
+/**
+ * A stream of moves.
+ *
+ * @param <H> what its first response opens with
+ * @param <M> a move
+ */
+public abstract sealed class Replay<H, M> extends ResumingIterable<M>
+    permits Trace, Review, VariantTrace {
   static final int MOVES_IN_A_RESPONSE = 1000;
 
   /** A response, taken apart. Its head may be null. */
