@@ -11,7 +11,7 @@ use crate::api::{Error, proto::Failure};
 use crate::game::Position;
 use crate::rpc::{self, Limits, METHODS, Plan, Work, solve::Solve};
 use crate::solver::{self, Batch};
-use crate::wire::{Format, results_stream};
+use crate::wire::{Columns, Format, complete_stream, results_batch};
 pub use crate::wire::{write_game, write_listed_game};
 
 /// Plies and indexes are `int32`. Below that, only memory limits a game.
@@ -96,7 +96,8 @@ pub fn results(first: usize, games: &[&[i64]], stop: Stop) -> Result<Vec<u8>, Fa
         };
         (batch.push(nums, predict)).map_err(|error| Error::InGame(index, error.into()))?;
     }
-    Ok(results_stream(first as i32, &batch.finish()).map_err(Error::internal)?)
+    let rows = results_batch(first as i32, &batch.finish()).map_err(Error::internal)?;
+    Ok(complete_stream(&rows, Columns::Results).map_err(Error::internal)?)
 }
 
 fn run<T>(plan: Plan<T>, stop: Stop) -> Result<T, Error> {

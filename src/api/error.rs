@@ -27,6 +27,8 @@ pub(crate) enum Error {
     InvalidBatchSize(i32),
     #[error("resume_after_ply is {ply}, but must be from 0 to {bound}")]
     InvalidResumePly { ply: i32, bound: usize },
+    #[error("last-event-id is {ply}, but the stream ends at ply {bound}")]
+    InvalidEventId { ply: usize, bound: usize },
     #[error("{0}")]
     InvalidNumber(String),
     #[error("content {0} is unknown")]
@@ -47,6 +49,8 @@ pub(crate) enum Error {
     InvalidJson(String),
     #[error("{0}")]
     InvalidHeader(&'static str),
+    #[error("the URL's query is not valid: {0}")]
+    InvalidQuery(String),
     #[error("{0}")]
     UnsupportedProtocol(String),
     #[error("the encoding {0:?} is not supported; use gzip, zstd or identity")]
@@ -134,7 +138,9 @@ impl Error {
             Self::InvalidSide { .. } => (Code::InvalidArgument, "INVALID_SIDE"),
             Self::UnknownAlgorithm(_) => (Code::InvalidArgument, "UNKNOWN_ALGORITHM"),
             Self::InvalidBatchSize(_) => (Code::InvalidArgument, "INVALID_BATCH_SIZE"),
-            Self::InvalidResumePly { .. } => (Code::InvalidArgument, "INVALID_RESUME_PLY"),
+            Self::InvalidResumePly { .. } | Self::InvalidEventId { .. } => {
+                (Code::InvalidArgument, "INVALID_RESUME_PLY")
+            }
             Self::UnknownContent(_) => (Code::InvalidArgument, "UNKNOWN_CONTENT"),
             Self::InvalidSkipRows { .. } => (Code::InvalidArgument, "INVALID_SKIP_ROWS"),
             Self::UnknownLevel(_) => (Code::InvalidArgument, "UNKNOWN_LEVEL"),
@@ -146,6 +152,7 @@ impl Error {
             Self::Malformed(_) => (Code::Internal, "MALFORMED_REQUEST"),
             Self::InvalidJson(_) => (Code::InvalidArgument, "INVALID_JSON"),
             Self::InvalidHeader(_) => (Code::InvalidArgument, "INVALID_HEADER"),
+            Self::InvalidQuery(_) => (Code::InvalidArgument, "INVALID_QUERY"),
             Self::UnsupportedProtocol(_) => (Code::Unimplemented, "UNSUPPORTED_PROTOCOL"),
             Self::UnsupportedEncoding(_) => (Code::Unimplemented, "UNSUPPORTED_ENCODING"),
             Self::TooLarge { .. } | Self::InflatesTooFar(_) | Self::OutOfMemory(_) => {

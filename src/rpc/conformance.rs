@@ -70,7 +70,7 @@ mod tests {
         });
         let listed = METHODS
             .iter()
-            .map(|method| (method.name, method.shape, (method.request.describe)().0));
+            .map(|method| (method.name, method.shape(), (method.request.describe)().0));
         assert_eq!(listed.collect::<Vec<_>>(), declared.collect::<Vec<_>>());
         for method in METHODS {
             assert_names_its_fields(&method.request, file);

@@ -59,8 +59,7 @@ impl Limits {
 /// An entry in the list of RPCs.
 pub(crate) struct Method {
     pub(crate) name: &'static str,
-    /// Which sides stream, as the `grpc_type` label spells it.
-    pub(crate) shape: &'static str,
+    pub(crate) output: Output,
     /// Counts the request. `None` for Solve, whose request is a stream.
     pub(crate) plan: Option<Planner>,
     pub(super) bytes_per_number: usize,
@@ -68,11 +67,35 @@ pub(crate) struct Method {
     pub(super) request: crate::wire::conformance::Request,
 }
 
+/// What an RPC answers with.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Output {
+    Message,
+    Messages,
+    /// Messages that can be resumed after a ply.
+    Moves,
+    /// Messages that can be joined into one table.
+    Rows,
+}
+
 type Planner = fn(Bytes, Limits, Checkpoint) -> Result<Plan, Error>;
 
 impl Method {
     pub(crate) fn is_unary(&self) -> bool {
-        self.shape == "unary"
+        self.output == Output::Message
+    }
+
+    pub(crate) fn takes_one_message(&self) -> bool {
+        self.plan.is_some()
+    }
+
+    /// Which sides stream, as the `grpc_type` label spells it.
+    pub(crate) fn shape(&self) -> &'static str {
+        match (self.takes_one_message(), self.is_unary()) {
+            (true, true) => "unary",
+            (true, false) => "server_stream",
+            (false, _) => "bidi_stream",
+        }
     }
 
     /// The most memory that a message is expected to need, from its length alone: as if each byte were a number.
@@ -81,21 +104,14 @@ impl Method {
         len.min(limits.max_numbers) * (self.bytes_per_number + cost::PLAYED + 1)
     }
 
-    pub(super) const fn unary<R: Rpc>(name: &'static str) -> Self {
+    pub(super) const fn of<R: Rpc>(name: &'static str, output: Output) -> Self {
         Self {
             name,
-            shape: "unary",
+            output,
             plan: Some(plan::<R>),
             bytes_per_number: R::BYTES_PER_NUMBER,
             #[cfg(any(test, fuzzing))]
             request: crate::wire::conformance::Request::of::<R::Request>(),
-        }
-    }
-
-    pub(super) const fn server_stream<R: Rpc>(name: &'static str) -> Self {
-        Self {
-            shape: "server_stream",
-            ..Self::unary::<R>(name)
         }
     }
 }

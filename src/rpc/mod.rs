@@ -21,19 +21,19 @@ pub(crate) mod trace_variant;
 mod validate;
 
 pub(crate) use cost::Cost;
-pub(crate) use method::{Limits, Method, Plan, Work};
+pub(crate) use method::{Limits, Method, Output, Plan, Work};
 pub(crate) use reply::Reply;
 
 /// Every method of the service. Routing, metrics and the conformance tests follow this.
 pub(crate) static METHODS: &[Method] = &[
-    Method::unary::<predict::Predict>("Predict"),
-    Method::unary::<batch_predict::BatchPredict>("BatchPredict"),
-    Method::server_stream::<trace::Trace>("Trace"),
-    Method::server_stream::<review::Review>("Review"),
-    Method::unary::<explain::Explain>("Explain"),
+    Method::of::<predict::Predict>("Predict", Output::Message),
+    Method::of::<batch_predict::BatchPredict>("BatchPredict", Output::Message),
+    Method::of::<trace::Trace>("Trace", Output::Moves),
+    Method::of::<review::Review>("Review", Output::Moves),
+    Method::of::<explain::Explain>("Explain", Output::Message),
     solve::METHOD,
-    Method::server_stream::<export::Export>("Export"),
-    Method::unary::<choose_move::ChooseMove>("ChooseMove"),
-    Method::unary::<deal::Deal>("Deal"),
-    Method::server_stream::<trace_variant::TraceVariant>("TraceVariant"),
+    Method::of::<export::Export>("Export", Output::Rows),
+    Method::of::<choose_move::ChooseMove>("ChooseMove", Output::Message),
+    Method::of::<deal::Deal>("Deal", Output::Message),
+    Method::of::<trace_variant::TraceVariant>("TraceVariant", Output::Moves),
 ];

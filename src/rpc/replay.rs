@@ -34,16 +34,19 @@ pub(super) struct Replay<H> {
     /// What the first response opens with, and that field's name in JSON.
     head: Option<(&'static str, H)>,
     moves: Moves,
+    /// The ply of the last move.
+    end: usize,
     batch: BatchSize,
     memory: usize,
 }
 
 impl<H> Replay<H> {
-    pub(super) fn new(head: (&'static str, H), moves: Moves, batch: BatchSize) -> Self {
+    pub(super) fn new(head: (&'static str, H), moves: Moves, end: usize, batch: BatchSize) -> Self {
         Self {
             head: Some(head),
             memory: moves.heap_size() + batch.buffers(moves.len()),
             moves,
+            end,
             batch,
         }
     }
@@ -70,5 +73,19 @@ impl<H: Message + Serialize + 'static> Reply for Replay<H> {
 
     fn moves_left(&self) -> usize {
         self.moves.len()
+    }
+
+    fn last_ply(&self) -> usize {
+        self.end - self.moves.len()
+    }
+
+    fn resume_after(&mut self, ply: usize) -> Result<(), Error> {
+        let bound = self.end;
+        if ply > bound {
+            return Err(Error::InvalidEventId { ply, bound });
+        }
+        self.moves.skip(ply.saturating_sub(self.last_ply()));
+        self.head.take_if(|_| ply == bound);
+        Ok(())
     }
 }

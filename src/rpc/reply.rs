@@ -7,7 +7,8 @@ use super::cost::Cost;
 use crate::api::{Checkpoint, Error};
 use crate::wire::Format;
 
-/// The messages that answer a call, made as they are asked for. There is at least one.
+/// The messages that answer a call, made as they are asked for. There is at least one,
+/// unless it has been [resumed](Reply::resume_after).
 pub(crate) trait Reply: Send + 'static {
     /// What the next message takes, or `None` after the last: a bound on its
     /// encoded bytes, and the steps to make it, beside those of encoding.
@@ -23,6 +24,21 @@ pub(crate) trait Reply: Send + 'static {
     /// How many moves are still to be sent, for the metrics.
     fn moves_left(&self) -> usize {
         0
+    }
+
+    /// For [`Moves`](super::Output::Moves): the ply that the messages so far have reached.
+    fn last_ply(&self) -> usize {
+        0
+    }
+
+    /// For [`Moves`](super::Output::Moves): skips those up to `ply`. If none remains, no message does.
+    fn resume_after(&mut self, _ply: usize) -> Result<(), Error> {
+        Err(Error::internal("the reply has no moves"))
+    }
+
+    /// For [`Rows`](super::Output::Rows): appends those of the next message to one Arrow stream.
+    fn write_next_rows(&mut self, _: Checkpoint, _out: &mut Vec<u8>) -> Result<(), Error> {
+        Err(Error::internal("the reply has no rows"))
     }
 }
 

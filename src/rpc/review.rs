@@ -34,11 +34,13 @@ impl Rpc for Review {
     fn run(request: Scanned<Self::Request>, work: &Work) -> Result<impl Reply, Error> {
         let batch = BatchSize::new(request.options.batch_size)?;
         let request = request.decode(work.checkpoint)?;
+        let end = request.played.len();
         let (summary, moves) = answer(request, work.spare_core, work.checkpoint)?;
         let head = ("summary", messages::summary(summary));
         Ok(Replay::new(
             head,
             moves.map_or(Moves::None, Moves::Graded),
+            end,
             batch,
         ))
     }

@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 
-use super::method::{Limits, Method, Plan, Work};
+use super::method::{Limits, Method, Output, Plan, Work};
 use super::{cost::Cost, reply::Reply};
 use crate::api::{Checkpoint, Error, proto};
 use crate::game::{self, Decimal};
@@ -21,7 +21,7 @@ const RAW_STRIDE: usize = 8 << 10;
 
 pub(super) const METHOD: Method = Method {
     name: "Solve",
-    shape: "bidi_stream",
+    output: Output::Messages,
     plan: None,
     // A block of 64 bits with its length, and an eighth to grow.
     bytes_per_number: 18,

@@ -36,9 +36,10 @@ impl Rpc for Trace {
 
     fn run(request: Scanned<Self::Request>, work: &Work) -> Result<impl Reply, Error> {
         let batch = BatchSize::new(request.options.batch_size)?;
+        let end = request.size.numbers;
         let (prediction, moves) = answer(request.decode(work.checkpoint)?, work.checkpoint)?;
         let head = ("prediction", messages::prediction(prediction));
-        Ok(Replay::new(head, moves, batch))
+        Ok(Replay::new(head, moves, end, batch))
     }
 }
 

@@ -37,10 +37,12 @@ impl Rpc for TraceVariant {
 
     fn run(request: Scanned<Self::Request>, work: &Work) -> Result<impl Reply, Error> {
         let batch = BatchSize::new(request.options.batch_size)?;
+        let end = request.size.numbers;
         let (outcome, moves) = answer(request.decode(work.checkpoint)?, work.checkpoint)?;
         Ok(Replay::new(
             ("outcome", messages::outcome(outcome)),
             moves,
+            end,
             batch,
         ))
     }

@@ -16,15 +16,14 @@ use std::sync::{Arc, mpsc};
 use std::{path::PathBuf, time::Duration};
 
 use futures_util::{FutureExt, future::ready};
-use http::HeaderValue;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 use tonic_health::ServingStatus;
 
 use self::connections::{Acceptor, Registry};
 pub(crate) use self::connections::{Address, TlsFiles};
-pub(crate) use self::secrets::Secrets;
 use self::{router::Router, telemetry::Metrics};
+pub(crate) use self::{secrets::Secrets, web::Cors};
 use crate::service::Analyzer;
 
 const MAX_METRICS_CONNECTIONS: usize = 256;
@@ -44,10 +43,8 @@ pub(crate) struct Config {
 
 pub(crate) enum Protocols {
     GrpcOnly,
-    /// Connect, gRPC-Web and the pages too.
-    All {
-        cors_origins: Vec<HeaderValue>,
-    },
+    /// Connect, gRPC-Web, plain streams and the pages too.
+    All(Option<Cors>),
 }
 
 /// Serves until `shutdown` completes, then drains within the grace period.

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use bytes::Bytes;
 use futures_util::FutureExt;
 use futures_util::future::{BoxFuture, ready};
 use http::{Method, Request, Response, StatusCode, Version};
@@ -16,7 +17,9 @@ use super::{Protocols, reload::Current, tokens::Tokens, web};
 use crate::admission::Caller;
 use crate::api::{self, proto::game_analyzer_server::SERVICE_NAME};
 use crate::rpc;
-use crate::service::{self, Analyzer, Call, Connection, Event, Protocol, Refusal, Supervisor};
+use crate::service::{
+    self, Analyzer, Call, Connection, ContentType, Event, Protocol, Refusal, Supervisor,
+};
 
 /// Health and reflection requests are a few names long.
 const MAX_REQUEST_BYTES: usize = 4 << 10;
@@ -34,6 +37,7 @@ pub(super) struct Router {
     tokens: Option<Current<Tokens>>,
     is_grpc_only: bool,
     cors: Option<CorsLayer>,
+    openapi: Bytes,
 }
 
 impl Router {
@@ -73,26 +77,28 @@ impl Router {
             analyzer,
             health,
             metrics,
+            openapi: web::openapi::description(tokens.is_some())?.into(),
             tokens,
             is_grpc_only: matches!(protocols, Protocols::GrpcOnly),
             cors: match protocols {
-                Protocols::All { cors_origins } => web::cors(cors_origins),
+                Protocols::All(cors) => cors.as_ref().map(web::Cors::layer),
                 Protocols::GrpcOnly => None,
             },
         })
     }
 
     pub(super) fn route(&self, request: Request<Body>, connection: Arc<Connection>) -> Pending {
-        let protocol = Protocol::of(request.headers());
-        let is_grpc = protocol == Some(Protocol::Grpc) && request.version() == Version::HTTP_2;
+        let content_type = ContentType::of(request.headers());
+        let is_grpc =
+            content_type == Some(ContentType::Grpc) && request.version() == Version::HTTP_2;
         if is_grpc || self.is_grpc_only {
-            return self.call(request, protocol, connection);
+            return self.call(request, content_type, connection);
         }
         let Some(cors) = &self.cors else {
-            return self.route_web(request, protocol, connection);
+            return self.route_web(request, content_type, connection);
         };
         let inner = |it| {
-            self.route_web(it, protocol, Arc::clone(&connection))
+            self.route_web(it, content_type, Arc::clone(&connection))
                 .never_error()
         };
         Box::pin(cors.layer(service_fn(inner)).call(request).map(|Ok(it)| it))
@@ -102,39 +108,46 @@ impl Router {
     fn route_web(
         &self,
         request: Request<Body>,
-        protocol: Option<Protocol>,
+        content_type: Option<ContentType>,
         connection: Arc<Connection>,
     ) -> Pending {
-        let path = request.uri().path();
+        let (path, is_post) = (request.uri().path(), request.method() == Method::POST);
         let is_call_path = path.split('/').map(str::is_empty).eq([true, false, false]);
         let response = if let Some(page) = web::page(&request, &self.health) {
             page
-        } else if request.method() != Method::POST && !is_call_path {
+        } else if path == "/openapi.json" {
+            match (self.tokens.as_ref()).map(|tokens| tokens.borrow().check(request.headers())) {
+                Some(Err(error)) => *Protocol::JSON.refusal(error.into()),
+                _ => web::json_page(&request, &self.openapi),
+            }
+        } else if !is_post && !is_call_path {
             web::bare(StatusCode::NOT_FOUND)
-        } else if protocol == Some(Protocol::Grpc) {
+        } else if is_post && content_type == Some(ContentType::Grpc) {
             *service::needs_http2("gRPC")
-        } else if protocol.is_none() && web::is_grpc_web(&request) {
-            let grpc = |it| self.call(it, Some(Protocol::Grpc), Arc::clone(&connection));
-            return web::translate_grpc_web(request, grpc);
+        } else if is_post
+            && let Some(web @ (ContentType::GrpcWeb | ContentType::GrpcWebText)) = content_type
+        {
+            let grpc = |it| self.call(it, Some(ContentType::Grpc), Arc::clone(&connection));
+            return web::translate_grpc_web(request, web, grpc);
         } else {
-            return self.call(request, protocol, connection);
+            return self.call(request, content_type, connection);
         };
         ready(response).boxed()
     }
 
     fn call(
         &self,
-        request: Request<Body>,
-        protocol: Option<Protocol>,
+        mut request: Request<Body>,
+        content_type: Option<ContentType>,
         connection: Arc<Connection>,
     ) -> Pending {
-        let record = Record::start(&self.metrics, &request, protocol, connection.peer);
+        let record = Record::start(&self.metrics, &request, content_type, connection.peer);
         let path = request.uri().path();
         if path == health::CHECK {
             self.health.poll();
         }
         let method = service::method_at(path);
-        let mut call = match self.accept(&request, protocol, method, &connection) {
+        let mut call = match self.accept(&mut request, content_type, method, &connection) {
             Ok(call) => call,
             Err(refusal) => {
                 let status = refusal
@@ -155,7 +168,7 @@ impl Router {
             return service::exchange(self.analyzer.clone(), call, method, request.into_body())
                 .boxed();
         }
-        let name = path.split('/').nth(1);
+        let name = request.uri().path().split('/').nth(1);
         let status = match self.tonic_services.iter().find(|it| Some(it.0) == name) {
             Some((_, serve)) => return serve(call, request),
             None if name == Some(SERVICE_NAME) => service::no_such_method(),
@@ -168,16 +181,16 @@ impl Router {
     /// The caller is the holder of the token, or else of the certificate, or else the connection.
     fn accept(
         &self,
-        request: &Request<Body>,
-        protocol: Option<Protocol>,
+        request: &mut Request<Body>,
+        content_type: Option<ContentType>,
         method: Option<&rpc::Method>,
         connection: &Connection,
     ) -> Result<Call, Refusal> {
-        if self.is_grpc_only && protocol != Some(Protocol::Grpc) && request.method() == Method::POST
-        {
-            return Err(service::needs_grpc());
+        let is_grpc = content_type == Some(ContentType::Grpc) && request.method() == Method::POST;
+        if self.is_grpc_only && !is_grpc {
+            return Err(service::needs_grpc(request));
         }
-        let protocol = Protocol::check(protocol, method, request)?;
+        let protocol = service::detect(content_type, method, request)?;
         let caller = match (&self.tokens, connection.certificate) {
             // Probes and balancers cannot be expected to carry a token.
             (Some(tokens), _) if !health::PATHS.contains(&request.uri().path()) => {

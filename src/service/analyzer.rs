@@ -14,7 +14,8 @@ use tonic::{body::Body, server::NamedService};
 
 use super::builder::{Builder, InvalidLimit};
 use super::{
-    Call, Protocol, Refusal, Supervisor, discard, exchange, http2, method_at, no_such_method,
+    Call, ContentType, Refusal, Supervisor, detect, discard, exchange, http2, method_at,
+    no_such_method,
 };
 use crate::admission::{Admission, Caller, Peer};
 use crate::api::proto::game_analyzer_server::SERVICE_NAME;
@@ -66,9 +67,9 @@ impl Analyzer {
     }
 
     /// Each TCP connection is a caller.
-    fn accept(&self, request: &Request<Body>) -> Result<(Call, &'static Method), Refusal> {
+    fn accept(&self, request: &mut Request<Body>) -> Result<(Call, &'static Method), Refusal> {
         let method = method_at(request.uri().path());
-        let protocol = Protocol::check(Protocol::of(request.headers()), method, request)?;
+        let protocol = detect(ContentType::of(request.headers()), method, request)?;
         let method = method.ok_or_else(|| protocol.refusal(no_such_method()))?;
         let peer = (request.extensions().get()).and_then(TcpConnectInfo::remote_addr);
         let caller = peer.map_or(Caller::Unknown, |it| Caller::Connection(Peer::Tcp(it)));
@@ -97,8 +98,8 @@ impl tower::Service<Request<Body>> for Analyzer {
         Poll::Ready(Ok(()))
     }
 
-    fn call(&mut self, request: Request<Body>) -> Self::Future {
-        match (self.accept(&request), request.into_body()) {
+    fn call(&mut self, mut request: Request<Body>) -> Self::Future {
+        match (self.accept(&mut request), request.into_body()) {
             (Ok((call, method)), body) => {
                 exchange(self.clone(), call, method, body).map(Ok).boxed()
             }

@@ -12,6 +12,7 @@ use tonic::{Status, body::Body};
 use tracing::Span;
 
 use super::protocol::{Compression, Protocol, Refusal};
+use super::{PlainStream, connect, plain};
 use crate::admission::{Caller, Peer};
 use crate::api::Error;
 
@@ -23,6 +24,8 @@ pub(crate) struct Call {
     pub(super) compression: Compression,
     pub(super) caller: Caller,
     deadline: Option<Deadline>,
+    pub(super) caches: Option<connect::Caches>,
+    pub(super) last_event_id: Option<usize>,
     pub(super) span: Span,
     pub(super) supervisor: Arc<Supervisor>,
     pub(super) connection: Option<Arc<Connection>>,
@@ -91,6 +94,13 @@ impl Call {
             compression: protocol.compression(request.headers()).map_err(refuse)?,
             caller,
             deadline: protocol.deadline(request).map_err(refuse)?,
+            caches: connect::caches(request),
+            last_event_id: match protocol {
+                Protocol::Plain(_, PlainStream::Events) => {
+                    plain::last_event_id(request.headers()).map_err(refuse)?
+                }
+                _ => None,
+            },
             span: Span::none(),
             supervisor: Arc::clone(supervisor),
             connection: None,

@@ -1,22 +1,21 @@
-//! Encodes a reply's messages as its reader asks for them, each behind the prefix that gRPC and Connect share.
+//! Encodes a reply's messages as its reader asks for them.
+
+use std::pin::pin;
 
 use bytes::Bytes;
-use futures_util::{StreamExt, stream, stream::BoxStream};
+use futures_util::{StreamExt, TryStreamExt, stream, stream::BoxStream};
 use tonic::Status;
 
-use super::{Call, reader::PREFIX_BYTES, spans::Transfer};
+use super::{Call, framing::Framing, spans::Transfer};
 use crate::admission::{Lane, Permit};
 use crate::api::{Checkpoint, Error};
 use crate::rpc::Reply;
-use crate::wire::{Encoding, Format};
 
 /// Messages are joined until they fill this much. Tiny frames are slow,
 /// and an h2 client hangs up when too many of them lie unread.
 const CHUNK_BYTES: usize = 32 << 10;
 /// Room for most unary replies.
 const FIRST_CAPACITY: usize = 512;
-/// Smaller messages are sent plain: they would gain nothing.
-const MIN_COMPRESSED_BYTES: usize = 512;
 
 /// Whole messages, encoded.
 pub(super) struct Chunk {
@@ -31,8 +30,7 @@ pub(super) fn chunks(reply: Box<dyn Reply>, mut permit: Permit, call: &Call) -> 
     permit.pause();
     let encoder = Encoder {
         reply,
-        format: call.protocol.format(),
-        encoding: call.compression.reply,
+        framing: Framing::new(call.protocol, call.compression.reply),
     };
     let first = encoder.next_lane().map(|lane| (lane, encoder));
     let chunks = stream::try_unfold((first, permit), async |(next, mut permit)| {
@@ -59,30 +57,32 @@ pub(super) fn chunks(reply: Box<dyn Reply>, mut permit: Permit, call: &Call) -> 
     }))
 }
 
+/// For a response whose head depends on it. [`prepend`] puts it back.
+pub(super) async fn first(chunks: &mut Chunks, call: &Call) -> Result<Option<Chunk>, Status> {
+    call.run(pin!(chunks.try_next())).await
+}
+
+pub(super) fn prepend(first: Chunk, rest: Chunks) -> Chunks {
+    stream::iter([Ok(first)]).chain(rest).boxed()
+}
+
 struct Encoder {
     reply: Box<dyn Reply>,
-    format: Format,
-    encoding: Option<Encoding>,
+    framing: Framing,
 }
 
 impl Encoder {
     /// Where the next message is made, or `None` after the last.
     fn next_lane(&self) -> Option<Lane> {
-        // Messages smaller than this are encoded in a fraction of a millisecond.
-        let quick_bytes = match (self.format, self.encoding) {
-            (_, Some(_)) => MIN_COMPRESSED_BYTES,
-            (Format::Json, None) => 16 << 10,
-            (Format::Protobuf, None) => 256 << 10,
-        };
         let cost = self.reply.next_cost()?;
-        let is_quick = cost.bytes < quick_bytes;
+        let is_quick = cost.bytes < self.framing.quick_bytes();
         Some(Lane::for_steps(cost.steps).max(if is_quick { Lane::Inline } else { Lane::Medium }))
     }
 
     fn chunk(&mut self, lane: Lane, checkpoint: Checkpoint) -> Result<Chunk, Error> {
         let (mut bytes, moves_left) = (Vec::with_capacity(FIRST_CAPACITY), self.reply.moves_left());
         while bytes.len() < CHUNK_BYTES && self.next_lane().is_some_and(|next| next <= lane) {
-            self.message(checkpoint, &mut bytes)?;
+            (self.framing).write_next(&mut *self.reply, checkpoint, &mut bytes)?;
         }
         // Only its length will be charged.
         bytes.shrink_to_fit();
@@ -90,26 +90,5 @@ impl Encoder {
             bytes: bytes.into(),
             moves: moves_left - self.reply.moves_left(),
         })
-    }
-
-    fn message(&mut self, checkpoint: Checkpoint, out: &mut Vec<u8>) -> Result<(), Error> {
-        out.extend([0; PREFIX_BYTES]);
-        let start = out.len();
-        self.reply.write_next(self.format, checkpoint, out)?;
-        if self.format == Format::Json {
-            // For those who read it at a terminal.
-            out.push(b'\n');
-        }
-        if let Some(encoding) = self.encoding
-            && out.len() - start >= MIN_COMPRESSED_BYTES
-        {
-            let compressed = encoding.compress(&out[start..]);
-            out.truncate(start);
-            out.extend(compressed.map_err(Error::internal)?);
-            out[start - PREFIX_BYTES] = 1;
-        }
-        let len = (out.len() - start) as u32;
-        out[start - size_of::<u32>()..start].copy_from_slice(&len.to_be_bytes());
-        Ok(())
     }
 }

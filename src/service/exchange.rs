@@ -6,7 +6,8 @@ use http::Response;
 use tonic::body::Body;
 
 use super::reader::{MAX_UNREAD, Reader};
-use super::{Analyzer, Call, Protocol, connect, encoder, spans, spans::Transfer, stall_guard};
+use super::spans::{self, Transfer};
+use super::{Analyzer, Call, Protocol, connect, encoder, plain, stall_guard};
 use crate::admission::{Account, Lane, Permit};
 use crate::api::Error;
 use crate::rpc::{Cost, Method, Plan, Work, solve::Solve};
@@ -24,7 +25,7 @@ pub(crate) async fn exchange(
         let mut reader = Reader::new(body, &call, &account, method, analyzer.limits);
 
         // The request is read and counted. Nothing is decoded yet.
-        let (plan, mut permit) = match method.plan {
+        let (mut plan, mut permit) = match method.plan {
             Some(plan) => {
                 let envelope = reader.envelope().await?;
                 let unread = envelope.len.min(MAX_UNREAD);
@@ -41,6 +42,9 @@ pub(crate) async fn exchange(
             // Boxed, or every small call would carry its state.
             None => Box::pin(fuse_parts(reader, permit, &call)).await?,
         };
+        if let Some(ply) = call.last_event_id {
+            plan = plain::resume(plan, ply);
+        }
 
         // The RPC decodes and solves it, once its cost is granted.
         admit(plan.cost, &mut permit, &call).await?;
@@ -56,6 +60,7 @@ pub(crate) async fn exchange(
     };
     match call.protocol {
         Protocol::ConnectUnary(_) => Box::pin(connect::unary_response(call, chunks, account)).await,
+        Protocol::Plain(..) => Box::pin(plain::response(call, chunks, account)).await,
         _ => stall_guard::response(call, chunks, account),
     }
 }
@@ -76,7 +81,7 @@ async fn fuse_parts(
     let mut upload = Transfer::upload(&call.span);
     while let Some(envelope) = next {
         permit.grow(envelope.len, 0, 0).await?;
-        let message = reader.message(envelope).await?;
+        let message = reader.message(envelope, &mut permit).await?;
         upload.bytes += message.len();
         let mut plan;
         (plan, permit) = envelope

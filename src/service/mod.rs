@@ -14,18 +14,22 @@
 //! # }
 //! ```
 //!
-//! It speaks gRPC and Connect. The memory budget, the queues, deadlines, error reasons and stall
+//! It speaks gRPC, Connect and plain HTTP. The memory budget, the queues, deadlines, error reasons and stall
 //! protection are part of the service. TLS, tokens, health, reflection and metrics are your server's.
 
 mod analyzer;
 mod builder;
 mod call;
 mod connect;
+mod detection;
 mod encoder;
 mod envelope;
 mod exchange;
+mod framing;
 mod grpc;
+mod headers;
 pub(crate) mod http2;
+mod plain;
 mod protocol;
 mod reader;
 mod spans;
@@ -38,9 +42,12 @@ pub(crate) use {
         DEFAULT_MAX_NUMBERS, DEFAULT_MEMORY_BUDGET, MAX_DURATION, MAX_NUMBERS, MEMORY_BUDGET,
     },
     call::{Call, Connection, Event, Supervisor},
+    detection::{detect, method_at, needs_grpc, needs_http2, no_such_method},
     exchange::exchange,
     grpc::supervise,
-    protocol::{Protocol, Refusal, method_at, needs_grpc, needs_http2, no_such_method},
+    headers::{ContentType, negotiate},
+    plain::PlainStream,
+    protocol::{Protocol, Refusal},
     reader::discard,
     stall_guard::charge,
 };

@@ -5,7 +5,7 @@ use std::{pin::pin, sync::Arc, time::Duration};
 use bytes::{Buf, Bytes};
 use http_body::Body as _;
 use http_body_util::BodyExt;
-use tonic::body::Body;
+use tonic::{Status, body::Body};
 
 use super::{Call, Protocol, envelope::Envelope, http2};
 use crate::admission::{self, Account, Direction, Permit, StallTimer};
@@ -39,6 +39,8 @@ pub(super) struct Reader {
     protocol: Protocol,
     /// The whole body's length, if its headers tell it.
     declared: Option<u64>,
+    /// A bare message is there even if the body is empty.
+    awaits_bare: bool,
     unread: Bytes,
     /// The latest message, if it was large. Faulting in new pages for the next takes longer than fusing it.
     latest: Option<Bytes>,
@@ -60,12 +62,13 @@ impl Reader {
             declared: body.size_hint().exact(),
             body,
             protocol: call.protocol,
+            awaits_bare: call.protocol.has_bare_request(),
             unread: Bytes::new(),
             latest: None,
             any: Envelope {
                 len: 0,
                 encoding: call.compression.request,
-                format: call.protocol.format(),
+                format: call.protocol.request_format(),
                 method,
                 limits,
             },
@@ -74,7 +77,7 @@ impl Reader {
     }
 
     pub(super) async fn envelope(&mut self) -> Result<Envelope, Error> {
-        let (len, is_compressed) = if let Protocol::ConnectUnary(_) = self.protocol {
+        let (len, is_compressed) = if std::mem::take(&mut self.awaits_bare) {
             let len = usize::try_from(self.declared.unwrap_or(0)).unwrap_or(usize::MAX);
             // An empty body is the empty message, whatever the headers say.
             (len, len > 0 || self.has_more().await?)
@@ -94,13 +97,22 @@ impl Reader {
 
     /// `None` once the caller has ended its request.
     pub(super) async fn next_envelope(&mut self) -> Result<Option<Envelope>, Error> {
-        match self.has_more().await? {
+        match self.awaits_bare || self.has_more().await? {
             true => self.envelope().await.map(Some),
             false => Ok(None),
         }
     }
 
-    pub(super) async fn message(&mut self, Envelope { len, .. }: Envelope) -> Result<Bytes, Error> {
+    /// `permit` covers the envelope's length.
+    pub(super) async fn message(
+        &mut self,
+        envelope: Envelope,
+        permit: &mut Permit,
+    ) -> Result<Bytes, Error> {
+        if self.protocol.has_bare_request() && self.declared.is_none() {
+            return Box::pin(self.read_to_end(envelope, permit)).await;
+        }
+        let len = envelope.len;
         self.timer.begin_message();
         let buffer = (self.latest.take()).map_or_else(|| heap::buffer(len), Vec::from);
         let message = self.take(len, buffer, "message").await?;
@@ -108,18 +120,13 @@ impl Reader {
         Ok(message)
     }
 
-    /// The message of a request that has only one. `permit` covers the envelope's length.
+    /// The message of a request that has only one.
     pub(super) async fn only_message(
         &mut self,
         envelope: Envelope,
         permit: &mut Permit,
     ) -> Result<Bytes, Error> {
-        let message = match (self.protocol, self.declared) {
-            (Protocol::ConnectUnary(_), None) => {
-                Box::pin(self.read_to_end(envelope, permit)).await?
-            }
-            _ => self.message(envelope).await?,
-        };
+        let message = self.message(envelope, permit).await?;
         match self.has_more().await? {
             true => Err(Error::malformed("more bytes follow its one message")),
             false => Ok(message),
@@ -137,7 +144,7 @@ impl Reader {
                 )))
             }
             b'{' if self.any.format == Format::Json => {
-                let cause = "in a stream it must follow a 0 and its length in 4 bytes, as `buf curl` sends it";
+                let cause = "it must follow a 0 and its length in 4 bytes, unless it is sent as application/json";
                 Err(Error::InvalidJson(cause.to_owned()))
             }
             _ => Err(Error::Malformed(format!("its compression flag is {flag}"))),
@@ -150,7 +157,7 @@ impl Reader {
         envelope: Envelope,
         permit: &mut Permit,
     ) -> Result<Bytes, Error> {
-        let (mut message, max_len) = (Vec::new(), envelope.max_len());
+        let (mut message, max_len, beside) = (Vec::new(), envelope.max_len(), permit.in_use());
         // Each expects the most, or several would grow until none could finish.
         let longest = Envelope {
             len: max_len,
@@ -171,7 +178,7 @@ impl Reader {
             message.extend_from_slice(&piece);
         }
         message.shrink_to_fit();
-        permit.keep_for_reuse(message.len());
+        permit.keep_for_reuse(beside + message.len());
         Ok(message.into())
     }
 
@@ -187,7 +194,7 @@ impl Reader {
                     return Ok(false);
                 };
                 self.unread = frame
-                    .map_err(|_| Error::Cancelled)?
+                    .map_err(|status| cause(&status))?
                     .into_data()
                     .unwrap_or_default();
             }
@@ -221,6 +228,12 @@ impl Drop for Reader {
     fn drop(&mut self) {
         discard(std::mem::take(&mut self.body));
     }
+}
+
+/// A layer that decodes the body gives its own error as the source. Any other failure is the connection's.
+fn cause(status: &Status) -> Error {
+    let source = std::error::Error::source(status).and_then(|it| it.downcast_ref());
+    source.cloned().unwrap_or(Error::Cancelled)
 }
 
 async fn give_way() {

@@ -15,7 +15,7 @@ use tokio::sync::{mpsc, oneshot};
 use tokio_stream::{StreamExt, wrappers::ReceiverStream};
 use tonic::{Status, body::Body};
 
-use super::{Call, Connection, Event, encoder::Chunks};
+use super::{Call, Connection, Event, encoder::Chunks, protocol::End};
 use crate::admission::{Account, Direction, StallTimer};
 use crate::api::Error;
 
@@ -24,6 +24,8 @@ const PIECE_BYTES: usize = 64 << 10;
 pub(super) const UNCHARGED_BYTES: usize = 4 << 10;
 /// How long a cut call may take to finish the message that it is sending.
 const LINGER: Duration = Duration::from_secs(1);
+/// Proxies and browsers drop what arrives together with a break.
+const PAUSE_BEFORE_BREAK: Duration = Duration::from_millis(100);
 
 /// A piece's charge ends with the piece. A layer that queues copies instead
 /// finds the account among the extensions, as a `Weak`, and [charges](charge) them.
@@ -66,7 +68,17 @@ pub(super) fn body(mut call: Call, chunks: Chunks, account: Option<Arc<Account>>
         // A status cannot be told in the middle of a message. Without one, the stream is reset.
         // The rare steps are boxed, or every small call would carry their state.
         let is_whole = !sender.begun || Box::pin(sender.finish_message()).await;
-        match protocol.last_frame(&status).filter(|_| is_whole) {
+        let last = match protocol.end(&status) {
+            _ if !is_whole => None,
+            End::Trailers(trailers) => Some(Frame::trailers(trailers)),
+            End::Data(bytes) => Some(Frame::data(bytes)),
+            End::Break => None,
+            End::BreakAfter(bytes) => {
+                Box::pin(deliver(bytes, &pieces)).await;
+                None
+            }
+        };
+        match last {
             Some(frame) => _ = end.send(frame),
             None => drop(end),
         }
@@ -90,6 +102,27 @@ pub(crate) fn charge(account: Option<&Arc<Account>>, piece: Bytes) -> Bytes {
         Some(account) if piece.len() > UNCHARGED_BYTES => account.queue(piece),
         _ => piece,
     }
+}
+
+/// Waits until `bytes` have left, since a break discards what hyper still holds.
+async fn deliver(bytes: Bytes, pieces: &mpsc::Sender<Bytes>) {
+    struct Watched {
+        bytes: Bytes,
+        _until_dropped: oneshot::Sender<()>,
+    }
+    impl AsRef<[u8]> for Watched {
+        fn as_ref(&self) -> &[u8] {
+            &self.bytes
+        }
+    }
+    let (_until_dropped, dropped) = oneshot::channel();
+    _ = (pieces.send(Bytes::from_owner(Watched {
+        bytes,
+        _until_dropped,
+    })))
+    .await;
+    _ = dropped.await;
+    tokio::time::sleep(PAUSE_BEFORE_BREAK).await;
 }
 
 /// What hyper has been given cannot be taken back, except by closing the connection.

@@ -26,9 +26,17 @@ impl Encoding {
     }
 
     pub(crate) fn named(name: &[u8]) -> Option<Self> {
-        [Self::Gzip, Self::Zstd]
-            .into_iter()
-            .find(|known| known.name().as_bytes() == name)
+        let known = [
+            ("gzip", Self::Gzip),
+            ("x-gzip", Self::Gzip),
+            ("zstd", Self::Zstd),
+        ];
+        let mut known = known.into_iter();
+        Some(
+            known
+                .find(|it| name.eq_ignore_ascii_case(it.0.as_bytes()))?
+                .1,
+        )
     }
 
     /// Inflates step by step, and asks `reserve` for the bytes of each.

@@ -6,6 +6,7 @@ mod compression;
 pub(crate) mod conformance;
 mod fields;
 mod game;
+mod ipc;
 #[cfg(feature = "service")]
 pub(crate) mod json;
 mod listed_game;
@@ -20,9 +21,10 @@ use serde::Serialize;
 #[cfg(feature = "service")]
 pub(crate) use self::compression::Encoding;
 pub use self::game::{write_game, write_listed_game};
+pub(crate) use self::ipc::{PartedStream, complete_stream};
 pub(crate) use self::listed_game::ListedGame;
 pub(crate) use self::moves::{
-    Columns, MAX_BATCH_BYTES, MAX_MOVE_BYTES, Moves, Table, results_stream, write_json_move,
+    Columns, MAX_BATCH_BYTES, MAX_MOVE_BYTES, Moves, Table, results_batch, write_json_move,
 };
 pub(crate) use self::scan::{MAX_GAMES, Part, Repeated, Scan, Scanned, Size};
 use crate::api::Error;

@@ -17,8 +17,10 @@ mod eviction;
 mod export;
 mod framing;
 mod http1;
+mod media_types;
 mod mounted;
 mod observability;
+mod plain;
 mod play;
 mod queueing;
 #[cfg(unix)]

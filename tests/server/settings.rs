@@ -44,6 +44,15 @@ async fn a_bad_setting_is_named_before_the_port_in_use_is() {
             1,
             "shuts out",
         ),
+        (vec!["--cors-credentials".into()], 1, "needs sites"),
+        (
+            vec![
+                "--cors-credentials".into(),
+                "--cors-origin=http://a.example,*".into(),
+            ],
+            1,
+            "never takes *",
+        ),
         (vec![cert.clone()], 2, "--tls-key"),
         (
             vec![cert.clone(), ours.flag("tls-key", "blank")],

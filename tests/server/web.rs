@@ -9,7 +9,7 @@ use tokio_rustls::rustls::pki_types::{CertificateDer, pem::PemObject};
 use tokio_rustls::{TlsConnector, rustls};
 use tonic::body::Body;
 
-use crate::support::certs::Secrets;
+use crate::support::certs::{Secrets, TOKENS};
 use crate::support::http::{Http, JSON, VERSIONS, envelopes, path_of, sized};
 use crate::support::raw::{self, Raw, framed};
 use crate::support::{Server, random};
@@ -151,6 +151,36 @@ async fn only_the_origins_that_are_named_are_allowed() {
     }
 }
 
+#[tokio::test]
+async fn credentials_are_allowed_only_with_the_flag_and_for_named_origins() {
+    let (named, site) = ("--cors-origin=https://site.example", "https://site.example");
+    for (flags, allowed) in [(&[named][..], ""), (&[named, "--cors-credentials"], "true")] {
+        let server = Server::start(flags).await;
+        let mut client = Http::connect(&server.address, Version::HTTP_11).await;
+        for (origin, expected) in [(site, site), ("https://other.example", "")] {
+            let reply = (client.call("Trace", &[JSON, ("origin", origin)], sized("{}"))).await;
+            assert_eq!(reply.header("access-control-allow-origin"), expected);
+            assert_eq!(reply.header("access-control-allow-credentials"), allowed);
+            let exposed = reply.header("access-control-expose-headers");
+            assert_eq!(exposed.contains("grpc-status,"), allowed == "true");
+        }
+    }
+}
+
+#[tokio::test]
+async fn the_description_needs_a_token_where_calls_do() {
+    let secrets = Secrets::new();
+    let server = Server::start(&[&secrets.flag("token-file", "tokens")]).await;
+    let mut client = Http::connect(&server.address, Version::HTTP_11).await;
+    let refusal = client.get("/openapi.json").await;
+    assert_eq!(refusal.outcome(), "401 unauthenticated INVALID_TOKEN");
+    let bearer = format!("Bearer {}", TOKENS[0]);
+    let token = [("authorization", &*bearer)];
+    let page = (client.send(("GET", "/openapi.json"), &token, Body::empty())).await;
+    assert_eq!(page.header("cache-control"), "private");
+    assert_eq!(page.json()["security"].to_string(), r#"[{"token":[]}]"#);
+}
+
 async fn handshake(
     server: &Server,
     secrets: &Secrets,
@@ -204,9 +234,15 @@ async fn grpc_only_turns_the_rest_off() {
     let server = Server::start(&["--grpc-only"]).await;
     server.client().await.predict(predict(&[1])).await.unwrap();
     let mut client = Http::connect(&server.address, Version::HTTP_2).await;
-    for path in ["/", "/healthz"] {
+    for path in [
+        "/",
+        "/healthz",
+        "/openapi.json",
+        &format!("{}?encoding=json&message=%7B%7D", raw::TRACE),
+    ] {
         assert_eq!(client.get(path).await.status, 405);
     }
+    assert_eq!(client.call("Trace", &[JSON], sized("{}")).await.status, 415);
     for content_type in [JSON, GRPC_WEB] {
         assert_eq!(
             client

@@ -2,12 +2,16 @@
 
 mod queue;
 
+use arrow_array::RecordBatch;
+
 use self::queue::{Queue, check, move_count};
 use super::method::{Rpc, Work};
 use super::{cost::Cost, predict, reply::Reply, review, trace};
 use crate::api::{Checkpoint, Error, proto};
 use crate::solver::{Batch, Prediction};
-use crate::wire::{Columns, Format, Repeated, Scan, Scanned, Size, results_stream};
+use crate::wire::{
+    Columns, Format, PartedStream, Repeated, Scan, Scanned, Size, complete_stream, results_batch,
+};
 
 /// A response as columns, as an Arrow message and stream, encoded and compressed.
 const COPIES_OF_A_RESPONSE: usize = 5;
@@ -91,6 +95,7 @@ pub(crate) fn answer(
         left,
         memory: request.len() + Export::cost(&request)?.bytes,
         has_begun: false,
+        table: PartedStream::default(),
     })
 }
 
@@ -119,6 +124,8 @@ pub(crate) struct Rows {
     left: usize,
     memory: usize,
     has_begun: bool,
+    /// For a caller that takes the rows as one stream.
+    table: PartedStream,
 }
 
 enum Source {
@@ -132,19 +139,24 @@ impl Rows {
         &mut self,
         checkpoint: Checkpoint,
     ) -> Result<proto::ExportResponse, Error> {
-        let rows = self.left.min(self.columns.max_rows());
-        let stream = match &mut self.source {
-            Source::Results(results) => {
-                let first = results.len() - self.left;
-                results_stream(first as i32, &results[first..][..rows])
-            }
-            Source::Games(queue) => queue.take(rows, checkpoint)?.into_stream(),
-        };
-        (self.left, self.has_begun) = (self.left - rows, true);
+        let stream = complete_stream(&self.next_batch(checkpoint)?, self.columns);
         Ok(proto::ExportResponse {
             arrow_stream: stream.map_err(Error::internal)?.into(),
             remaining_row_count: self.left as i64,
         })
+    }
+
+    fn next_batch(&mut self, checkpoint: Checkpoint) -> Result<RecordBatch, Error> {
+        let rows = self.left.min(self.columns.max_rows());
+        let batch = match &mut self.source {
+            Source::Results(results) => {
+                let first = results.len() - self.left;
+                results_batch(first as i32, &results[first..][..rows])
+            }
+            Source::Games(queue) => queue.take(rows, checkpoint)?.into_batch(),
+        };
+        (self.left, self.has_begun) = (self.left - rows, true);
+        batch.map_err(Error::internal)
     }
 }
 
@@ -169,6 +181,15 @@ impl Reply for Rows {
         out: &mut Vec<u8>,
     ) -> Result<(), Error> {
         format.write(&self.next_response(checkpoint)?, out)
+    }
+
+    fn write_next_rows(&mut self, checkpoint: Checkpoint, out: &mut Vec<u8>) -> Result<(), Error> {
+        let batch = self.next_batch(checkpoint)?;
+        self.table.write(&batch, out).map_err(Error::internal)?;
+        if self.left == 0 {
+            PartedStream::finish(out);
+        }
+        Ok(())
     }
 
     fn memory(&self) -> usize {

@@ -23,6 +23,6 @@ pub(super) const UNKNOWN: Labels = ["unknown"; 3];
 pub(super) fn known() -> impl Iterator<Item = Labels> {
     let ours = METHODS
         .iter()
-        .map(|method| [method.shape, ANALYZER, method.name]);
+        .map(|method| [method.shape(), ANALYZER, method.name]);
     ours.chain(STANDARD)
 }

@@ -10,7 +10,7 @@ use tracing::Span;
 use super::metrics::{MethodMetrics, Metrics};
 use super::span;
 use crate::admission::Peer;
-use crate::service::{Event, Protocol};
+use crate::service::{ContentType, Event};
 
 static REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 const MAX_REQUEST_ID_BYTES: usize = 128;
@@ -30,12 +30,12 @@ impl Record {
     pub(in crate::server) fn start(
         metrics: &Arc<Metrics>,
         request: &Request<Body>,
-        protocol: Option<Protocol>,
+        content_type: Option<ContentType>,
         peer: Peer,
     ) -> Self {
         let method = Arc::clone(metrics.method(request.uri().path()));
         method.started.inc();
-        let (span, trace_id) = span::start(request, protocol, method.labels, peer);
+        let (span, trace_id) = span::start(request, content_type, method.labels, peer);
         let request_id = request.headers().get(&REQUEST_ID).map(|id| {
             let bounded = &id.as_bytes()[..id.len().min(MAX_REQUEST_ID_BYTES)];
             bounded.escape_ascii().to_string()

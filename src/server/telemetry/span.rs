@@ -11,7 +11,7 @@ use tracing::{Span, field::Empty};
 use tracing_opentelemetry::OpenTelemetrySpanExt;
 
 use super::labels::{self, Labels};
-use crate::{admission::Peer, server::health, service::Protocol};
+use crate::{admission::Peer, server::health, service::ContentType};
 
 static TRACEPARENT: HeaderName = HeaderName::from_static("traceparent");
 /// As much `tracestate` as W3C asks to be passed on. Each span has a copy of it.
@@ -20,7 +20,7 @@ const MAX_HEADER_BYTES: usize = 512;
 /// Where spans are not exported, the span is disabled and only the caller can give a trace's id.
 pub(super) fn start(
     request: &Request<Body>,
-    protocol: Option<Protocol>,
+    content_type: Option<ContentType>,
     labels: Labels,
     peer: Peer,
 ) -> (Span, Option<TraceId>) {
@@ -40,14 +40,14 @@ pub(super) fn start(
         // Fails only for a span that has begun.
         _ = span.set_parent(parent);
     }
-    describe(&span, protocol, labels, peer);
+    describe(&span, content_type, labels, peer);
     let id = trace_id(&span.context());
     (span, id)
 }
 
-fn describe(span: &Span, protocol: Option<Protocol>, labels: Labels, peer: Peer) {
-    let system = match protocol {
-        Some(Protocol::Grpc) => "grpc",
+fn describe(span: &Span, content_type: Option<ContentType>, labels: Labels, peer: Peer) {
+    let system = match content_type {
+        Some(ContentType::Grpc) => "grpc",
         _ => "connectrpc",
     };
     let [_, service, name] = labels;

@@ -1,19 +1,16 @@
-//! What browsers and plain HTTP clients need: gRPC-Web, CORS and the pages.
-//! Connect needs nothing here, since the service speaks it.
+//! What browsers and plain HTTP clients need: gRPC-Web, CORS, the pages and OpenAPI.
+//! Connect and plain streams need nothing here, since the service speaks them.
 
+mod cors;
 mod grpc_web;
+pub(super) mod openapi;
 mod pages;
 
-use std::{net::SocketAddr, time::Duration};
+use std::net::SocketAddr;
 
-use http::{HeaderValue, Method};
-use tower_http::cors::{AllowHeaders, AllowOrigin, Any, CorsLayer};
-
-pub(super) use self::grpc_web::{is_grpc_web, translate_grpc_web};
-pub(super) use self::pages::{bare, metrics_page, page};
-
-/// Chromium keeps a preflight's answer no longer.
-const PREFLIGHT_AGE: Duration = Duration::from_hours(2);
+pub(crate) use self::cors::Cors;
+pub(super) use self::grpc_web::translate_grpc_web;
+pub(super) use self::pages::{bare, json_page, metrics_page, page};
 
 pub(super) fn announce(address: SocketAddr, scheme: &str) {
     let host = match address.ip().is_unspecified() {
@@ -21,19 +18,4 @@ pub(super) fn announce(address: SocketAddr, scheme: &str) {
         false => address.to_string(),
     };
     tracing::info!("the analysis board is at {scheme}://{host}/");
-}
-
-pub(super) fn cors(origins: &[HeaderValue]) -> Option<CorsLayer> {
-    let allowed = match origins.iter().any(|origin| origin == "*") {
-        true => AllowOrigin::any(),
-        false => AllowOrigin::list(origins.to_vec()),
-    };
-    let cors = CorsLayer::new()
-        .allow_origin(allowed)
-        .allow_methods([Method::GET, Method::POST])
-        // A wildcard would not cover `authorization`.
-        .allow_headers(AllowHeaders::mirror_request())
-        .expose_headers(Any)
-        .max_age(PREFLIGHT_AGE);
-    (!origins.is_empty()).then_some(cors)
 }

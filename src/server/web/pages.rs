@@ -1,4 +1,4 @@
-//! What a GET can have: the analysis board's files, `/healthz` and `/metrics`. They need no token.
+//! What a GET can have: the analysis board's files, `/healthz`, `/metrics` and `/openapi.json`.
 
 use bytes::Bytes;
 use http::header::{
@@ -19,7 +19,7 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; i
     connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; \
     require-trusted-types-for 'script'";
 
-/// `None` if the path is no page's.
+/// Those that need no token. `None` if the path is not of one.
 pub(in crate::server) fn page(request: &Request<Body>, health: &Health) -> Option<Response<Body>> {
     Some(match request.uri().path() {
         "/" => get(request, || file("index.html", "text/html; charset=utf-8")),
@@ -52,6 +52,15 @@ pub(in crate::server) fn metrics_page(
         }),
         _ => bare(StatusCode::NOT_FOUND),
     }
+}
+
+/// It may have needed a token, so it is not for shared caches.
+pub(in crate::server) fn json_page(request: &Request<Body>, json: &Bytes) -> Response<Body> {
+    let mut response = get(request, || {
+        content(StatusCode::OK, "application/json", json.clone())
+    });
+    (response.headers_mut()).insert(CACHE_CONTROL, HeaderValue::from_static("private"));
+    response
 }
 
 pub(in crate::server) fn bare(status: StatusCode) -> Response<Body> {

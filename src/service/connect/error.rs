@@ -1,7 +1,7 @@
 //! A status as Connect tells it: a JSON error, and an HTTP status.
 
 use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
-use http::header::{CONTENT_TYPE, RETRY_AFTER};
+use http::header::{CACHE_CONTROL, CONTENT_TYPE, RETRY_AFTER, WWW_AUTHENTICATE};
 use http::{HeaderValue, Response, StatusCode};
 use prost::Message;
 use prost_types::Any;
@@ -11,13 +11,17 @@ use tonic_types::{StatusExt, pb};
 
 const ERROR_INFO: &str = "google.rpc.ErrorInfo";
 
-/// That of a unary call.
+/// That of a unary call, or of a plain stream that has not begun.
 pub(in crate::service) fn response(status: &Status) -> Response<Body> {
     let mut response = Response::new(Body::new(format!("{}\n", json(status))));
     let (_, number) = name_and_http_status(status.code());
     *response.status_mut() = StatusCode::from_u16(number).expect("each has three digits");
     let headers = response.headers_mut();
     headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+    headers.insert(CACHE_CONTROL, HeaderValue::from_static("no-store"));
+    if status.code() == Code::Unauthenticated {
+        headers.insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+    }
     if let Some(delay) = (status.get_details_retry_info()).and_then(|info| info.retry_delay) {
         headers.insert(RETRY_AFTER, delay.as_secs().into());
     }

@@ -1,21 +1,23 @@
 //! What is particular to the Connect protocol: its headers, and how its calls end.
 
 mod error;
+mod query;
 
-use std::{pin::pin, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use bytes::Bytes;
-use futures_util::{StreamExt, stream};
-use http::{HeaderMap, HeaderName, Response, header::CONTENT_LENGTH};
+use http::header::{AUTHORIZATION, CACHE_CONTROL, CONTENT_LENGTH, VARY};
+use http::{HeaderMap, HeaderName, HeaderValue, Method, Request, Response};
 use http_body_util::Full;
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::time::Instant;
 use tonic::{Code, Status, body::Body};
 
-pub(super) use self::error::response as error_response;
+pub(super) use self::{error::response as error_response, query::Query};
+use super::encoder::{self, Chunks};
 use super::stall_guard::{self, UNCHARGED_BYTES};
-use super::{Call, call::Deadline, encoder::Chunks, reader::PREFIX_BYTES};
-use crate::{admission::Account, api::Error, wire::Encoding};
+use super::{Call, call::Deadline, reader::PREFIX_BYTES};
+use crate::{admission::Account, api::Error};
 
 pub(super) const STREAM_ENCODING_HEADERS: [HeaderName; 2] = [
     HeaderName::from_static("connect-content-encoding"),
@@ -26,16 +28,19 @@ static TIMEOUT: HeaderName = HeaderName::from_static("connect-timeout-ms");
 const END_OF_STREAM: u8 = 2;
 const MAX_TIMEOUT_DIGITS: usize = 10;
 
-/// The list is in the caller's order of preference. Without one, it accepts what it sent.
-pub(super) fn reply_encoding<'a>(
-    request: Option<Encoding>,
-    accepted: impl Iterator<Item = &'a [u8]>,
-) -> Option<Encoding> {
-    let mut accepted = accepted.peekable();
-    match accepted.peek() {
-        Some(_) => (accepted.take_while(|name| name != b"identity")).find_map(Encoding::named),
-        None => request,
-    }
+/// Which caches may keep the reply to a GET.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Caches {
+    Any,
+    /// It was asked for with a token.
+    Private,
+}
+
+pub(super) fn caches(request: &Request<Body>) -> Option<Caches> {
+    (request.method() == Method::GET).then(|| match request.headers().get(AUTHORIZATION) {
+        Some(_) => Caches::Private,
+        None => Caches::Any,
+    })
 }
 
 /// Also refuses any other version of the protocol.
@@ -60,35 +65,42 @@ pub(super) async fn unary_response(
     mut chunks: Chunks,
     account: Arc<Account>,
 ) -> Response<Body> {
-    let first = async { chunks.next().await.expect("a reply has a message") };
-    let mut message = match call.run(pin!(first)).await {
-        Ok(message) => message,
+    let mut message = match encoder::first(&mut chunks, &call).await {
+        Ok(message) => message.expect("a reply has a message"),
         Err(status) => return call.refuse(status),
     };
     let is_compressed = message.bytes.split_to(PREFIX_BYTES)[0] == 1;
     let encoding = call.compression.reply.filter(|_| is_compressed);
-    let (protocol, len) = (call.protocol, message.bytes.len());
+    let (protocol, caches, len) = (call.protocol, call.caches, message.bytes.len());
     let body = if len <= UNCHARGED_BYTES {
         call.end(&Status::ok(""));
         Body::new(Full::new(message.bytes))
     } else {
         // The rest has no message, but holds this one's memory until it is sent.
-        stall_guard::body(
-            call,
-            stream::iter([Ok(message)]).chain(chunks).boxed(),
-            Some(account),
-        )
+        stall_guard::body(call, encoder::prepend(message, chunks), Some(account))
     };
     let mut response = protocol.response(body, encoding);
-    response.headers_mut().insert(CONTENT_LENGTH, len.into());
+    let headers = response.headers_mut();
+    headers.insert(CONTENT_LENGTH, len.into());
+    if caches.is_some() {
+        headers.insert(VARY, HeaderValue::from_static("accept-encoding"));
+    }
+    if caches == Some(Caches::Private) {
+        headers.insert(CACHE_CONTROL, HeaderValue::from_static("private"));
+    }
     response
+}
+
+/// What a stream that has begun says of its failure.
+pub(super) fn failure(status: &Status) -> Value {
+    json!({ "error": error::json(status) })
 }
 
 /// The last envelope of a stream, which is JSON whatever the messages are.
 pub(super) fn end_of_stream(status: &Status) -> Bytes {
     let text = match status.code() {
         Code::Ok => json!({}).to_string(),
-        _ => json!({ "error": error::json(status) }).to_string(),
+        _ => failure(status).to_string(),
     };
     let len = (text.len() as u32).to_be_bytes();
     [&[END_OF_STREAM], &len[..], text.as_bytes()]

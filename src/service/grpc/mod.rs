@@ -3,9 +3,7 @@
 mod supervised;
 mod timeout;
 
-use bytes::Bytes;
 use http::{HeaderMap, HeaderName};
-use http_body::Frame;
 use tonic::Status;
 
 pub(crate) use self::supervised::supervise;
@@ -20,17 +18,16 @@ pub(super) const ENCODING_HEADERS: [HeaderName; 2] = [
 /// A compressed request is answered alike if the caller accepts that, or else in another encoding
 /// that it accepts. Plain requests get plain replies: most clients accept gzip without being asked
 /// to, and would lose speed by it.
-pub(super) fn reply_encoding<'a>(
-    request: Option<Encoding>,
-    accepted: impl Iterator<Item = &'a [u8]>,
+pub(super) fn reply_encoding(
+    request: Encoding,
+    accepted: Vec<Option<Encoding>>,
 ) -> Option<Encoding> {
-    let request = request?;
-    (accepted.filter_map(Encoding::named)).max_by_key(|&encoding| encoding == request)
+    (accepted.into_iter().flatten()).max_by_key(|&encoding| encoding == request)
 }
 
-pub(super) fn trailers(status: &Status) -> Frame<Bytes> {
+pub(super) fn trailers(status: &Status) -> HeaderMap {
     let mut trailers = HeaderMap::new();
     // Cannot fail: tonic escapes the message and the details.
     _ = status.add_header(&mut trailers);
-    Frame::trailers(trailers)
+    trailers
 }

@@ -33,6 +33,14 @@ pub(crate) fn to_protobuf(
     checkpoint: Checkpoint,
 ) -> Result<Vec<u8>, Error> {
     let schema = Schema::of_request(method);
+    let text = match text {
+        [0xef, 0xbb, 0xbf, rest @ ..] => rest,
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => {
+            let cause = "it starts with the byte order mark of UTF-16, but must be UTF-8";
+            return Err(Error::InvalidJson(cause.to_owned()));
+        }
+        _ => text,
+    };
     transcode(schema, text, Numbers::Plain, checkpoint)
         .or_else(|_| transcode(schema, text, Numbers::Any, checkpoint))
 }

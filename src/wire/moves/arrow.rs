@@ -1,4 +1,4 @@
-//! Encodes moves, or results, as an Arrow IPC stream. Users store these tables, so a
+//! Encodes moves, or results, as Arrow batches. Users store these tables, so a
 //! column's name, place and type never change.
 
 use std::sync::Arc;
@@ -7,7 +7,6 @@ use arrow_array::{
     ArrayRef, BooleanArray, Int8Array, Int8DictionaryArray, Int32Array, Int64Array, RecordBatch,
     StringArray,
 };
-use arrow_ipc::writer::StreamWriter;
 use arrow_schema::ArrowError;
 
 use super::{Moves, Step};
@@ -56,7 +55,7 @@ impl Columns {
     }
 }
 
-/// Moves on their way into one stream. All must be filled.
+/// Moves on their way into one batch. All must be filled.
 pub(crate) struct Table {
     columns: Columns,
     filled: usize,
@@ -134,9 +133,7 @@ impl Table {
         }
     }
 
-    /// A complete stream: the schema, the dictionaries and the rows.
-    pub(crate) fn into_stream(self) -> Result<Vec<u8>, ArrowError> {
-        let capacity = self.columns.max_bytes(self.game.len());
+    pub(crate) fn into_batch(self) -> Result<RecordBatch, ArrowError> {
         let mut arrays = vec![
             ("game", int32(self.game)),
             ("ply", int32(self.ply)),
@@ -160,15 +157,15 @@ impl Table {
                 ("stakes", words(self.stakes, &STAKES)?),
             ]);
         }
-        stream(arrays, capacity)
+        batch(arrays)
     }
 }
 
-/// A complete stream of neighbouring games.
-pub(crate) fn results_stream(
+/// Of neighbouring games.
+pub(crate) fn results_batch(
     first_game: i32,
     results: &[Prediction],
-) -> Result<Vec<u8>, ArrowError> {
+) -> Result<RecordBatch, ArrowError> {
     let small = |value: fn(&Prediction) -> i8| Vec::from_iter(results.iter().map(value));
     let figures = |value: fn(&Prediction) -> i64| int64(results.iter().map(value).collect());
     let margins = Int64Array::from(Vec::from_iter(results.iter().map(Prediction::margin)));
@@ -186,15 +183,12 @@ pub(crate) fn results_stream(
         ("player_two_score", figures(|it| it.scores.two)),
         ("best_side", words(best_sides, &BEST_SIDES)?),
     ];
-    stream(arrays, Columns::Results.max_bytes(results.len()))
+    batch(arrays)
 }
 
-fn stream(arrays: Vec<(&str, ArrayRef)>, capacity: usize) -> Result<Vec<u8>, ArrowError> {
+fn batch(arrays: Vec<(&str, ArrayRef)>) -> Result<RecordBatch, ArrowError> {
     let never_null = arrays.into_iter().map(|(name, array)| (name, array, false));
-    let batch = RecordBatch::try_from_iter_with_nullable(never_null)?;
-    let mut writer = StreamWriter::try_new(Vec::with_capacity(capacity), batch.schema_ref())?;
-    writer.write(&batch)?;
-    writer.into_inner()
+    RecordBatch::try_from_iter_with_nullable(never_null)
 }
 
 fn int8(values: Vec<i8>) -> ArrayRef {

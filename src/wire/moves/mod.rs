@@ -7,7 +7,7 @@ mod protobuf;
 use prost::Message;
 use serde::Serialize;
 
-pub(crate) use self::arrow::{Columns, Table, results_stream};
+pub(crate) use self::arrow::{Columns, Table, results_batch};
 pub(crate) use self::json::write_move as write_json_move;
 pub(crate) use self::protobuf::{MAX_BATCH_BYTES, MAX_MOVE_BYTES};
 use super::Format;

@@ -174,6 +174,11 @@ async fn compression_follows_the_headers_of_each_shape() {
         (None, "gzip"),
         (Some("br, zstd, gzip"), "zstd"),
         (Some("identity, gzip"), ""),
+        (Some("identity;q=0.5, GZIP"), "gzip"),
+        (Some("gzip ; q=0.8,, zstd;Q=0.9"), "zstd"),
+        (Some("zstd;q=0, x-gzip"), "gzip"),
+        (Some("gzip;q=0.000"), ""),
+        (Some(""), ""),
     ] {
         let mut headers = vec![JSON, ("content-encoding", "gzip")];
         headers.extend(accepted.map(|list| ("accept-encoding", list)));

@@ -95,9 +95,9 @@ async fn what_is_no_call_is_told_what_would_be() {
         (
             "POST",
             "Trace",
-            JSON,
+            PROTO,
             415,
-            "must be application/connect+json, ",
+            "must be application/json, application/connect+json, ",
         ),
         ("POST", "Solve", JSON_STREAM, 505, "Solve needs HTTP/2"),
         ("POST", "predict", JSON, 404, "no such method"),
@@ -121,9 +121,18 @@ async fn what_is_no_call_is_told_what_would_be() {
             "Predict",
             ("content-type", "application/grpc-web+json"),
             415,
-            "must be",
+            "application/grpc, application/grpc-web or application/grpc-web-text",
         ),
-        ("GET", "Predict", JSON, 405, "POST"),
+        (
+            "POST",
+            "TraceVariant",
+            ("content-type", "application/grpc+json"),
+            415,
+            "or application/grpc-web-text",
+        ),
+        ("PUT", "Predict", JSON, 405, "must be GET or POST"),
+        ("GET", "Solve", JSON, 405, "must be POST"),
+        ("GET", "predict", JSON, 404, "no such method"),
     ] {
         let mut client = Http::connect(&server.address, Version::HTTP_11).await;
         let reply = client

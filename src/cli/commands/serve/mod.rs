@@ -14,7 +14,7 @@ use tracing::Level;
 
 use self::logs::LogFormat;
 use crate::native::heap;
-use crate::server::{Address, Config, Protocols, TlsFiles, resources};
+use crate::server::{Address, Config, Cors, Protocols, TlsFiles, resources};
 use crate::service::{self, Analyzer};
 
 #[derive(clap::Args)]
@@ -88,6 +88,9 @@ pub(super) struct Serve {
     /// Let the pages of this site call the server, as in `https://example.com`, or * for any; may be repeated
     #[arg(long, env = "GAME_ANALYZER_CORS_ORIGIN", value_name = "ORIGIN", value_delimiter = ',', value_parser = origin)]
     cors_origin: Vec<HeaderValue>,
+    /// Let the sites named by --cors-origin send cookies, as a proxy's login may need
+    #[arg(long, env = "GAME_ANALYZER_CORS_CREDENTIALS", value_parser = BoolishValueParser::new())]
+    cors_credentials: bool,
     /// Serve nothing but gRPC: no HTTP/1.1, Connect, gRPC-Web, /healthz or analysis board
     #[arg(long, env = "GAME_ANALYZER_GRPC_ONLY", value_parser = BoolishValueParser::new())]
     grpc_only: bool,
@@ -129,9 +132,18 @@ impl Serve {
             key,
             client_authority: self.tls_client_ca,
         });
-        let protocols = match (self.grpc_only, self.cors_origin) {
-            (false, cors_origins) => Protocols::All { cors_origins },
-            (true, origins) if origins.is_empty() => Protocols::GrpcOnly,
+        let is_any = self.cors_origin.iter().any(|origin| origin == "*");
+        let cors = match (self.cors_origin, self.cors_credentials) {
+            (origins, true) if is_any || origins.is_empty() => {
+                bail!("--cors-credentials needs sites that --cors-origin names, and never takes *")
+            }
+            (origins, true) => Some(Cors::NamedWithCredentials(origins)),
+            _ if is_any => Some(Cors::Any),
+            (origins, false) => (!origins.is_empty()).then_some(Cors::Named(origins)),
+        };
+        let protocols = match (self.grpc_only, cors) {
+            (false, cors) => Protocols::All(cors),
+            (true, None) => Protocols::GrpcOnly,
             (true, _) => bail!("--cors-origin is for browsers, which --grpc-only shuts out"),
         };
         let budget = resources::memory_budget(self.memory_budget);
