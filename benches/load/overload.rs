@@ -4,9 +4,12 @@ use std::collections::BTreeMap;
 
 use bytes::Bytes;
 use http::Version;
+use http_body_util::BodyExt;
+use hyper::body::Incoming;
+use serde_json::Value;
 use tokio::task::JoinSet;
 
-use crate::support::http::{Http, JSON, JSON_STREAM, Reply, chunked, sized};
+use crate::support::http::{EVENTS, Http, JSON, JSON_STREAM, LINES, Reply, TABLE, chunked, sized};
 use crate::support::raw::{self, Raw, field, frame, gzip};
 use crate::support::{Server, reason};
 
@@ -21,6 +24,8 @@ enum Form {
     ChunkedJson,
     ZippedJson,
     JsonStream,
+    /// A plain stream of this type.
+    Plain(&'static str),
 }
 
 /// "OK", or why not.
@@ -36,11 +41,35 @@ async fn call(address: String, path: &str, form: Form, body: Bytes) -> String {
         Form::ChunkedJson => (vec![JSON], chunked(body)),
         Form::ZippedJson => (vec![JSON, ("content-encoding", "gzip")], sized(body)),
         Form::JsonStream => (vec![JSON_STREAM], sized(body)),
+        Form::Plain(accept) => (vec![JSON, ("accept", accept)], sized(body)),
     };
     let mut client = Http::connect(&address, Version::HTTP_11).await;
     let response = client.start(("POST", path), &headers, body).await.unwrap();
+    if matches!(form, Form::Plain(_)) && response.status() == 200 {
+        return read_plain(response.into_body()).await;
+    }
     let outcome = Reply::read(response).await.unwrap().outcome();
     outcome.rsplit(' ').next().unwrap().to_owned()
+}
+
+/// Keeps none of it. Only events can end well after an error.
+async fn read_plain(mut body: Incoming) -> String {
+    let mut outcome = "OK".to_owned();
+    while let Some(frame) = body.frame().await {
+        if let Some(data) = frame
+            .unwrap()
+            .data_ref()
+            .unwrap()
+            .strip_prefix(b"event: error\ndata: ")
+        {
+            let failure: Value = serde_json::from_slice(data).unwrap();
+            outcome = failure["error"]["details"][0]["debug"]["reason"]
+                .as_str()
+                .unwrap()
+                .to_owned();
+        }
+    }
+    outcome
 }
 
 pub async fn run() {
@@ -149,6 +178,30 @@ pub async fn run() {
             raw::TRACE,
             Form::JsonStream,
             frame(false, &list("nums", "0", 100_000)),
+        ),
+        (
+            "Lines of Trace, 2 million zeros",
+            raw::TRACE,
+            Form::Plain(LINES.1),
+            list("nums", "0", 2_000_000),
+        ),
+        (
+            "Events of Trace, 2 million zeros",
+            raw::TRACE,
+            Form::Plain(EVENTS.1),
+            list("nums", "0", 2_000_000),
+        ),
+        (
+            "Lines of Solve, 10 million zeros",
+            raw::SOLVE,
+            Form::Plain(LINES.1),
+            text.clone(),
+        ),
+        (
+            "Export's table, 10 million zeros",
+            raw::EXPORT,
+            Form::Plain(TABLE.1),
+            [br#"{"games": ["#, &*text, b"]}"].concat().into(),
         ),
         (
             "JSON, 20 million empty games",

@@ -1,7 +1,11 @@
 import subprocess
+from contextlib import ExitStack
+from functools import partial
 
 import pytest
 
+from browser import Site
+from proxies import run_nginx
 from support import Process, Server, start_redis
 
 
@@ -40,6 +44,19 @@ def credentials(tmp_path_factory):
     subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
     (folder / "tokens").write_text("a-token-for-tests\n")
     return {name: folder / name for name in ["cert", "key", "tokens"]}
+
+
+@pytest.fixture
+def start_nginx(spawn):
+    with ExitStack() as stack:
+        yield partial(run_nginx, spawn, stack)
+
+
+@pytest.fixture
+def site(spawn, tmp_path):
+    with Site(spawn, tmp_path / "profile") as site:
+        yield site
+        site.stop()
 
 
 @pytest.fixture

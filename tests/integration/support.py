@@ -146,12 +146,12 @@ def side(move):
 class Valve:
     """A TCP proxy that passes only `limit` bytes of each connection's replies.
 
-    It holds a stream mid-way, however fast its ends are, until the test breaks it.
+    It holds a stream mid-way, however fast its ends are, until the test breaks or opens it.
     """
 
     def __init__(self, target, limit):
         self.target, self.limit = target, limit
-        self.spent = threading.Event()
+        self.spent, self.opened = threading.Event(), threading.Event()
         self._listener = listener()
         self._sockets = []
         self.address = address_of(self._listener)
@@ -181,6 +181,8 @@ class Valve:
             pass  # The connection was cut.
         if limit == 0:
             self.spent.set()
+            if self.opened.wait(TIMEOUT):
+                self._copy(source, sink, float("inf"))
             return
         with suppress(OSError):
             sink.shutdown(socket.SHUT_WR)

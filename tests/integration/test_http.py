@@ -110,6 +110,18 @@ def test_curl(server, flag):
     assert_as_grpc(server, calls, [curl(server, [flag], *call) for call in calls])
 
 
+def plain_curl(server, method, fields):
+    url = f"{server.address}/{SERVICE}/{method}"
+    flags = ["--fail-with-body", "--noproxy", "*", "--json", "@-"]
+    result = run("curl", *flags, url, stdin=json.dumps(fields).encode())
+    lines = [json.loads(line) for line in result.stdout.splitlines()]
+    return failure(lines[0]) if result.returncode else {"replies": lines}
+
+
+def test_curl_without_envelopes(server):
+    assert_as_grpc(server, OVER_HTTP2, [plain_curl(server, *call) for call in OVER_HTTP2])
+
+
 def buf_curl(server, flags, method, fields):
     url = f"http://{server.address}/{SERVICE}/{method}"
     command = ["buf", "curl", *flags, "--schema", ROOT / "proto", "--data", "@-", url]
@@ -133,6 +145,8 @@ def test_buf_curl(server, flags):
         "connect-proto-gzip-1.1",
         "connect-proto-2",
         "connect-fetch",
+        "connect-get-json",
+        "connect-get-proto-gzip-1.1",
         "grpc-web-gzip-1.1",
         "grpc-web-2",
         "grpc-web-fetch",
@@ -146,6 +160,8 @@ def test_connect_es(server, tmp_path, transport):
         file.CopyToProto(files.file.add())
     (tmp_path / "files").write_bytes(files.SerializeToString())
     calls = OVER_HTTP2 if transport.endswith("-2") else CALLS
+    if "-get-" in transport:
+        calls = [call for call in calls if len(json.dumps(call)) < 8_000]
     script, url = ROOT / "tests/integration/connect-es/call.js", f"http://{server.address}"
     result = run(
         "node", script, tmp_path / "files", url, transport, stdin=json.dumps(calls).encode()

@@ -22,47 +22,10 @@ from grpc_status import rpc_status
 from documented import ROOT
 from gameanalyzer.v1 import game_analyzer_pb2 as pb
 from gameanalyzer.v1.game_analyzer_pb2_grpc import GameAnalyzerStub
-from proxies import NUMS, predict, serving_and_idle
+from proxies import NGINX_CONFIG, NUMS, predict, serving_and_idle
 from support import BINARY, TIMEOUT, Server, address_of, listener, until
 
-CONFIG = (ROOT / "deploy/nginx.conf").read_text()
 SERVICE = "gameanalyzer.v1.GameAnalyzer"
-NOBODY = 65534
-# A fixed window keeps an unread stream open, and no retry hides a failure.
-OPTIONS = [("grpc.http2.bdp_probe", 0), ("grpc.enable_retries", 0)]
-
-
-@pytest.fixture
-def start_nginx(spawn):
-    def start(first, second):
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        command = [os.environ.get("NGINX_BIN", "nginx"), "-e", "stderr", "-p", folder]
-        if os.getuid() == 0:
-            shutil.chown(folder, NOBODY)
-            command[:0] = ["setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups"]
-        with listener() as http2, listener() as http1:
-            address, web = address_of(http2), address_of(http1)
-            ports = {"50051": address, "8080": web, "50061": first, "50062": second}
-            config = folder / "nginx.conf"
-            config.write_text(re.sub(r"127\.0\.0\.1:(\d+)", lambda port: ports[port[1]], CONFIG))
-            config.chmod(0o644)
-            # nginx takes over the sockets that its variable lists, so no port is ever free.
-            http2.setblocking(False)
-            http1.setblocking(False)
-            fds = [http2.fileno(), http1.fileno()]
-            env = os.environ | {"NGINX": "".join(f"{fd};" for fd in fds)}
-            process = spawn([*command, "-c", config], env=env, pass_fds=fds)
-        # SIGKILL would leave the workers running.
-        stack.callback(process.finish)
-        stack.callback(process.terminate)
-        channel = stack.enter_context(grpc.insecure_channel(address, OPTIONS))
-        until(lambda: process.poll() is not None or (folder / "nginx.pid").exists())
-        assert process.poll() is None, (process.finish(), process.err.all)
-        stub, log = GameAnalyzerStub(channel), folder / "access.log"
-        return SimpleNamespace(address=address, channel=channel, stub=stub, web=web, log=log)
-
-    with ExitStack() as stack:
-        yield start
 
 
 @pytest.fixture
@@ -229,7 +192,7 @@ def test_the_timeouts_outlast_the_servers(spawn):
     usage.out.expect("--stall-timeout")
     stall = int(usage.out.expect(r"(\d+) ?s\b")[1])
     for name in ["client_body_timeout", "send_timeout", "grpc_send_timeout", "grpc_read_timeout"]:
-        assert 60 * int(re.search(rf"^ *{name} (\d+)m;", CONFIG, re.M)[1]) > 2 * stall + 2
+        assert 60 * int(re.search(rf"^ *{name} (\d+)m;", NGINX_CONFIG, re.M)[1]) > 2 * stall + 2
 
 
 def test_the_trace_and_the_request_id_reach_the_replica(start_nginx):

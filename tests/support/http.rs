@@ -18,6 +18,9 @@ pub const JSON: (&str, &str) = ("content-type", "application/json");
 pub const PROTO: (&str, &str) = ("content-type", "application/proto");
 pub const JSON_STREAM: (&str, &str) = ("content-type", "application/connect+json");
 pub const PROTO_STREAM: (&str, &str) = ("content-type", "application/connect+proto");
+pub const EVENTS: (&str, &str) = ("accept", "text/event-stream");
+pub const TABLE: (&str, &str) = ("accept", "application/vnd.apache.arrow.stream");
+pub const LINES: (&str, &str) = ("accept", "application/x-ndjson");
 
 /// A body that declares its length.
 pub fn sized(bytes: impl Into<Bytes>) -> Body {

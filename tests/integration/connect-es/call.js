@@ -18,6 +18,9 @@ const transports = {
   "connect-proto-gzip-1.1": () => node.createConnectTransport({ baseUrl, httpVersion: "1.1", ...zipped }),
   "connect-proto-2": () => node.createConnectTransport({ baseUrl, httpVersion: "2" }),
   "connect-fetch": () => web.createConnectTransport({ baseUrl }),
+  "connect-get-json": () => web.createConnectTransport({ baseUrl, useHttpGet: true }),
+  "connect-get-proto-gzip-1.1": () =>
+    node.createConnectTransport({ baseUrl, httpVersion: "1.1", useHttpGet: true, ...zipped }),
   "grpc-web-gzip-1.1": () => node.createGrpcWebTransport({ baseUrl, httpVersion: "1.1", ...zipped }),
   "grpc-web-2": () => node.createGrpcWebTransport({ baseUrl, httpVersion: "2" }),
   "grpc-web-fetch": () => web.createGrpcWebTransport({ baseUrl }),

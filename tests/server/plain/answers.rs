@@ -5,7 +5,7 @@ use http::Version;
 use prost::Message;
 use serde_json::json;
 
-use super::{EVENTS, LINES, TABLE, batches};
+use super::batches;
 use crate::support::certs::{Secrets, TOKENS};
 use crate::support::http::*;
 use crate::support::raw::{self, frame};

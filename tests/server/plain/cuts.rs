@@ -5,7 +5,7 @@ use http_body_util::BodyExt;
 use hyper::body::Incoming;
 use serde_json::{Value, json};
 
-use super::{EVENTS, LINES, TABLE, batches};
+use super::batches;
 use crate::predict;
 use crate::support::http::*;
 use crate::support::{Server, soon};

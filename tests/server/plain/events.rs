@@ -3,7 +3,6 @@
 use http::Version;
 use serde_json::{Value, json};
 
-use super::EVENTS;
 use crate::support::http::*;
 use crate::support::{BUDGET_USED, Server};
 

@@ -7,7 +7,6 @@ use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use prost::Message;
 use tonic::body::Body;
 
-use super::{EVENTS, LINES, TABLE};
 use crate::support::certs::{Secrets, TOKENS};
 use crate::support::http::*;
 use crate::support::{Server, random, raw};

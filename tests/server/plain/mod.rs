@@ -5,10 +5,6 @@ mod cuts;
 mod events;
 mod get;
 
-const EVENTS: (&str, &str) = ("accept", "text/event-stream");
-const TABLE: (&str, &str) = ("accept", "application/vnd.apache.arrow.stream");
-const LINES: (&str, &str) = ("accept", "application/x-ndjson");
-
 /// Fails if the stream is damaged.
 fn batches(stream: &[u8]) -> Result<Vec<arrow_array::RecordBatch>, arrow_schema::ArrowError> {
     arrow_ipc::reader::StreamReader::try_new(stream, None)?.collect()
