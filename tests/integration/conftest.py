@@ -3,8 +3,8 @@ from contextlib import ExitStack
 from functools import partial
 
 import pytest
-
 from browser import Site
+
 from proxies import run_nginx
 from support import Process, Server, start_redis
 

@@ -1,25 +1,19 @@
 """deploy/nginx.conf, with only its addresses changed. NGINX_BIN names another nginx to try."""
 
 import json
-import os
 import re
-import shutil
 import signal
 import struct
-import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import closing
 from http.client import HTTPConnection
-from pathlib import Path
-from types import SimpleNamespace
 
 import grpc
 import pytest
 from google.rpc import error_details_pb2
 from grpc_status import rpc_status
 
-from documented import ROOT
 from gameanalyzer.v1 import game_analyzer_pb2 as pb
 from gameanalyzer.v1.game_analyzer_pb2_grpc import GameAnalyzerStub
 from proxies import NGINX_CONFIG, NUMS, predict, serving_and_idle

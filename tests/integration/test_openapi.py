@@ -8,10 +8,10 @@ from urllib.request import ProxyHandler, build_opener
 import jsonschema
 import pytest
 from openapi_spec_validator import OpenAPIV31SpecValidator
+from test_http import OVER_HTTP2, SERVICE, STREAMS, run
 
 from gameanalyzer.v1 import game_analyzer_pb2 as pb
 from support import TIMEOUT
-from test_http import OVER_HTTP2, SERVICE, STREAMS, run
 
 CHECKS = [
     "not_a_server_error",
@@ -62,7 +62,9 @@ def test_each_line_of_a_stream_fits_it(description, url):
         result = run(*curl, stdin=json.dumps(fields).encode())
         if method in STREAMS and result.returncode == 0:
             content = description["paths"][path]["post"]["responses"]["200"]["content"]
-            schema = content["application/x-ndjson"]["schema"] | {"components": description["components"]}
+            schema = content["application/x-ndjson"]["schema"] | {
+                "components": description["components"]
+            }
             for line in result.stdout.splitlines():
                 jsonschema.validate(json.loads(line), schema)
 

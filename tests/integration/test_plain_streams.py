@@ -118,7 +118,9 @@ def test_a_page_may_send_credentials_only_with_the_flag(spawn, site, flags):
 @pytest.mark.parametrize("accept", ["application/x-ndjson", ARROW])
 def test_curl_fails_on_a_stream_that_is_cut(spawn, route, tmp_path, cause, accept):
     server = Server(spawn, flags=["--shutdown-grace", "500ms"] if cause == "drain" else GRACE)
-    method, request = ("Export", {"games": [LONG_GAME]}) if accept == ARROW else ("Trace", LONG_GAME)
+    method, request = (
+        ("Export", {"games": [LONG_GAME]}) if accept == ARROW else ("Trace", LONG_GAME)
+    )
     (tmp_path / "request").write_text(json.dumps(request))
     flags = ["--json", f"@{tmp_path / 'request'}", "-H", f"accept: {accept}"]
     flags += ["-H", "connect-timeout-ms: 3000"] * (cause == "deadline")
@@ -137,13 +139,6 @@ def test_curl_fails_on_a_stream_that_is_cut(spawn, route, tmp_path, cause, accep
             pa.ipc.open_stream(body).read_all()
     elif cause == "deadline":
         assert json.loads(body.splitlines()[-1])["error"]["code"] == "deadline_exceeded"
-
-
-def test_urllib_fails_on_a_stream_that_is_cut(server):
-    with post(url(server.address), json.dumps(LONG_GAME)) as reply:
-        server.process.stop()
-        with pytest.raises((IncompleteRead, ConnectionError)):
-            list(reply)
 
 
 @pytest.fixture
@@ -171,14 +166,22 @@ def test_the_table_is_read_whole_or_not_at_all(export, reader):
     stream, table = export
     assert READERS[reader](stream) == table.to_pylist()
     source = pa.BufferReader(stream)
-    ends = [source.tell() for it in pa.ipc.MessageReader.open_stream(source) if it.type == "record batch"]
+    ends = [
+        source.tell()
+        for it in pa.ipc.MessageReader.open_stream(source)
+        if it.type == "record batch"
+    ]
     # The server's parts end four bytes into the next message.
     for end in ends[:-1]:
         with pytest.raises((OSError, pa.ArrowInvalid, duckdb.Error, pl.exceptions.PolarsError)):
             READERS[reader](stream[: end + 4])
 
 
-def test_the_python_of_the_docs_reads_a_replay(server, capsys):
+def test_the_python_of_the_docs_reads_a_replay_and_notices_a_cut(server, capsys):
     code = re.search(r"```python\n(.*?)```", (ROOT / "docs/http.md").read_text(), re.S)[1]
-    exec(code.replace("localhost:50051", server.address), {})
+    code = code.replace("localhost:50051", server.address)
+    exec(code, {})
     assert capsys.readouterr().out == "1 1\n2 5\n3 2\n"
+    code = code.replace('{"nums": [1, 5, 2]}', json.dumps(LONG_GAME))
+    with pytest.raises((RuntimeError, json.JSONDecodeError, IncompleteRead)):
+        exec(code, {"print": lambda *_: server.process.kill()})

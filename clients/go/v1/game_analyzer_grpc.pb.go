@@ -73,10 +73,11 @@ const (
 // | SCORE_OVERFLOW          | OUT_OF_RANGE       | The absolute values sum to more than 2^63 - 1,  |
 // |                         |                    | or in Solve past the bound of SolveRequest      |
 // | MALFORMED_REQUEST       | INTERNAL           | Bytes that are no valid message                 |
-// | INVALID_JSON            | INVALID_ARGUMENT   | Connect: JSON that is no valid request          |
-// | INVALID_HEADER          | INVALID_ARGUMENT   | Connect: a bad timeout or protocol version      |
+// | INVALID_JSON            | INVALID_ARGUMENT   | HTTP: JSON that is no valid request             |
+// | INVALID_HEADER          | INVALID_ARGUMENT   | HTTP: a bad timeout, version or Last-Event-ID   |
+// | INVALID_QUERY           | INVALID_ARGUMENT   | HTTP: a GET's parameter is missing or bad       |
 // | UNSUPPORTED_PROTOCOL    | UNIMPLEMENTED      | An HTTP request that is no call: its method,    |
-// |                         |                    | content type or HTTP version does not fit       |
+// |                         |                    | media types or HTTP version do not fit          |
 // | UNSUPPORTED_ENCODING    | UNIMPLEMENTED      | Compression other than gzip or zstd             |
 // | REQUEST_TOO_LARGE       | RESOURCE_EXHAUSTED | Over the limit on numbers (10 million unless    |
 // |                         |                    | configured), bytes, games or memory             |
@@ -314,10 +315,11 @@ type GameAnalyzer_TraceVariantClient = grpc.ServerStreamingClient[TraceVariantRe
 // | SCORE_OVERFLOW          | OUT_OF_RANGE       | The absolute values sum to more than 2^63 - 1,  |
 // |                         |                    | or in Solve past the bound of SolveRequest      |
 // | MALFORMED_REQUEST       | INTERNAL           | Bytes that are no valid message                 |
-// | INVALID_JSON            | INVALID_ARGUMENT   | Connect: JSON that is no valid request          |
-// | INVALID_HEADER          | INVALID_ARGUMENT   | Connect: a bad timeout or protocol version      |
+// | INVALID_JSON            | INVALID_ARGUMENT   | HTTP: JSON that is no valid request             |
+// | INVALID_HEADER          | INVALID_ARGUMENT   | HTTP: a bad timeout, version or Last-Event-ID   |
+// | INVALID_QUERY           | INVALID_ARGUMENT   | HTTP: a GET's parameter is missing or bad       |
 // | UNSUPPORTED_PROTOCOL    | UNIMPLEMENTED      | An HTTP request that is no call: its method,    |
-// |                         |                    | content type or HTTP version does not fit       |
+// |                         |                    | media types or HTTP version do not fit          |
 // | UNSUPPORTED_ENCODING    | UNIMPLEMENTED      | Compression other than gzip or zstd             |
 // | REQUEST_TOO_LARGE       | RESOURCE_EXHAUSTED | Over the limit on numbers (10 million unless    |
 // |                         |                    | configured), bytes, games or memory             |
