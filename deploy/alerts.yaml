@@ -50,6 +50,14 @@ groups:
         annotations:
           summary: "{{ $value | humanizePercentage }} of calls end in UNAVAILABLE. If the log shows overload, add replicas."
 
+      - alert: GameAnalyzerRefusingConnections
+        expr: increase(game_analyzer_connections_refused_total{job="game-analyzer"}[5m]) > 0
+        for: 10m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.instance }} keeps refusing connections. Raise --max-connections, or add replicas."
+
       - alert: GameAnalyzerLongWaits
         expr: |
           rate(game_analyzer_wait_seconds_total{job="game-analyzer"}[5m])

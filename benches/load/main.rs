@@ -8,8 +8,10 @@
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
+mod churn;
 mod connections;
 mod crowd;
+mod idle;
 mod late;
 mod neighbour;
 mod noise;
@@ -23,8 +25,8 @@ mod variants;
 async fn main() {
     let parts = Vec::from_iter(std::env::args().skip(1).filter(|arg| arg != "--bench"));
     if parts.is_empty() {
-        // The replay only waits, so it need not add to the time.
-        tokio::join!(replay::run(), async {
+        // These two only wait, so they need not add to the time.
+        tokio::join!(replay::run(), idle::run(), async {
             for part in [
                 "overload",
                 "variants",
@@ -32,6 +34,7 @@ async fn main() {
                 "crowd",
                 "neighbour",
                 "late",
+                "churn",
                 "connections",
             ] {
                 run(part).await;
@@ -52,6 +55,8 @@ async fn run(part: &str) {
         "neighbour" => neighbour::run().await,
         "late" => late::run().await,
         "connections" => connections::run().await,
+        "churn" => churn::run().await,
+        "idle" => idle::run().await,
         "replay" => replay::run().await,
         "soak" => soak::run().await,
         _ => panic!("there is no part {part:?}; docs/operations.md lists them"),

@@ -1,6 +1,6 @@
 //! What one call has been granted: its memory, and its compute slot if it has one.
 
-use std::sync::Arc;
+use std::{ops::RangeInclusive, sync::Arc};
 
 use tracing::{Span, debug_span};
 
@@ -10,6 +10,10 @@ use crate::api::{Checkpoint, Error, GO_ON};
 
 /// Reserved for every call beside what it asks for: its task, its headers and a small reply.
 const CALL_BYTES: usize = 8 << 10;
+/// The percentage of the budget up to which a need of unknown size may queue. Any more would
+/// have to wait for all other calls to end, and a Solve may never.
+const QUEUEING_PERCENT: usize = 86;
+const UNIT: &str = "bytes of the memory budget";
 
 /// Returned when dropped. It moves with the work at every step, so its size shows in the time of small calls.
 ///
@@ -19,6 +23,7 @@ pub(crate) struct Permit {
     reserved: usize,
     /// Without [`CALL_BYTES`]. What is reserved and not in use serves the next need first.
     in_use: usize,
+    has_forecast: bool,
     slot: Option<Box<Slot>>,
     /// A call that is under way waits for a slot however long that takes.
     under_way: bool,
@@ -33,6 +38,7 @@ impl Permit {
             account,
             reserved: 0,
             in_use: 0,
+            has_forecast: false,
             slot: None,
             under_way: false,
             span,
@@ -65,8 +71,8 @@ impl Permit {
 
     /// Takes `more` if it is free now, and nobody else's turn. Fails if it never could be.
     pub(crate) fn try_grow(&mut self, more: usize, later: usize) -> Result<bool, Error> {
-        let (need, id) = (self.need(more, later)?, self.account.id);
-        let is_met = need.total <= self.reserved || self.account.ledger().take_in_turn(id, need);
+        let need = self.need(more, later)?;
+        let is_met = self.draw(need) || self.account.ledger().take_in_turn(self.account.id, need);
         if is_met {
             self.took(need);
         }
@@ -76,19 +82,41 @@ impl Permit {
     /// Takes `more` now or fails, for work that can neither wait nor start again.
     pub(crate) fn grow_now(&mut self, more: usize) -> Result<(), Error> {
         let need = self.need(more, 0)?;
-        if need.total > self.reserved && !self.account.ledger().take(self.account.id, need) {
+        if !self.draw(need) && !self.account.ledger().take(self.account.id, need) {
+            Error::check_size(need.total, UNIT, self.most_to_queue_for())?;
             return Err(self.account.admission.memory_waits.refusal());
         }
         self.took(need);
         Ok(())
     }
 
-    /// Reserves `bytes`, or all that one call may have, for the next work to draw on.
-    pub(crate) async fn set_aside(&mut self, bytes: usize, later: usize) -> Result<(), Error> {
-        let (in_use, room) = (self.in_use, self.most() - self.memory());
-        self.grow(bytes.min(room), later, 0).await?;
+    /// Reserves memory for the next work to draw on: what it surely needs, and
+    /// beyond that as much of what it may need as a call may queue for.
+    pub(crate) async fn set_aside(
+        &mut self,
+        needs: RangeInclusive<usize>,
+        later: usize,
+    ) -> Result<(), Error> {
+        let (in_use, room) = (
+            self.in_use,
+            self.most_to_queue_for().saturating_sub(self.memory()),
+        );
+        self.grow(room.clamp(*needs.start(), *needs.end()), later, 0)
+            .await?;
         self.keep_for_reuse(in_use);
         Ok(())
+    }
+
+    /// If other calls wait, lets them have what is reserved and not in use. That becomes the forecast.
+    pub(crate) fn lend(&mut self) -> bool {
+        let (mut ledger, id, total) = (self.account.ledger(), self.account.id, self.memory());
+        let is_wanted = ledger.has_waiters() && ledger.pools.entry(id).held.main > total;
+        if is_wanted {
+            let later = Some(self.reserved - total);
+            ledger.shrink(id, Need { total, later });
+            (self.reserved, self.has_forecast) = (total, true);
+        }
+        is_wanted
     }
 
     /// Only `in_use` bytes are needed now, but the rest stays reserved.
@@ -99,8 +127,7 @@ impl Permit {
     /// Gives up all memory beyond `bytes`.
     pub(crate) fn shrink_to(&mut self, bytes: usize) {
         if CALL_BYTES + bytes < self.reserved {
-            self.reserved = CALL_BYTES + bytes;
-            self.account.ledger().shrink(self.account.id, self.reserved);
+            self.keep_only(CALL_BYTES + bytes);
         }
         self.keep_for_reuse(bytes);
     }
@@ -165,6 +192,21 @@ impl Permit {
         (self.slot, self.under_way) = (None, true);
     }
 
+    /// Meets `need` from what is reserved, if that is enough.
+    fn draw(&mut self, need: Need) -> bool {
+        let is_enough = need.total <= self.reserved;
+        if is_enough && self.has_forecast && need.later.is_none() {
+            self.keep_only(self.reserved);
+        }
+        is_enough
+    }
+
+    /// And no forecast.
+    fn keep_only(&mut self, total: usize) {
+        (self.reserved, self.has_forecast) = (total, false);
+        (self.account.ledger()).shrink(self.account.id, Need { total, later: None });
+    }
+
     async fn wait_for(&mut self, need: Need, unread: usize) -> Result<(), Error> {
         self.slot = None;
         let (_span, account) = (self.wait_span("memory"), Arc::clone(&self.account));
@@ -186,21 +228,26 @@ impl Permit {
         ledger::main_size(self.account.admission.budget)
     }
 
+    fn most_to_queue_for(&self) -> usize {
+        self.account.admission.budget / 100 * QUEUEING_PERCENT
+    }
+
     fn need(&self, more: usize, later: usize) -> Result<Need, Error> {
         let total = self.memory() + more;
-        Error::check_size(total, "bytes of the memory budget", self.most())?;
+        Error::check_size(total, UNIT, self.most())?;
         let later = (later > 0).then(|| later.min(self.most() - total));
         Ok(Need { total, later })
     }
 
     fn took(&mut self, need: Need) {
         (self.reserved, self.in_use) = (self.reserved.max(need.total), need.total - CALL_BYTES);
+        self.has_forecast = need.later.is_some();
     }
 }
 
 impl Drop for Permit {
     fn drop(&mut self) {
         // Whatever `reserved` says: a wait may have been given up just as it was granted.
-        self.account.ledger().shrink(self.account.id, 0);
+        self.keep_only(0);
     }
 }

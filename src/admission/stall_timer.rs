@@ -10,6 +10,8 @@ use crate::api::Error;
 
 /// A client that moves less than this within the grace has stalled.
 const PROGRESS_BYTES: usize = 64 << 10;
+/// An upload is slow once a message takes longer than the grace. Smaller messages count together, up to this size.
+const MESSAGE_BYTES: usize = 512 << 10;
 const UPLOAD_GRACE: Duration = Duration::from_secs(2);
 /// gRPC libraries report reading only by the megabyte.
 const READER_GRACE: Duration = Duration::from_secs(5);
@@ -30,6 +32,7 @@ pub(crate) struct StallTimer {
     bytes: usize,
     /// The time spent waiting since the last progress.
     stalled_for: Duration,
+    message_bytes: usize,
     /// The time spent waiting for the current message.
     slow_for: Duration,
 }
@@ -46,16 +49,20 @@ impl StallTimer {
             account,
             bytes: 0,
             stalled_for: Duration::ZERO,
+            message_bytes: 0,
             slow_for: Duration::ZERO,
         }
     }
 
     pub(crate) fn begin_message(&mut self) {
-        self.slow_for = Duration::ZERO;
+        if self.message_bytes >= MESSAGE_BYTES {
+            (self.message_bytes, self.slow_for) = (0, Duration::ZERO);
+        }
     }
 
     pub(crate) fn moved(&mut self, bytes: usize) {
         self.bytes += bytes;
+        self.message_bytes += bytes;
         if self.bytes >= PROGRESS_BYTES {
             (self.bytes, self.stalled_for) = (0, Duration::ZERO);
         }

@@ -26,10 +26,11 @@ impl<T> Turns<T> {
         self.pop_first_that(|_| true)
     }
 
-    /// Looks only at each caller's first call.
     pub(super) fn pop_first_that(&mut self, mut is_it: impl FnMut(&T) -> bool) -> Option<T> {
-        let line = self.0.iter().position(|(_, calls)| is_it(&calls[0]))?;
-        self.remove_at(line, 0)
+        let mut lines = self.0.iter().enumerate();
+        let (line, place) =
+            lines.find_map(|(line, it)| Some((line, it.1.iter().position(&mut is_it)?)))?;
+        self.remove_at(line, place)
     }
 
     pub(super) fn remove(&mut self, caller: Caller, is_it: impl Fn(&T) -> bool) -> Option<T> {

@@ -9,6 +9,11 @@ use crate::api::proto::game_analyzer_server::SERVICE_NAME;
 
 pub(super) const CHECK: &str = "/grpc.health.v1.Health/Check";
 pub(super) const PATHS: [&str; 2] = [CHECK, "/grpc.health.v1.Health/Watch"];
+pub(super) const PAGE: &str = "/healthz";
+
+pub(super) fn is_probe(path: &str) -> bool {
+    path == CHECK || path == PAGE
+}
 
 #[derive(Default)]
 pub(super) struct Health {

@@ -27,7 +27,6 @@ pub(crate) use self::{secrets::Secrets, web::Cors};
 use crate::service::Analyzer;
 
 const MAX_METRICS_CONNECTIONS: usize = 256;
-const HEAD_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub(crate) struct Config {
     pub(crate) analyzer: Analyzer,
@@ -35,6 +34,7 @@ pub(crate) struct Config {
     pub(crate) metrics_listen: Option<Address>,
     pub(crate) max_connections: usize,
     pub(crate) max_connection_age: Option<Duration>,
+    pub(crate) idle_timeout: Option<Duration>,
     pub(crate) shutdown_grace: Duration,
     pub(crate) tls: Option<TlsFiles>,
     pub(crate) token_file: Option<PathBuf>,
@@ -81,7 +81,7 @@ pub(crate) async fn serve(
             handler: Box::new(move |it, _| ready(web::metrics_page(&it, &metrics)).boxed()),
             registry: Registry::new(MAX_METRICS_CONNECTIONS),
             // A scraper keeps its connection from one scrape to the next.
-            http: connections::http(stall_timeout, Duration::MAX),
+            http: connections::http(stall_timeout, Some(connections::max_silence(stall_timeout))),
             tls: None,
             stall_timeout,
             max_age: None,
@@ -90,7 +90,7 @@ pub(crate) async fn serve(
         metrics_port.spawn(acceptor.serve(listeners));
     }
     connections::announce(&listeners, is_secured);
-    let mut http = connections::http(stall_timeout, HEAD_TIMEOUT);
+    let mut http = connections::http(stall_timeout, config.idle_timeout);
     if let Protocols::GrpcOnly = config.protocols {
         http = http.http2_only();
     } else if let Some(address) = listeners.iter().find_map(|listener| listener.ip) {

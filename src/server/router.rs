@@ -191,6 +191,9 @@ impl Router {
             return Err(service::needs_grpc(request));
         }
         let protocol = service::detect(content_type, method, request)?;
+        if connection.is_past_limit && !health::is_probe(request.uri().path()) {
+            return Err(protocol.refusal(api::Error::Overloaded("connection").into()));
+        }
         let caller = match (&self.tokens, connection.certificate) {
             // Probes and balancers cannot be expected to carry a token.
             (Some(tokens), _) if !health::PATHS.contains(&request.uri().path()) => {

@@ -47,6 +47,8 @@ pub(crate) struct Connection {
     /// A hash of the client's certificate.
     pub(crate) certificate: Option<u64>,
     pub(crate) hang_up: AbortHandle,
+    /// Such a connection may only ask for health.
+    pub(crate) is_past_limit: bool,
     /// Set for HTTP/1, which has no pings: only a running call shows that it is in use.
     pub(crate) http1_calls: OnceLock<TaskTracker>,
 }

@@ -8,7 +8,7 @@ use tonic::{Status, body::Body};
 use super::headers::{ContentType, negotiate};
 use super::{PlainStream, Protocol, Refusal, connect::Query, discard};
 use crate::api::{Error, proto::game_analyzer_server::SERVICE_NAME};
-use crate::rpc::{METHODS, Method};
+use crate::rpc::{METHODS, Method, Output};
 use crate::wire::Format;
 
 pub(crate) fn method_at(path: &str) -> Option<&'static Method> {
@@ -38,7 +38,16 @@ pub(crate) fn detect(
         (_, Some(ContentType::Bare(format)), Some(method)) => {
             match bare(format, method, request)? {
                 // Whoever posts protobuf does not expect JSON back.
-                Protocol::Plain(Format::Protobuf, PlainStream::Lines) => Err(wrong_type(method)),
+                Protocol::Plain(Format::Protobuf, PlainStream::Lines) => Err(match method.output {
+                    Output::Rows => {
+                        let cause = format!(
+                            "application/proto needs accept: {}",
+                            PlainStream::Table.content_type()
+                        );
+                        not_a_call(StatusCode::UNSUPPORTED_MEDIA_TYPE, &cause)
+                    }
+                    _ => wrong_type(method),
+                }),
                 protocol => Ok(protocol),
             }
         }

@@ -94,7 +94,9 @@ impl Envelope {
                 Ok(None) => lane = lane.next().ok_or(Error::InflatesTooFar(self.max_len()))?,
                 Err(Error::Overloaded(_)) => {
                     let bytes = (2 * reached).max(FIRST_BYTES).min(cap + 1);
-                    permit.set_aside(bytes, self.forecast(bytes)).await?;
+                    permit
+                        .set_aside(reached.min(bytes)..=bytes, self.forecast(bytes))
+                        .await?;
                 }
                 Err(error) => return Err(error),
             }

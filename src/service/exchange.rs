@@ -66,7 +66,7 @@ pub(crate) async fn exchange(
 }
 
 /// Takes Solve's messages through the same steps, one by one. Each reuses the memory of
-/// the one before it, so that a long upload does not queue again for what it had.
+/// the one before it, unless another call has waited for that meanwhile.
 async fn fuse_parts(
     mut reader: Reader,
     mut permit: Permit,
@@ -90,13 +90,16 @@ async fn fuse_parts(
             })
             .await?;
         permit
-            .set_aside(std::mem::take(&mut plan.cost.bytes), 0)
+            .set_aside(0..=std::mem::take(&mut plan.cost.bytes), 0)
             .await?;
         upload.items += plan.numbers;
         admit(plan.cost, &mut permit, call).await?;
         (solve, permit) = run(plan, permit).await?;
         permit.pause();
         permit.keep_for_reuse(held(&solve));
+        if permit.lend() {
+            reader.free_buffer();
+        }
         // Small messages run on this thread, and thousands may be waiting.
         tokio::task::yield_now().await;
         next = reader.next_envelope().await?;

@@ -60,8 +60,7 @@ pub(crate) fn negotiate<T: Copy>(headers: &HeaderMap, offers: &[(&str, T)]) -> O
                 _ if range.essence() == offer.essence() => 2,
                 _ => return None,
             };
-            let q = range.get_param(names::Q);
-            Some((specificity, weight(q.map(|q| q.as_str()))))
+            Some((specificity, weight(range)))
         });
         let (specificity, weight) = ranks.max().or(ranges.is_empty().then_some((0, 1)))?;
         (weight > 0).then_some((weight, specificity))
@@ -86,15 +85,27 @@ pub(super) fn encoding(headers: &HeaderMap, name: &HeaderName) -> Result<Option<
 
 /// The encodings that the header `name` accepts and the server has, best first. `None` stands for `identity`.
 pub(super) fn accepted_encodings(headers: &HeaderMap, name: &HeaderName) -> Vec<Option<Encoding>> {
-    let mut accepted = Vec::from_iter(list(headers, name).filter_map(|item| {
-        let mut parts = str::from_utf8(item).ok()?.split([';', '=']).map(str::trim);
-        let name = parts.next()?;
-        let encoding = match name.eq_ignore_ascii_case("identity") {
-            true => None,
-            false => Some(Encoding::named(name.as_bytes())?),
+    // An encoding and its weight have the syntax of a subtype and its parameters.
+    let items = list(headers, name).map(|it| format!("encoding/{}", String::from_utf8_lossy(it)));
+    let listed = Vec::from_iter(items.filter_map(|item| {
+        let item = MediaType::parse(&item).ok()?;
+        let encodings = match Encoding::named(item.subty.as_str().as_bytes()) {
+            None if item.subty == "*" => None,
+            None if item.subty != "identity" => return None,
+            encoding => Some(encoding),
         };
-        Some((weight(parts.nth(1)), encoding)).filter(|it| it.0 > 0)
+        Some((weight(&item), encodings))
     }));
+    // A star stands for all that are not named.
+    let all = [None, Some(Encoding::Gzip), Some(Encoding::Zstd)].into_iter();
+    let unnamed = all.filter(|&encoding| listed.iter().all(|it| it.1 != Some(encoding)));
+    let mut accepted = Vec::new();
+    for &(weight, named) in listed.iter().filter(|it| it.0 > 0) {
+        match named {
+            Some(encoding) => accepted.push((weight, encoding)),
+            None => accepted.extend(unnamed.clone().map(|it| (weight, it))),
+        }
+    }
     accepted.sort_by_key(|it| std::cmp::Reverse(it.0));
     Vec::from_iter(accepted.into_iter().map(|it| it.1))
 }
@@ -106,6 +117,9 @@ fn list<'a>(headers: &'a HeaderMap, name: &HeaderName) -> impl Iterator<Item = &
 }
 
 /// The parameter `q`, in thousandths.
-fn weight(q: Option<&str>) -> u16 {
-    (q.map_or(Ok(1.0), str::parse::<f32>)).map_or(0, |q| (q * 1000.0).round() as u16)
+fn weight(item: &MediaType) -> u16 {
+    let q = item
+        .get_param(names::Q)
+        .map_or(Ok(1.0), |q| q.as_str().parse::<f32>());
+    q.map_or(0, |q| (q * 1000.0).round() as u16)
 }

@@ -23,6 +23,7 @@ mod call;
 mod connect;
 mod detection;
 mod encoder;
+mod ending;
 mod envelope;
 mod exchange;
 mod framing;

@@ -8,7 +8,7 @@ use http::{HeaderMap, HeaderName, HeaderValue, Response, StatusCode};
 use tonic::{Code, Status, body::Body};
 
 use super::encoder::{self, Chunks};
-use super::{Call, connect, protocol::End, stall_guard};
+use super::{Call, connect, ending::End, stall_guard};
 use crate::rpc::{Method, Output, Plan};
 use crate::{admission::Account, api::Error};
 

@@ -6,7 +6,7 @@ use http::{HeaderMap, HeaderName, HeaderValue, Request, Response};
 use http_body_util::Full;
 use tonic::{Code, Status, body::Body};
 
-use super::{PlainStream, call::Deadline, connect, grpc, headers, plain};
+use super::{PlainStream, call::Deadline, connect, ending::End, grpc, headers, plain};
 use crate::api::Error;
 use crate::wire::{Encoding, Format};
 
@@ -28,15 +28,6 @@ pub(crate) type Refusal = Box<Response<Body>>;
 pub(super) struct Compression {
     pub(super) request: Option<Encoding>,
     pub(super) reply: Option<Encoding>,
-}
-
-/// How a reply's body ends.
-pub(super) enum End {
-    Trailers(HeaderMap),
-    Data(Bytes),
-    /// HTTP/2 resets the stream, and HTTP/1 closes the connection amid the body.
-    Break,
-    BreakAfter(Bytes),
 }
 
 impl Protocol {

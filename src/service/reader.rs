@@ -120,6 +120,10 @@ impl Reader {
         Ok(message)
     }
 
+    pub(super) fn free_buffer(&mut self) {
+        self.latest = None;
+    }
+
     /// The message of a request that has only one.
     pub(super) async fn only_message(
         &mut self,
@@ -158,11 +162,6 @@ impl Reader {
         permit: &mut Permit,
     ) -> Result<Bytes, Error> {
         let (mut message, max_len, beside) = (Vec::new(), envelope.max_len(), permit.in_use());
-        // Each expects the most, or several would grow until none could finish.
-        let longest = Envelope {
-            len: max_len,
-            ..envelope
-        };
         while self.has_more().await? {
             let piece = self.unread.split_to(self.unread.len().min(TURN_BYTES));
             self.timer.moved(piece.len());
@@ -171,7 +170,12 @@ impl Reader {
             Error::check_size(needed, "bytes or more", max_len)?;
             if needed > held {
                 let len = needed.max(2 * held).min(max_len);
-                let later = max_len - len + longest.later();
+                // All that is known is that it is longer than this, so it is expected to double.
+                let expected = Envelope {
+                    len: (2 * len).min(max_len),
+                    ..envelope
+                };
+                let later = expected.len - len + expected.later();
                 permit.grow(len - held, later, MAX_UNREAD).await?;
                 message.reserve_exact(len - message.len());
             }

@@ -7,7 +7,7 @@
 use std::{pin::pin, sync::Arc, time::Duration};
 
 use bytes::{Buf, Bytes};
-use futures_util::{FutureExt, stream};
+use futures_util::FutureExt;
 use http::Response;
 use http_body::Frame;
 use http_body_util::StreamBody;
@@ -15,7 +15,8 @@ use tokio::sync::{mpsc, oneshot};
 use tokio_stream::{StreamExt, wrappers::ReceiverStream};
 use tonic::{Status, body::Body};
 
-use super::{Call, Connection, Event, encoder::Chunks, protocol::End};
+use super::ending::{self, End};
+use super::{Call, Connection, Event, encoder::Chunks};
 use crate::admission::{Account, Direction, StallTimer};
 use crate::api::Error;
 
@@ -24,8 +25,6 @@ const PIECE_BYTES: usize = 64 << 10;
 pub(super) const UNCHARGED_BYTES: usize = 4 << 10;
 /// How long a cut call may take to finish the message that it is sending.
 const LINGER: Duration = Duration::from_secs(1);
-/// Proxies and browsers drop what arrives together with a break.
-const PAUSE_BEFORE_BREAK: Duration = Duration::from_millis(100);
 
 /// A piece's charge ends with the piece. A layer that queues copies instead
 /// finds the account among the extensions, as a `Weak`, and [charges](charge) them.
@@ -41,9 +40,9 @@ pub(super) fn response(call: Call, chunks: Chunks, account: Arc<Account>) -> Res
 }
 
 /// Sends `chunks`, and then the call's status. The queued pieces are charged to `account`.
-pub(super) fn body(mut call: Call, chunks: Chunks, account: Option<Arc<Account>>) -> Body {
+pub(super) fn body(mut call: Call, mut chunks: Chunks, account: Option<Arc<Account>>) -> Body {
     let (pieces, queue) = mpsc::channel(1);
-    let (end, last_frame) = oneshot::channel();
+    let (end, ended) = oneshot::channel();
     let mut task = Box::pin(async move {
         let timeout = call.supervisor.reader_timeout;
         let mut sender = Sender {
@@ -53,9 +52,10 @@ pub(super) fn body(mut call: Call, chunks: Chunks, account: Option<Arc<Account>>
             has_charged: false,
             unsent: Bytes::new(),
             begun: false,
+            has_stalled: false,
         };
         let result = {
-            let copy = pin!(sender.copy(chunks, &call));
+            let copy = pin!(sender.copy(&mut chunks, &call));
             tokio::select! {
                 biased;
                 result = call.run(copy) => result,
@@ -68,20 +68,13 @@ pub(super) fn body(mut call: Call, chunks: Chunks, account: Option<Arc<Account>>
         // A status cannot be told in the middle of a message. Without one, the stream is reset.
         // The rare steps are boxed, or every small call would carry their state.
         let is_whole = !sender.begun || Box::pin(sender.finish_message()).await;
-        let last = match protocol.end(&status) {
-            _ if !is_whole => None,
-            End::Trailers(trailers) => Some(Frame::trailers(trailers)),
-            End::Data(bytes) => Some(Frame::data(bytes)),
-            End::Break => None,
-            End::BreakAfter(bytes) => {
-                Box::pin(deliver(bytes, &pieces)).await;
-                None
-            }
-        };
-        match last {
-            Some(frame) => _ = end.send(frame),
-            None => drop(end),
-        }
+        // The chunks hold the call's memory, which covers what is unsent. So they go last.
+        sender.unsent = Bytes::new();
+        drop(chunks);
+        _ = end.send(match is_whole {
+            true => protocol.end(&status),
+            false => End::Break,
+        });
         let charged = sender.account.filter(|_| sender.has_charged).cloned();
         drop(sender);
         drop(pieces);
@@ -94,7 +87,7 @@ pub(super) fn body(mut call: Call, chunks: Chunks, account: Option<Arc<Account>>
         tokio::spawn(task);
     }
     let data = ReceiverStream::new(queue).map(|piece| Ok(Frame::data(piece)));
-    Body::new(StreamBody::new(data.chain(stream::once(last_frame))))
+    Body::new(StreamBody::new(data.chain(ending::frames(ended))))
 }
 
 pub(crate) fn charge(account: Option<&Arc<Account>>, piece: Bytes) -> Bytes {
@@ -102,27 +95,6 @@ pub(crate) fn charge(account: Option<&Arc<Account>>, piece: Bytes) -> Bytes {
         Some(account) if piece.len() > UNCHARGED_BYTES => account.queue(piece),
         _ => piece,
     }
-}
-
-/// Waits until `bytes` have left, since a break discards what hyper still holds.
-async fn deliver(bytes: Bytes, pieces: &mpsc::Sender<Bytes>) {
-    struct Watched {
-        bytes: Bytes,
-        _until_dropped: oneshot::Sender<()>,
-    }
-    impl AsRef<[u8]> for Watched {
-        fn as_ref(&self) -> &[u8] {
-            &self.bytes
-        }
-    }
-    let (_until_dropped, dropped) = oneshot::channel();
-    _ = (pieces.send(Bytes::from_owner(Watched {
-        bytes,
-        _until_dropped,
-    })))
-    .await;
-    _ = dropped.await;
-    tokio::time::sleep(PAUSE_BEFORE_BREAK).await;
 }
 
 /// What hyper has been given cannot be taken back, except by closing the connection.
@@ -143,10 +115,11 @@ struct Sender<'a> {
     unsent: Bytes,
     /// Whether `unsent` is the rest of a chunk that is partly out.
     begun: bool,
+    has_stalled: bool,
 }
 
 impl Sender<'_> {
-    async fn copy(&mut self, mut chunks: Chunks, call: &Call) -> Result<(), Status> {
+    async fn copy(&mut self, chunks: &mut Chunks, call: &Call) -> Result<(), Status> {
         while let Some(chunk) = chunks.next().await.transpose()? {
             call.report(Event::SentMoves(chunk.moves));
             self.unsent = chunk.bytes;
@@ -157,7 +130,8 @@ impl Sender<'_> {
 
     async fn flush(&mut self) -> Result<(), Error> {
         while !self.unsent.is_empty() {
-            let room = self.timer.wait(pin!(self.pieces.reserve())).await?;
+            let room = self.timer.wait(pin!(self.pieces.reserve())).await;
+            let room = room.inspect_err(|_| self.has_stalled = true)?;
             let (room, piece) = (room.or(Err(Error::Cancelled))?, self.next_piece());
             self.has_charged |= piece.len() > UNCHARGED_BYTES;
             self.timer.moved(piece.len());
@@ -177,9 +151,9 @@ impl Sender<'_> {
         piece
     }
 
-    /// Tells whether the rest of the chunk got out.
+    /// Tells whether the rest of the chunk got out. A reader that has stalled is not waited for again.
     async fn finish_message(&mut self) -> bool {
         self.timer = StallTimer::new(Direction::Reply, None, None);
-        tokio::time::timeout(LINGER, self.flush()).await == Ok(Ok(()))
+        !self.has_stalled && tokio::time::timeout(LINGER, self.flush()).await == Ok(Ok(()))
     }
 }

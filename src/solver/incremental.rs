@@ -7,8 +7,8 @@ use super::{Checkpoint, fusion::stack};
 use crate::game::{Decimal, Error, Player, Total};
 use crate::native::Word;
 
-/// A full valley grows by an eighth. Doubling would take twice the memory that is needed.
-const SPARE_ROOM: usize = 8;
+/// A full valley grows by a 32nd. Larger steps would reserve memory that other calls need.
+const SPARE_ROOM: usize = 32;
 
 /// Is asked for each further allocation's bytes, and stops the work by an error.
 pub(crate) type Reserve<'a, E> = &'a mut dyn FnMut(usize) -> Result<(), E>;

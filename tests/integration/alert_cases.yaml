@@ -94,6 +94,22 @@ tests:
             exp_annotations:
               summary: Calls that queue for memory on a wait 8s on average.
 
+  - name: connections are refused steadily, and in one burst
+    interval: 1m
+    input_series:
+      - series: game_analyzer_connections_refused_total{job="game-analyzer", instance="a"}
+        values: 0+3x20
+      - series: game_analyzer_connections_refused_total{job="game-analyzer", instance="b"}
+        values: 0 90x19
+    alert_rule_test:
+      - { alertname: GameAnalyzerRefusingConnections, eval_time: 3m }
+      - alertname: GameAnalyzerRefusingConnections
+        eval_time: 15m
+        exp_alerts:
+          - exp_labels: { severity: warning, job: game-analyzer, instance: a }
+            exp_annotations:
+              summary: a keeps refusing connections. Raise --max-connections, or add replicas.
+
   - name: steady evictions, and one burst
     interval: 1m
     input_series:

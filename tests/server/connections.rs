@@ -2,11 +2,14 @@
 
 use std::time::{Duration, Instant};
 
+use http::Version;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
+use tonic::Code;
 
+use crate::support::http::Http;
 use crate::support::raw::{self, Raw};
-use crate::support::{Server, soon};
+use crate::support::{Server, assert_error, soon};
 use crate::{framed, long_trace, predict, trace};
 
 pub const PREFACE: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\x04\0\0\0\0\0";
@@ -139,17 +142,53 @@ async fn cancelling_many_calls_at_once_keeps_the_connection() {
 }
 
 #[tokio::test]
-async fn a_connection_past_the_limit_is_closed_at_once() {
+async fn past_the_limit_only_health_is_served() {
     let server = Server::start(&["--max-connections=2"]).await;
     let (first, _second) = (server.client().await, server.client().await);
-    let mut third = TcpStream::connect(&server.address).await.unwrap();
-    assert_eq!(soon(third.read(&mut [0])).await.unwrap(), 0);
+    let probe = async || {
+        let mut client = Http::connect(&server.address, Version::HTTP_11).await;
+        assert_eq!(client.get("/healthz").await.status, 200);
+        let client = Raw::connect(&server.address).await;
+        client
+            .call(raw::HEALTH, &[], raw::frame(false, &[]))
+            .await
+            .unwrap();
+    };
+    probe().await;
+    let refusal = server.client().await.predict(predict(&[1])).await;
+    assert_error(refusal, Code::Unavailable, "OVERLOADED");
     server.logged("too many connections").await;
+
+    // These fill the allowance too, and are closed: the oldest at once, and the rest soon.
+    let mut silent = Vec::new();
+    for _ in 0..50 {
+        silent.push(TcpStream::connect(&server.address).await.unwrap());
+    }
+    probe().await;
+    assert!(server.metric(&["connections_refused_total"]).await >= 18.0);
+    assert_eq!(server.metric(&["connections_open"]).await, 2.0);
+    for mut socket in silent {
+        assert_eq!(soon(socket.read(&mut [0])).await.unwrap(), 0);
+    }
+    (server.until(&["connections_refused_total"], |count| count == 51.0)).await;
+
     drop(first);
-    server
-        .until(&["connections_open"], |open| open == 1.0)
-        .await;
+    (server.until(&["connections_open"], |open| open == 1.0)).await;
     server.client().await.predict(predict(&[1])).await.unwrap();
+}
+
+#[tokio::test]
+async fn connections_of_one_age_are_told_to_go_at_different_times() {
+    let server = Server::start(&["--max-connection-age=3s"]).await;
+    let ages = (0..40).map(async |_| {
+        let start = Instant::now();
+        Raw::connect(&server.address).await.goaway().await;
+        start.elapsed().as_secs_f64()
+    });
+    let ages = futures_util::future::join_all(ages).await;
+    assert!(ages.iter().all(|&age| age >= 2.7), "{ages:?}");
+    assert!(ages.iter().any(|&age| age < 3.0), "{ages:?}");
+    assert!(ages.iter().any(|&age| age > 3.1), "{ages:?}");
 }
 
 #[tokio::test]

@@ -1,10 +1,13 @@
 //! Slow clients keep their memory until another call needs it.
 
+use std::time::Duration;
+
+use tokio::{task::JoinSet, time::interval};
 use tonic::Code;
 
 use crate::support::raw::{self, Raw};
 use crate::support::uploads::{STEADY, Uploads};
-use crate::support::{BUDGET_USED, Server, assert_error, soon};
+use crate::support::{BUDGET_USED, Server, assert_error, raw_part, soon};
 use crate::{framed, long_trace, predict, trace};
 
 const MIB: usize = 1 << 20;
@@ -48,6 +51,33 @@ async fn a_caller_with_many_slow_uploads_loses_one_to_a_caller_with_none() {
     let large = predict(&vec![i64::from(u32::MAX); 1_000_000]);
     soon(server.client().await.predict(large)).await.unwrap();
     assert_eq!(server.metric(EVICTIONS).await, 1.0);
+}
+
+#[tokio::test]
+async fn small_messages_do_not_keep_a_slow_solve_from_counting_as_slow() {
+    let server = Server::start(&["--memory-budget=16MiB"]).await;
+    let (hog, mut solves) = (Raw::connect(&server.address).await, JoinSet::new());
+    // Their valleys are real, so they have next to nothing to lend.
+    let (sorted, more) = (
+        framed(&raw_part(&[0; 100_000])),
+        framed(&raw_part(&[0; STEADY / 8])),
+    );
+    for _ in 0..3 {
+        let (response, mut upload) = hog.open(raw::SOLVE, &[]).await;
+        upload.send_data(sorted.clone(), false).unwrap();
+        let (more, mut pace) = (more.clone(), interval(Duration::from_secs(1)));
+        solves.spawn(async move {
+            let _response = response;
+            loop {
+                pace.tick().await;
+                _ = upload.send_data(more.clone(), false);
+            }
+        });
+    }
+    server.until(&[BUDGET_USED], |used| used > 8e6).await;
+    let large = predict(&vec![0; 600_000]);
+    soon(server.client().await.predict(large)).await.unwrap();
+    assert!(server.metric(EVICTIONS).await >= 1.0);
 }
 
 #[tokio::test]

@@ -1,6 +1,6 @@
 //! HTTP/1.1 connections, which have no pings. A silence may last twice the stall timeout, and 2 s.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use http::Version;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
@@ -41,6 +41,31 @@ async fn slow_headers_and_idle_connections_are_closed() {
     };
     let answers = tokio::time::timeout(Duration::from_secs(20), all).await;
     assert_eq!(answers, Ok((0, 1, 1)));
+}
+
+#[tokio::test]
+async fn the_idle_timeout_is_for_the_time_between_requests_and_not_for_a_head() {
+    let server = Server::start(&["--stall-timeout=100ms", "--idle-timeout=5s"]).await;
+    let whole = "GET /healthz HTTP/1.1\r\nhost: localhost\r\n\r\n";
+    let refused = "POST /a/b HTTP/1.1\r\nhost: localhost\r\ncontent-length: 2\r\n\r\n";
+    let seconds_open = async |first: &str, after_reply: &str| {
+        let mut socket = TcpStream::connect(&server.address).await.unwrap();
+        socket.write_all(first.as_bytes()).await.unwrap();
+        assert_ne!(socket.read(&mut [0; 1024]).await.unwrap(), 0);
+        let start = Instant::now();
+        socket.write_all(after_reply.as_bytes()).await.unwrap();
+        _ = soon(socket.read_to_end(&mut Vec::new())).await;
+        start.elapsed().as_secs_f64()
+    };
+    let (idle, late_body, slow_head) = tokio::join!(
+        seconds_open(whole, ""),
+        seconds_open(refused, "{}"),
+        seconds_open(whole, "GET /he"),
+    );
+    assert!(
+        idle > 4.5 && late_body > 4.5 && slow_head < 4.0,
+        "{idle} {late_body} {slow_head}"
+    );
 }
 
 #[tokio::test]

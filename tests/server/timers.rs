@@ -1,36 +1,20 @@
 //! The default timeouts and graces, on a paused clock. The service is called without a socket.
 
-use std::{convert::Infallible, time::Duration};
+use std::time::Duration;
 
 use bytes::Bytes;
-use futures_util::{StreamExt, stream};
 use game_analyzer::service::{Analyzer, Builder};
-use http_body::Frame;
-use http_body_util::{BodyExt, StreamBody};
-use tokio::task::JoinHandle;
-use tokio::time::{Instant, sleep};
-use tonic::{Status, body::Body};
-use tower::ServiceExt;
+use tokio::time::sleep;
+use tonic::body::Body;
 
-use crate::support::{raw, reason};
+use crate::support::paused::{call, paced, read, timed};
+use crate::support::raw;
 use crate::{framed, trace};
 
 const MIB: usize = 1 << 20;
 
 fn with_budget() -> Builder {
     Analyzer::builder().memory_budget(8 * MIB)
-}
-
-/// Sends each of `pieces` after its pause in milliseconds.
-fn paced(pieces: Vec<(u64, Bytes)>) -> Body {
-    Body::new(StreamBody::new(stream::iter(pieces).then(
-        async |(pause, piece)| {
-            if pause > 0 {
-                sleep(Duration::from_millis(pause)).await;
-            }
-            Ok::<_, Infallible>(Frame::data(piece))
-        },
-    )))
 }
 
 /// Declares 5 MiB, and then sends `piece` bytes each second.
@@ -55,35 +39,13 @@ fn long_trace() -> Body {
     paced(vec![(0, framed(&trace(&vec![1; 100_000], 100)))])
 }
 
-async fn call(analyzer: &Analyzer, path: &str, timeout: &str, body: Body) -> http::Response<Body> {
-    let request = http::Request::post(path)
-        .header("content-type", "application/grpc")
-        .header("grpc-timeout", timeout);
-    let call = analyzer.clone().oneshot(request.body(body).unwrap());
-    call.await.unwrap()
-}
-
-/// Reads a reply, and tells its reason, which is empty for a success.
-async fn read(response: http::Response<Body>) -> String {
-    let (head, body) = response.into_parts();
-    let body = body.collect().await.unwrap();
-    reason(&Status::from_header_map(body.trailers().unwrap_or(&head.headers)).unwrap())
-}
-
-/// A Predict's reason, and the seconds that it took.
-fn predict(analyzer: &Analyzer, timeout: &'static str, body: Body) -> JoinHandle<(String, u64)> {
-    let (analyzer, start) = (analyzer.clone(), Instant::now());
-    tokio::spawn(async move {
-        let reason = read(call(&analyzer, raw::PREDICT, timeout, body).await).await;
-        (reason, start.elapsed().as_secs_f64().round() as u64)
-    })
-}
-
 #[tokio::test(start_paused = true)]
 async fn a_silent_upload_is_cut_after_a_minute_or_at_its_deadline() {
     let analyzer = with_budget().build().unwrap();
     for (timeout, reason, seconds) in [("1H", "STALLED", 60), ("45S", "DEADLINE_EXCEEDED", 45)] {
-        let ended = predict(&analyzer, timeout, upload(0)).await.unwrap();
+        let ended = timed(&analyzer, raw::PREDICT, timeout, upload(0))
+            .await
+            .unwrap();
         assert_eq!(ended, (reason.to_owned(), seconds));
     }
 }
@@ -91,8 +53,8 @@ async fn a_silent_upload_is_cut_after_a_minute_or_at_its_deadline() {
 #[tokio::test(start_paused = true)]
 async fn a_silent_upload_is_evicted_after_two_seconds() {
     let analyzer = with_budget().build().unwrap();
-    let silent = predict(&analyzer, "1H", upload(0));
-    let waiting = predict(&analyzer, "1H", large());
+    let silent = timed(&analyzer, raw::PREDICT, "1H", upload(0));
+    let waiting = timed(&analyzer, raw::PREDICT, "1H", large());
     assert_eq!(silent.await.unwrap(), ("STALLED".to_owned(), 2));
     assert_eq!(waiting.await.unwrap(), (String::new(), 2));
 }
@@ -100,8 +62,8 @@ async fn a_silent_upload_is_evicted_after_two_seconds() {
 #[tokio::test(start_paused = true)]
 async fn a_call_waits_half_a_minute_for_an_upload_that_makes_progress() {
     let analyzer = with_budget().build().unwrap();
-    let _steady = predict(&analyzer, "1H", upload(64 << 10));
-    let waiting = predict(&analyzer, "1H", large());
+    let _steady = timed(&analyzer, raw::PREDICT, "1H", upload(64 << 10));
+    let waiting = timed(&analyzer, raw::PREDICT, "1H", large());
     assert_eq!(waiting.await.unwrap(), ("OVERLOADED".to_owned(), 30));
 }
 
@@ -113,7 +75,7 @@ async fn a_reader_may_pause_until_its_memory_is_needed() {
     assert_eq!(read(paused).await, "");
 
     let paused = call(&analyzer, raw::TRACE, "99H", long_trace()).await;
-    let waiting = predict(&analyzer, "1H", large());
+    let waiting = timed(&analyzer, raw::PREDICT, "1H", large());
     assert_eq!(waiting.await.unwrap(), (String::new(), 5));
     assert_eq!(read(paused).await, "STALLED");
 }

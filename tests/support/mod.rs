@@ -5,6 +5,7 @@
 pub mod certs;
 pub mod exact;
 pub mod http;
+pub mod paused;
 pub mod raw;
 pub mod uploads;
 

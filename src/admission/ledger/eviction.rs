@@ -52,9 +52,35 @@ impl Candidates {
     }
 
     /// Works towards `wanted` bytes of the main pool for `waiter`.
-    pub(super) fn evict(&mut self, pools: &Pools, waiter: Id, wanted: usize) {
+    pub(super) fn evict_for_bytes(&mut self, pools: &Pools, waiter: Id, wanted: usize) {
         let victims = self.enough_for(pools, waiter, wanted);
-        for candidate in victims.unwrap_or_else(|| self.in_the_way(pools)) {
+        self.evict(victims.unwrap_or_else(|| self.in_the_way(pools)));
+    }
+
+    /// Works towards the room that `waiter` must leave. Each call with a forecast changes that, so one goes at a time.
+    pub(super) fn evict_for_room(&mut self, pools: &Pools, waiter: Id) {
+        if self.leaving.is_empty() {
+            let victim = self
+                .eligible(pools, waiter)
+                .find(|it| pools.forecasts.has(it.id));
+            self.evict(victim);
+        }
+    }
+
+    fn eligible(&self, pools: &Pools, waiter: Id) -> impl Iterator<Item = Candidate> {
+        let holds_more = move |id| {
+            let beside = pools.held_by_caller_of(id).main - pools.entry(id).held.main;
+            beside > pools.held_by_caller_of(waiter).main
+        };
+        (self.listed.iter())
+            .filter(move |(candidate, (pace, _))| {
+                *pace == Pace::Stalled || holds_more(candidate.id)
+            })
+            .map(|(&candidate, _)| candidate)
+    }
+
+    fn evict(&mut self, victims: impl IntoIterator<Item = Candidate>) {
+        for candidate in victims {
             // One of these can change what the next is worth, so they go one at a time.
             let is_costly = candidate.has_ended || self.listed[&candidate].0 == Pace::Slow;
             if (!is_costly || self.leaving.is_empty())
@@ -78,17 +104,11 @@ impl Candidates {
             queued_in_main -= gain;
             gain
         };
-        let holds_more = |id| {
-            let beside = pools.held_by_caller_of(id).main - pools.entry(id).held.main;
-            beside > pools.held_by_caller_of(waiter).main
-        };
-
         let mut freed: usize = self.leaving.iter().map(|&id| gain(id)).sum();
-        let mut eligible = (self.listed.iter())
-            .filter(|(candidate, (pace, _))| *pace == Pace::Stalled || holds_more(candidate.id));
+        let mut eligible = self.eligible(pools, waiter);
         let mut chosen = Vec::new();
         while freed < wanted {
-            let (&candidate, _) = eligible.next()?;
+            let candidate = eligible.next()?;
             let bytes = gain(candidate.id);
             freed += bytes;
             chosen.push((candidate, bytes));
@@ -104,12 +124,12 @@ impl Candidates {
         Some(needed)
     }
 
-    /// Stalled calls that take more from a waiting one than they hold: by queued
-    /// pieces, which can go only once the call has, or by the room kept for their growth.
+    /// Stalled calls that take more from a waiting one than they hold, by queued
+    /// pieces. Those can go only once the call has.
     fn in_the_way(&self, pools: &Pools) -> Vec<Candidate> {
         let is_in_the_way = |candidate: &Candidate| {
             let entry = pools.entry(candidate.id);
-            entry.may_grow || (!candidate.has_ended && entry.queued.min(pools.queued_in_main()) > 0)
+            !candidate.has_ended && entry.queued.min(pools.queued_in_main()) > 0
         };
         let stalled = (self.listed.iter()).filter(|(_, (pace, _))| *pace == Pace::Stalled);
         stalled

@@ -1,11 +1,15 @@
-//! Decides who gets memory next. [`pools`] tells whether a need fits, and [`eviction`] who must leave for it.
+//! Decides who gets memory next. [`pools`] and [`forecasts`] tell whether a need fits, and [`eviction`]
+//! who must leave for it. Every change ends in [`Ledger::settle`], which is all that wakes a waiting call.
 //!
 //! Calls that already hold a part of the main pool go first, as soon as they fit, since they
 //! free that part by finishing. The others go strictly by their callers' turns, so that smaller
 //! calls cannot starve a large one.
 
 mod eviction;
+mod forecasts;
 mod pools;
+#[cfg(test)]
+mod property;
 #[cfg(test)]
 mod tests;
 
@@ -49,22 +53,22 @@ impl Ledger {
         }
     }
 
+    pub(super) fn has_waiters(&self) -> bool {
+        !self.growing.is_empty() || self.starting.first().is_some()
+    }
+
     /// Meets a need at once, unless it is another's turn.
     pub(super) fn take_in_turn(&mut self, id: Id, need: Need) -> bool {
-        let nobody_waits = self.growing.is_empty() && self.starting.first().is_none();
-        match nobody_waits || self.pools.entry(id).held.main > 0 {
+        match !self.has_waiters() || self.pools.entry(id).held.main > 0 {
             true => self.take(id, need),
             false => self.pools.take_small(id, need.total),
         }
     }
 
+    /// Even this can help others: the call may leave the small pool, or drop its forecast.
     pub(super) fn take(&mut self, id: Id, need: Need) -> bool {
-        let may_grow = self.pools.may_grow();
         let is_met = self.pools.take(id, need);
-        if self.pools.may_grow() < may_grow {
-            // A waiting call may need no room for later now.
-            self.settle();
-        }
+        self.settle();
         is_met
     }
 
@@ -102,15 +106,12 @@ impl Ledger {
         self.settle();
     }
 
-    pub(super) fn shrink(&mut self, id: Id, bytes: usize) {
-        let was_in_main = self.pools.entry(id).held.main > 0;
-        self.pools.shrink(id, bytes);
-        let has_left = bytes == 0 && self.candidates.forget_leaver(id);
-        if was_in_main || has_left {
-            self.settle();
-        } else {
-            self.grant_small();
+    pub(super) fn shrink(&mut self, id: Id, need: Need) {
+        self.pools.shrink(id, need);
+        if need.total == 0 {
+            self.candidates.forget_leaver(id);
         }
+        self.settle();
     }
 
     pub(super) fn set_queued(&mut self, id: Id, bytes: usize) {
@@ -148,28 +149,38 @@ impl Ledger {
 
     /// Meets the needs that it can, and evicts for the next.
     fn settle(&mut self) {
-        self.grant_small();
-        while self.grant_next() || self.break_deadlock() {}
-        let shortfall = |waiter: &&Waiter| self.pools.shortfall(waiter.id, waiter.need);
-        let closest = self.growing.iter().min_by_key(shortfall);
-        if let Some(next) = closest.or(self.starting.first()) {
-            self.candidates
-                .evict(&self.pools, next.id, shortfall(&next));
+        if !self.has_waiters() {
+            return;
+        }
+        while self.grant_small() || self.grant_next() || self.break_deadlock() {}
+        let pools = &self.pools;
+        let first = self.starting.first().filter(|_| self.growing.is_empty());
+        let next = || self.growing.iter().chain(first);
+        let has_room = |it: &&Waiter| pools.leaves_room(it.id, it.need);
+        let shortfalls = next()
+            .filter(has_room)
+            .map(|it| (pools.shortfall(it.id, it.need), it.id));
+        if let Some((bytes, id)) = shortfalls.min() {
+            self.candidates.evict_for_bytes(pools, id, bytes);
+        }
+        if let Some(waiter) = next().find(|it| !has_room(it)) {
+            self.candidates.evict_for_room(pools, waiter.id);
         }
     }
 
-    /// Small calls wait here only for want of room in their own pool.
-    fn grant_small(&mut self) {
-        while let Some(waiter) =
-            (self.starting).pop_first_that(|it| self.pools.take_small(it.id, it.need.total))
-        {
-            self.unread -= waiter.unread;
-            _ = waiter.grant.send(());
-        }
+    /// Small calls wait here only for want of room in their own pool, which has no turns.
+    fn grant_small(&mut self) -> bool {
+        let small = |it: &Waiter| self.pools.take_small(it.id, it.need.total);
+        let Some(waiter) = self.starting.pop_first_that(small) else {
+            return false;
+        };
+        self.unread -= waiter.unread;
+        _ = waiter.grant.send(());
+        true
     }
 
     fn grant_next(&mut self) -> bool {
-        let fits = |waiter: &Waiter| self.pools.shortfall(waiter.id, waiter.need) == 0;
+        let fits = |waiter: &Waiter| self.pools.fits(waiter.id, waiter.need);
         let next = match self.growing.iter().position(fits) {
             Some(place) => Some(self.growing.remove(place)),
             None if self.growing.is_empty() && self.starting.first().is_some_and(fits) => {
@@ -183,23 +194,31 @@ impl Ledger {
         true
     }
 
-    /// Calls whose needs were not foreseen can each wait for what the others hold. One at a time
-    /// then does without room for later. If that is not enough, the one that loses least is refused.
+    /// Calls whose needs were not foreseen can each wait for what the others hold. The largest that
+    /// fits then goes on without leaving room. If none fits, the one that loses least is refused.
     fn break_deadlock(&mut self) -> bool {
-        let entry = |waiter: &Waiter| self.pools.entry(waiter.id);
-        let held = self.growing.iter().map(|it| entry(it).held.main).sum();
-        let is_stuck = |it: &Waiter| self.pools.shortfall_beside(held, it.id, it.need) > 0;
-        let least = (0..self.growing.len()).min_by_key(|&i| entry(&self.growing[i]).held.main);
-        let Some(least) = least.filter(|_| self.growing.iter().all(is_stuck)) else {
+        let (pools, waiters) = (&self.pools, || self.growing.iter());
+        let held = |it: &Waiter| pools.entry(it.id).held.main;
+        let left = pools.main_size() - waiters().map(held).sum::<usize>();
+        let could_have = |it: &Waiter, later| it.need.total + later <= left + held(it);
+        if waiters().any(|it| could_have(it, it.need.later.unwrap_or(0))) {
             return false;
-        };
-        let may_grow = self.growing.iter().filter(|it| entry(it).may_grow).count();
-        let wants_room = |it: &&mut Waiter| it.need.later.is_some_and(|later| later > 0);
-        match self.growing.iter_mut().find(wants_room) {
-            Some(_) if self.pools.may_grow() > may_grow => return false,
-            Some(waiter) => waiter.need.later = Some(0),
-            None => drop(self.growing.remove(least)),
         }
-        true
+        if let Some(largest) = waiters()
+            .rev()
+            .filter(|it| could_have(it, 0))
+            .max_by_key(|it| held(it))
+        {
+            let is_stuck = |id| waiters().any(|it| it.id == id && !could_have(it, 0));
+            let is_free = pools.forecasts.exempt.is_none_or(is_stuck);
+            if is_free {
+                self.pools.forecasts.exempt = Some(largest.id);
+            }
+            return is_free;
+        }
+        // One that only asks for what it has lent comes last.
+        let loss = |it: &Waiter| (it.need.total <= pools.entry(it.id).peak, held(it));
+        let least = (0..self.growing.len()).min_by_key(|&place| loss(&self.growing[place]));
+        least.map(|place| self.growing.remove(place)).is_some()
     }
 }

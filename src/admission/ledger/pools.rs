@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 
 use slab::Slab;
 
+use super::forecasts::Forecasts;
 use crate::admission::Caller;
 
 /// A call is small if it holds no more than this, or no more than a thousandth of the budget.
@@ -21,9 +22,7 @@ pub(crate) type Id = usize;
 pub(crate) struct Need {
     /// All that the call is to hold.
     pub(crate) total: usize,
-    /// What it may ask for next, if anything. While another call may ask for more too, that must
-    /// be free as well, though it is not taken. So the call that was let in last can finish, and
-    /// then the one before it.
+    /// Its [forecast](super::forecasts): what it may ask for next, if anything.
     pub(crate) later: Option<usize>,
 }
 
@@ -40,8 +39,8 @@ pub(crate) struct Entry {
     pub(crate) held: Usage,
     /// The pieces of its reply that lie in the transport. They may outlive the call.
     pub(crate) queued: usize,
-    /// Whether it is in the main pool, and has said that it may ask for more.
-    pub(crate) may_grow: bool,
+    /// The most that it has held of the main pool.
+    pub(crate) peak: usize,
 }
 
 pub(crate) struct Pools {
@@ -50,7 +49,7 @@ pub(crate) struct Pools {
     by_caller: BTreeMap<Caller, Usage>,
     held: Usage,
     queued: usize,
-    may_grow: usize,
+    pub(super) forecasts: Forecasts,
 }
 
 pub(crate) fn main_size(budget: usize) -> usize {
@@ -65,7 +64,7 @@ impl Pools {
             by_caller: BTreeMap::new(),
             held: Usage::default(),
             queued: 0,
-            may_grow: 0,
+            forecasts: Forecasts::default(),
         }
     }
 
@@ -74,7 +73,7 @@ impl Pools {
             caller,
             held: Usage::default(),
             queued: 0,
-            may_grow: false,
+            peak: 0,
         })
     }
 
@@ -100,9 +99,8 @@ impl Pools {
         self.queued
     }
 
-    /// How many calls may ask for more.
-    pub(crate) fn may_grow(&self) -> usize {
-        self.may_grow
+    pub(crate) fn main_size(&self) -> usize {
+        main_size(self.budget)
     }
 
     /// Queued pieces may take a sixteenth beside the budget. Any more comes out of the main pool.
@@ -126,7 +124,7 @@ impl Pools {
         }
         let size = match total {
             ..=TINY_CALL_BYTES => self.budget / 16,
-            _ if self.in_main() > main_size(self.budget) => 0,
+            _ if self.in_main() > self.main_size() => 0,
             _ => self.budget / 16 / 4 * 3,
         };
         let fits = self.held_by_caller_of(id).small + self.held.small + 2 * (total - small) <= size;
@@ -141,49 +139,46 @@ impl Pools {
         if self.take_small(id, need.total) {
             return true;
         }
-        let fits = self.shortfall(id, need) == 0;
+        let fits = self.fits(id, need);
         if fits {
             let main = need.total;
             self.hold(id, Usage { small: 0, main });
-            self.set_may_grow(id, need.later.is_some());
+            self.forecasts.set(id, main, need.later);
         }
         fits
     }
 
+    /// In the main pool.
+    pub(crate) fn fits(&self, id: Id, need: Need) -> bool {
+        self.shortfall(id, need) == 0 && self.leaves_room(id, need)
+    }
+
+    pub(crate) fn leaves_room(&self, id: Id, need: Need) -> bool {
+        self.forecasts.leave_room(id, need, self.main_size())
+    }
+
     /// How much of the main pool others must give up for `need`.
     pub(crate) fn shortfall(&self, id: Id, need: Need) -> usize {
-        self.shortfall_beside(self.in_main(), id, need)
+        (self.in_main() - self.entries[id].held.main + need.total).saturating_sub(self.main_size())
     }
 
-    /// The same, if only `held` were held, the call's own part included.
-    pub(crate) fn shortfall_beside(&self, held: usize, id: Id, need: Need) -> usize {
-        let entry = &self.entries[id];
-        let others_may_grow = self.may_grow > usize::from(entry.may_grow);
-        let wanted = need.total + need.later.filter(|_| others_may_grow).unwrap_or(0);
-        (held - entry.held.main + wanted).saturating_sub(main_size(self.budget))
-    }
-
-    pub(crate) fn shrink(&mut self, id: Id, bytes: usize) {
+    /// The call keeps at most what `need` says, and that is its forecast from now on.
+    pub(crate) fn shrink(&mut self, id: Id, need: Need) {
         let held = self.entries[id].held;
-        let (small, main) = (held.small.min(bytes), held.main.min(bytes));
+        let (small, main) = (held.small.min(need.total), held.main.min(need.total));
         self.hold(id, Usage { small, main });
-        if main == 0 {
-            self.set_may_grow(id, false);
-        }
+        self.forecasts
+            .set(id, main, need.later.filter(|_| main > 0));
     }
 
     fn in_main(&self) -> usize {
         self.held.main + self.queued_in_main()
     }
 
-    fn set_may_grow(&mut self, id: Id, may_grow: bool) {
-        let before = std::mem::replace(&mut self.entries[id].may_grow, may_grow);
-        self.may_grow = self.may_grow + usize::from(may_grow) - usize::from(before);
-    }
-
     fn hold(&mut self, id: Id, new: Usage) {
         let entry = &mut self.entries[id];
         let old = std::mem::replace(&mut entry.held, new);
+        entry.peak = entry.peak.max(new.main);
         let by_caller = self.by_caller.entry(entry.caller).or_default();
         for sum in [&mut self.held, &mut *by_caller] {
             sum.small = sum.small + new.small - old.small;

@@ -35,6 +35,11 @@ impl Bench {
         self.0.wait(id, Need { total, later: None }, 0)
     }
 
+    fn end(&mut self, id: Id) {
+        let (total, later) = (0, None);
+        self.0.shrink(id, Need { total, later });
+    }
+
     fn lag(&mut self, id: Id, pace: Pace) -> Receiver<()> {
         let candidate = Candidate {
             has_ended: self.0.pools.entry(id).held == Usage::default(),
@@ -70,7 +75,7 @@ fn calls_that_keep_within_their_forecasts_all_finish() {
             let place = places.find(|&place| calls[place].1.try_recv().is_ok());
             match calls.remove(place.expect("some call can go on")) {
                 (id, _, Some(total)) => calls.push((id, bench.grow(id, total), None)),
-                (id, _, None) => bench.0.shrink(id, 0),
+                (id, _, None) => bench.end(id),
             }
         }
     }
@@ -84,7 +89,7 @@ fn a_forecast_alone_holds_up_no_lone_upload() {
     let (_, mut second) = bench.ask(3, 5 * MIB, 55 * MIB);
     assert_eq!(second.try_recv(), WAITS);
     assert_eq!(bench.lag(first, Pace::Stalled).try_recv(), Ok(()));
-    bench.0.shrink(first, 0);
+    bench.end(first);
     assert_eq!(second.try_recv(), Ok(()));
 }
 
@@ -105,7 +110,7 @@ fn a_deadlock_costs_the_call_that_holds_least() {
     let mut refused = bench.grow(less, 30 * MIB);
     let mut served = bench.grow(more, 45 * MIB);
     assert_eq!(refused.try_recv(), REFUSED);
-    bench.0.shrink(less, 0);
+    bench.end(less);
     assert_eq!(served.try_recv(), Ok(()));
 }
 
@@ -118,7 +123,7 @@ fn forecasts_that_cannot_be_met_are_waived_one_at_a_time() {
     for (id, wait) in calls.into_iter().zip(&mut waits) {
         assert_eq!(wait.try_recv(), Ok(()));
         assert_eq!(bench.grow(id, 54 * MIB).try_recv(), Ok(()));
-        bench.0.shrink(id, 0);
+        bench.end(id);
     }
 }
 
@@ -142,7 +147,7 @@ fn a_small_call_waits_only_for_the_small_pool() {
     let first = bench.hold(3, MIB, 0);
     let (_, mut second) = bench.ask(3, MIB, 0);
     assert_eq!(second.try_recv(), WAITS);
-    bench.0.shrink(first, 0);
+    bench.end(first);
     assert_eq!(second.try_recv(), Ok(()));
 }
 
@@ -203,6 +208,68 @@ fn a_caller_keeps_its_last_slow_upload() {
     let mut evictions = uploads.map(|id| bench.lag(id, Pace::Slow));
     bench.ask(2, 50 * MIB, 0);
     assert_eq!(evictions[0].try_recv(), Ok(()));
-    bench.0.shrink(uploads[0], 0);
+    bench.end(uploads[0]);
     assert_eq!(evictions[1].try_recv(), WAITS);
+}
+
+#[test]
+fn a_large_forecast_waits_for_no_upload_that_can_finish_before_it() {
+    let mut bench = Bench::new();
+    bench.hold(1, 5 * MIB, 20 * MIB);
+    bench.hold(2, 5 * MIB, 55 * MIB);
+}
+
+#[test]
+fn a_small_call_is_woken_behind_its_own_callers_large_one() {
+    let mut bench = Bench::new();
+    bench.hold(1, 30 * MIB, 0);
+    let first = bench.hold(2, MIB, 0);
+    bench.ask(2, 50 * MIB, 0);
+    let (_, mut second) = bench.ask(2, MIB, 0);
+    assert_eq!(second.try_recv(), WAITS);
+    bench.end(first);
+    assert_eq!(second.try_recv(), Ok(()));
+}
+
+#[test]
+fn a_small_call_is_woken_when_another_outgrows_the_small_pool() {
+    let mut bench = Bench::new();
+    bench.hold(1, 60 * MIB - MIB / 2, 0);
+    let first = bench.hold(2, MIB, 0);
+    let (_, mut second) = bench.ask(2, MIB, 0);
+    assert_eq!(second.try_recv(), WAITS);
+    // Only a call that cannot wait takes memory out of turn.
+    bench.0.pools.shrink(
+        0,
+        Need {
+            total: 58 * MIB,
+            later: None,
+        },
+    );
+    assert!(bench.0.take(
+        first,
+        Need {
+            total: 2 * MIB,
+            later: None
+        }
+    ));
+    assert_eq!(second.try_recv(), Ok(()));
+}
+
+#[test]
+fn a_deadlock_spares_a_call_that_asks_for_what_it_has_lent() {
+    let mut bench = Bench::new();
+    let lender = bench.hold(1, 10 * MIB, 0);
+    bench.0.shrink(
+        lender,
+        Need {
+            total: 2 * MIB,
+            later: Some(8 * MIB),
+        },
+    );
+    let borrower = bench.hold(2, 55 * MIB, 0);
+    let mut served = bench.grow(lender, 10 * MIB);
+    assert_eq!(bench.grow(borrower, 59 * MIB).try_recv(), REFUSED);
+    bench.end(borrower);
+    assert_eq!(served.try_recv(), Ok(()));
 }

@@ -3,13 +3,14 @@
 mod acceptor;
 mod address;
 mod bind;
+mod incidents;
 mod registry;
 mod socket;
 mod tls;
 #[cfg(unix)]
 mod unix;
 
-pub(super) use acceptor::{Acceptor, http};
+pub(super) use acceptor::{Acceptor, http, max_silence};
 pub(crate) use address::Address;
 pub(super) use bind::{announce, bind};
 pub(crate) use tls::TlsFiles;

@@ -1,7 +1,8 @@
 //! A connection that closes gently, and closes when its peer stays silent.
 //!
 //! hyper's timers start only after the handshake, and none runs while an HTTP/1 reply is not
-//! read. There, a running call and a reply that gets out are signs of life too.
+//! read. There, a running call and a reply that gets out are signs of life too. Nor can hyper
+//! tell an idle HTTP/1 connection from a slow head, so it times the first and this the second.
 
 use std::io::{self, IoSlice};
 use std::net::SocketAddr;
@@ -15,13 +16,16 @@ use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
 use tokio::time::{Instant, Sleep, sleep};
 use tokio_rustls::server::TlsStream;
-use tokio_util::{either::Either, task::TaskTracker};
+use tokio_util::either::Either;
 
-use super::{registry::Entry, tls::Tls};
+use super::registry::Entry;
+use super::tls::{Failure, Tls};
 use crate::{admission::Peer, service::Connection};
 
 /// Up to this much reaches the peer without its help. Of more, a part may be on its way for long.
 const QUIET_BYTES: usize = 16 << 10;
+/// From the first byte of an HTTP/1 request to the end of its head.
+const HEAD_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// A TCP or Unix socket.
 pub(super) trait Transport: AsyncRead + AsyncWrite + Send + Unpin {
@@ -47,18 +51,29 @@ pub(super) struct Socket {
     entry: Entry,
     max_silence: Duration,
     expiry: Pin<Box<Sleep>>,
+    head: Head,
+    has_written: bool,
     has_limited_unsent: bool,
     /// Since it was last marked busy.
     written: usize,
 }
 
+/// The next HTTP/1 request's.
+enum Head {
+    Absent,
+    /// Most arrive whole, and need no timer.
+    Begun,
+    Slow(Pin<Box<Sleep>>),
+}
+
 impl Socket {
     pub(super) async fn open(
-        (stream, peer): Accepted,
+        stream: Stream,
+        peer: Peer,
         entry: Entry,
         max_silence: Duration,
         tls: Option<Tls>,
-    ) -> io::Result<Self> {
+    ) -> Result<Self, Failure> {
         let (stream, certificate) = match tls {
             Some(tls) => {
                 let (stream, certificate) = Box::pin(tls.accept(stream)).await?;
@@ -69,7 +84,8 @@ impl Socket {
         Ok(Self {
             stream,
             connection: Arc::new(Connection {
-                peer: peer.map_or(Peer::Unix(entry.key), Peer::Tcp),
+                peer,
+                is_past_limit: entry.is_past_limit,
                 certificate,
                 hang_up: entry.hang_up.clone(),
                 http1_calls: OnceLock::new(),
@@ -77,12 +93,42 @@ impl Socket {
             entry,
             max_silence,
             expiry: Box::pin(sleep(max_silence)),
+            head: Head::Absent,
+            has_written: false,
             has_limited_unsent: false,
             written: 0,
         })
     }
 
+    fn note_read(&mut self) {
+        self.note_life();
+        // HTTP/2 answers the first bytes at once.
+        let may_be_http1 = self.connection.http1_calls.get().is_some() || !self.has_written;
+        if self.is_in_use() {
+            self.head = Head::Absent;
+        } else if may_be_http1 && let Head::Absent = self.head {
+            self.head = Head::Begun;
+        }
+    }
+
+    fn is_in_use(&self) -> bool {
+        (self.connection.http1_calls.get()).is_some_and(|calls| !calls.is_empty())
+    }
+
+    fn is_head_late(&mut self, cx: &mut Context<'_>) -> bool {
+        if self.is_in_use() {
+            self.head = Head::Absent;
+        } else if let Head::Begun = self.head {
+            self.head = Head::Slow(Box::pin(sleep(HEAD_TIMEOUT.min(self.max_silence))));
+        }
+        match &mut self.head {
+            Head::Slow(end) => end.poll_unpin(cx).is_ready(),
+            _ => false,
+        }
+    }
+
     fn note_written(&mut self, len: usize) {
+        (self.head, self.has_written) = (Head::Absent, true);
         if self.connection.http1_calls.get().is_some() {
             self.note_life();
             match &self.stream {
@@ -106,7 +152,7 @@ impl Socket {
 
     fn is_over(&mut self, cx: &mut Context<'_>) -> bool {
         while self.expiry.poll_unpin(cx).is_ready() {
-            if (self.connection.http1_calls.get()).is_none_or(TaskTracker::is_empty) {
+            if !self.is_in_use() {
                 return true;
             }
             self.note_life();
@@ -133,8 +179,14 @@ impl AsyncRead for Socket {
         buf: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
         let poll = Pin::new(&mut self.stream).poll_read(cx, buf);
-        let poll = poll.map_ok(|()| self.note_life());
-        self.unless_over(poll, cx)
+        let poll = poll.map_ok(|()| self.note_read());
+        if poll.is_pending() && self.is_head_late(cx) {
+            return Poll::Ready(Err(io::ErrorKind::TimedOut.into()));
+        }
+        match self.connection.http1_calls.get() {
+            Some(_) => poll,
+            None => self.unless_over(poll, cx),
+        }
     }
 }
 

@@ -1,13 +1,14 @@
 //! TLS handshakes.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::{io, path::PathBuf, sync::Arc, time::Duration};
+use std::{io::ErrorKind, path::PathBuf, sync::Arc, time::Duration};
 
 use anyhow::Context;
+use tokio::time::{Instant, timeout_at};
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject};
-use tokio_rustls::rustls::server::WebPkiClientVerifier;
+use tokio_rustls::rustls::server::{Acceptor, WebPkiClientVerifier};
 use tokio_rustls::rustls::{RootCertStore, ServerConfig, crypto};
-use tokio_rustls::{TlsAcceptor, server::TlsStream};
+use tokio_rustls::{LazyConfigAcceptor, server::TlsStream};
 
 use super::socket::Stream;
 use crate::server::pem;
@@ -28,8 +29,14 @@ impl TlsFiles {
 
 #[derive(Clone)]
 pub(in crate::server) struct Tls {
-    acceptor: TlsAcceptor,
+    config: Arc<ServerConfig>,
     timeout: Duration,
+}
+
+pub(super) enum Failure {
+    /// The peer sent no greeting, as a probe of the port does.
+    Silent,
+    Handshake(String),
 }
 
 impl Tls {
@@ -48,16 +55,31 @@ impl Tls {
         let mut config = config(&chain, &key, authority.as_deref())
             .context("the TLS certificate, key or client CA is not usable")?;
         config.alpn_protocols = protocols.iter().map(|&name| name.into()).collect();
-        let acceptor = Arc::new(config).into();
-        Ok(Self { acceptor, timeout })
+        Ok(Self {
+            config: config.into(),
+            timeout,
+        })
     }
 
     /// Also gives a hash of the client's certificate, if it showed one.
     pub(super) async fn accept(
         &self,
         stream: Stream,
-    ) -> io::Result<(TlsStream<Stream>, Option<u64>)> {
-        let stream = tokio::time::timeout(self.timeout, self.acceptor.accept(stream)).await??;
+    ) -> Result<(TlsStream<Stream>, Option<u64>), Failure> {
+        let end = Instant::now() + self.timeout;
+        let greeting = match timeout_at(end, LazyConfigAcceptor::new(Acceptor::default(), stream))
+            .await
+        {
+            Ok(Ok(greeting)) => greeting,
+            Ok(Err(error)) if error.kind() == ErrorKind::InvalidData => {
+                let cause = format!("the peer speaks plain text, or no TLS that is known: {error}");
+                return Err(Failure::Handshake(cause));
+            }
+            _ => return Err(Failure::Silent),
+        };
+        let stream = (timeout_at(end, greeting.into_stream(Arc::clone(&self.config))).await)
+            .map_err(|_| Failure::Handshake(format!("it took over {:?}", self.timeout)))?
+            .map_err(|error| Failure::Handshake(error.to_string()))?;
         let certificate = stream
             .get_ref()
             .1

@@ -3,9 +3,12 @@
 use prometheus::core::Collector;
 use prometheus::{Counter, Gauge, Opts, Registry, proto::MetricFamily};
 
-use crate::admission::Load;
+use crate::{admission::Load, server::connections};
 
-pub(super) fn families(load: &Load, connections: usize) -> prometheus::Result<Vec<MetricFamily>> {
+pub(super) fn families(
+    load: &Load,
+    connections: &connections::Registry,
+) -> prometheus::Result<Vec<MetricFamily>> {
     let named = |name, help| Opts::new(name, help).namespace("game_analyzer");
     let mut metrics = vec![
         gauge(
@@ -28,7 +31,21 @@ pub(super) fn families(load: &Load, connections: usize) -> prometheus::Result<Ve
         ),
         gauge(
             named("connections_open", "Connections to the service's ports."),
-            connections,
+            connections.count(),
+        ),
+        counter(
+            named(
+                "connections_refused_total",
+                "Connections past --max-connections, other than health probes.",
+            ),
+            connections.refusals.count() as f64,
+        ),
+        counter(
+            named(
+                "tls_handshakes_failed_total",
+                "TLS handshakes that began and failed.",
+            ),
+            connections.failed_handshakes.count() as f64,
         ),
         counter(
             named(

@@ -98,8 +98,7 @@ impl Metrics {
     }
 
     pub(in crate::server) fn text(&self) -> prometheus::Result<String> {
-        let mut families =
-            load::families(&self.analyzer.admission.load(), self.connections.count())?;
+        let mut families = load::families(&self.analyzer.admission.load(), &self.connections)?;
         families.extend(self.registry.gather());
         TextEncoder::new().encode_to_string(&families)
     }

@@ -1,8 +1,10 @@
 //! A call's span, under OpenTelemetry's conventions for RPCs.
 
+use std::collections::HashMap;
+
 use http::{HeaderMap, HeaderName, Request};
 use opentelemetry::Context;
-use opentelemetry::propagation::{Extractor, TextMapPropagator};
+use opentelemetry::propagation::TextMapPropagator;
 use opentelemetry::trace::{TraceContextExt, TraceId};
 use opentelemetry_sdk::propagation::TraceContextPropagator;
 use tonic::{Code, Status, body::Body};
@@ -26,7 +28,7 @@ pub(super) fn start(
 ) -> (Span, Option<TraceId>) {
     let headers = request.headers();
     let parent = (headers.contains_key(&TRACEPARENT)).then(|| {
-        TraceContextPropagator::new().extract_with_context(&Context::new(), &Headers(headers))
+        TraceContextPropagator::new().extract_with_context(&Context::new(), &fields(headers))
     });
     // Probes would bury every other trace.
     if parent.is_none() && health::PATHS.contains(&request.uri().path()) {
@@ -81,6 +83,8 @@ pub(super) fn end(span: &Span, status: &Status) {
         span.set_attribute("error.type", code.clone());
         span.set_status(opentelemetry::trace::Status::error(""));
     }
+    // The conventions have had both names.
+    span.set_attribute("rpc.status_code", code.clone());
     span.set_attribute("rpc.response.status_code", code);
 }
 
@@ -100,18 +104,15 @@ fn trace_id(context: &Context) -> Option<TraceId> {
     Some(context.span().span_context().trace_id()).filter(|&id| id != TraceId::INVALID)
 }
 
-struct Headers<'a>(&'a HeaderMap);
-
-impl Extractor for Headers<'_> {
-    fn get(&self, key: &str) -> Option<&str> {
-        let value = self
-            .0
-            .get(key)
-            .filter(|value| value.len() <= MAX_HEADER_BYTES);
-        value?.to_str().ok()
-    }
-
-    fn keys(&self) -> Vec<&str> {
-        self.0.keys().map(HeaderName::as_str).collect()
-    }
+/// W3C's two headers, each with all of its lines.
+fn fields(headers: &HeaderMap) -> HashMap<String, String> {
+    let field = |name: &str| {
+        let lines = headers.get_all(name).into_iter().map(|it| it.to_str().ok());
+        let value = lines.collect::<Option<Vec<_>>>()?.join(",");
+        (value.len() <= MAX_HEADER_BYTES).then(|| (name.to_owned(), value))
+    };
+    ["traceparent", "tracestate"]
+        .into_iter()
+        .filter_map(field)
+        .collect()
 }

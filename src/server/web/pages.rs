@@ -10,7 +10,8 @@ use http_body_util::Full;
 use include_dir::{Dir, include_dir};
 use tonic::body::Body;
 
-use crate::server::{health::Health, telemetry::Metrics};
+use crate::server::health::{self, Health};
+use crate::server::telemetry::Metrics;
 
 static BOARD: Dir = include_dir!("$CARGO_MANIFEST_DIR/src/board");
 
@@ -23,7 +24,7 @@ const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; i
 pub(in crate::server) fn page(request: &Request<Body>, health: &Health) -> Option<Response<Body>> {
     Some(match request.uri().path() {
         "/" => get(request, || file("index.html", "text/html; charset=utf-8")),
-        "/healthz" => get(request, || match health.poll() {
+        health::PAGE => get(request, || match health.poll() {
             true => content(StatusCode::OK, TEXT, "SERVING\n"),
             false => content(StatusCode::SERVICE_UNAVAILABLE, TEXT, "NOT_SERVING\n"),
         }),

@@ -179,6 +179,8 @@ async fn compression_follows_the_headers_of_each_shape() {
         (Some("zstd;q=0, x-gzip"), "gzip"),
         (Some("gzip;q=0.000"), ""),
         (Some(""), ""),
+        (Some("*"), ""),
+        (Some("identity;q=0, gzip;q=0.5, *"), "zstd"),
     ] {
         let mut headers = vec![JSON, ("content-encoding", "gzip")];
         headers.extend(accepted.map(|list| ("accept-encoding", list)));

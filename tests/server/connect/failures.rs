@@ -130,6 +130,7 @@ async fn what_is_no_call_is_told_what_would_be() {
             415,
             "or application/grpc-web-text",
         ),
+        ("POST", "Export", PROTO, 415, "needs accept: "),
         ("PUT", "Predict", JSON, 405, "must be GET or POST"),
         ("GET", "Solve", JSON, 405, "must be POST"),
         ("GET", "predict", JSON, 404, "no such method"),

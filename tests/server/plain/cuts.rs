@@ -1,5 +1,6 @@
 //! A stream that is cut never looks whole.
 
+use bytes::Bytes;
 use http::{Response, Version};
 use http_body_util::BodyExt;
 use hyper::body::Incoming;
@@ -8,6 +9,7 @@ use serde_json::{Value, json};
 use super::batches;
 use crate::predict;
 use crate::support::http::*;
+use crate::support::raw::{self, Raw};
 use crate::support::{Server, soon};
 
 /// Its reply is far larger than all buffers on the way, in each form.
@@ -86,6 +88,29 @@ async fn by_an_eviction() {
     soon(server.client().await.predict(large)).await.unwrap();
     assert_eq!(server.metric(&["evictions_total"]).await, 1.0);
     assert_cut(LINES, response, "STALLED").await;
+}
+
+#[tokio::test]
+async fn an_error_line_that_is_never_read_keeps_no_memory_from_others() {
+    let server = Server::start(&["--memory-budget=8MiB"]).await;
+    let mut hog = Raw::with_window(&server.address, 1).await.0;
+    let body = Bytes::from(format!(r#"{{"nums": [{}1]}}"#, "1,".repeat(2_000)));
+    let mut unread = Vec::new();
+    for _ in 0..40 {
+        let head = http::Request::post(format!("http://localhost{}", raw::TRACE));
+        let head = head
+            .header(JSON.0, JSON.1)
+            .header("connect-timeout-ms", 500);
+        hog = hog.ready().await.unwrap();
+        let (response, mut upload) = hog.send_request(head.body(()).unwrap(), false).unwrap();
+        upload.send_data(body.clone(), true).unwrap();
+        unread.push(response.await.unwrap());
+    }
+    server.idle().await;
+    assert!(server.metric(&["queued_reply_bytes"]).await > 2e6);
+    let large = predict(&vec![0; 400_000]);
+    soon(server.client().await.predict(large)).await.unwrap();
+    server.logged("unread replies").await;
 }
 
 #[cfg(unix)]

@@ -46,9 +46,12 @@ pub(super) struct Serve {
     /// The most open connections [default: one for each 512KiB of the budget, and at least 256]
     #[arg(long, env = "GAME_ANALYZER_MAX_CONNECTIONS", value_name = "N")]
     max_connections: Option<NonZero<usize>>,
-    /// Ask clients to connect anew after this long, so that they find new replicas
+    /// Ask clients to connect anew after this long, give or take a tenth, so that they find new replicas
     #[arg(long, env = "GAME_ANALYZER_MAX_CONNECTION_AGE", value_name = "TIME", value_parser = positive_duration)]
     max_connection_age: Option<Duration>,
+    /// How long an HTTP/1.1 connection may be idle between two requests [default: 75s, or twice --stall-timeout and 2s if that is less]
+    #[arg(long, env = "GAME_ANALYZER_IDLE_TIMEOUT", value_name = "TIME", value_parser = positive_duration)]
+    idle_timeout: Option<Duration>,
     /// How long running calls may go on after SIGTERM or SIGINT
     #[arg(long, env = "GAME_ANALYZER_SHUTDOWN_GRACE", value_name = "TIME", default_value = "10s", value_parser = duration)]
     shutdown_grace: Duration,
@@ -161,6 +164,7 @@ impl Serve {
             max_connections: (self.max_connections)
                 .map_or(resources::default_max_connections(budget), NonZero::get),
             max_connection_age: self.max_connection_age,
+            idle_timeout: self.idle_timeout,
             shutdown_grace: self.shutdown_grace,
             tls,
             token_file: self.token_file,
