@@ -4,6 +4,7 @@ import subprocess
 from pathlib import Path
 from types import SimpleNamespace
 
+import grpc
 import pytest
 
 import documented
@@ -45,6 +46,16 @@ def test_the_mounted_service(spawn):
     output = run("game-analyzer predict 1 5 2 --server localhost:50051", mounted).stdout
     assert "player two wins 5 to 3" in output
     process.err.expect("a call from 127.0.0.1:")
+
+
+def test_grpcio_calls_over_a_unix_socket_with_the_option(spawn, tmp_path):
+    path, names = f"{tmp_path}/games.sock", {"grpc": grpc}
+    spawn([BINARY, "serve", "--listen", f"unix:{path}"]).err.expect("listening on")
+    line = re.search(r"^channel = .*", (ROOT / "docs/operations.md").read_text(), re.M)[0]
+    exec(line.replace("/run/games.sock", path), names)
+    with names["channel"] as channel:
+        check = channel.unary_unary("/grpc.health.v1.Health/Check")
+        assert check(b"", timeout=TIMEOUT) == b"\x08\x01"
 
 
 def test_the_certificate_command_makes_one_that_works(spawn, tmp_path):

@@ -99,6 +99,7 @@ def test_a_trace_runs_from_a_python_caller_into_the_server(spawn, collector, tmp
     assert described == {
         "rpc.system.name": "grpc",
         "rpc.method": f"{SERVICE}/Trace",
+        "rpc.status_code": "OK",
         "rpc.response.status_code": "OK",
         "network.peer.address": "127.0.0.1",
     }
@@ -122,9 +123,12 @@ def test_a_trace_runs_from_a_python_caller_into_the_server(spawn, collector, tmp
 
 
 @pytest.mark.parametrize(("members", "is_kept"), [(2, True), (20, False)])
-def test_only_a_short_tracestate_is_passed_on(spawn, collector, members, is_kept):
-    state = ",".join(f"k{n}={'v' * 200}" for n in range(members))
-    metadata = [("traceparent", f"00-{TRACE_ID}-b7ad6b7169203331-01"), ("tracestate", state)]
+@pytest.mark.parametrize("is_split", [False, True])
+def test_only_a_short_tracestate_is_passed_on(spawn, collector, members, is_kept, is_split):
+    lines = [f"k{n}={'v' * 200}" for n in range(members)]
+    state = ",".join(lines)
+    metadata = [("traceparent", f"00-{TRACE_ID}-b7ad6b7169203331-01")]
+    metadata += [("tracestate", line) for line in (lines if is_split else [state])]
     serve(spawn, collector.url).stub.Predict(pb.PredictRequest(), metadata=metadata)
     call, _ = collector.call(f"{SERVICE}/Predict")
     assert (call.trace_id.hex(), call.trace_state) == (TRACE_ID, state if is_kept else "")
@@ -206,6 +210,16 @@ def test_the_variables_decide_what_the_exit_exports(
     else:
         assert not collector.spans
         assert logged in "\n".join(server.process.err.all)
+
+
+@pytest.mark.parametrize("is_insecure", [False, True])
+def test_an_endpoint_without_a_scheme_means_tls_and_says_so(spawn, collector, is_insecure):
+    address = collector.url.removeprefix("http://")
+    server = serve(spawn, address, OTEL_EXPORTER_OTLP_INSECURE=str(is_insecure))
+    server.stub.Predict(pb.PredictRequest(nums=[1]), timeout=TIMEOUT)
+    stop(server)
+    assert bool(collector.spans) == is_insecure
+    assert ("has no scheme" in "\n".join(server.process.err.all)) != is_insecure
 
 
 @pytest.mark.parametrize("is_listening", [False, True])

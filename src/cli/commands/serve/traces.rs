@@ -44,9 +44,14 @@ impl Exporter {
         );
         let mut exporter = SpanExporter::builder().with_tonic();
         let is_insecure = choice(otlp("INSECURE")).as_deref() == Some("true");
-        if choice(endpoint)
-            .is_some_and(|it| it.starts_with("https://") || !(it.contains("://") || is_insecure))
-        {
+        let endpoint = choice(endpoint);
+        let implies_tls = !is_insecure && endpoint.as_ref().is_some_and(|it| !it.contains("://"));
+        if implies_tls {
+            tracing::warn!(
+                "the OTLP endpoint has no scheme, so spans are sent over TLS; for plain text, begin it with http://"
+            );
+        }
+        if implies_tls || endpoint.is_some_and(|it| it.starts_with("https://")) {
             let files = ["CERTIFICATE", "CLIENT_CERTIFICATE", "CLIENT_KEY"].map(otlp);
             let [authority, cert, key] = files.each_ref().map(|it| it.as_deref().map(Path::new));
             exporter = exporter.with_tls_config(pem::client_tls(authority, cert.zip(key))?);
