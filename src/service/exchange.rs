@@ -1,6 +1,6 @@
 //! Takes a call from its head to its status.
 
-use std::{pin::pin, sync::Arc};
+use std::{mem::take, pin::pin, sync::Arc};
 
 use http::Response;
 use tonic::body::Body;
@@ -75,12 +75,13 @@ async fn fuse_parts(
     // The upload goes on while a message is worked on.
     let held = |solve: &Solve| solve.memory() + MAX_UNREAD;
     let (mut solve, mut next) = (Solve::default(), reader.next_envelope().await?);
-    let (len, later) = next.map_or((0, 0), |first| (first.len, first.later()));
+    let (len, mut later) = next.map_or((0, 0), |first| (first.len, first.later()));
     permit.grow(held(&solve) + len, later, MAX_UNREAD).await?;
     permit.keep_for_reuse(held(&solve));
     let mut upload = Transfer::upload(&call.span);
     while let Some(envelope) = next {
-        permit.grow(envelope.len, 0, 0).await?;
+        // The first message keeps its forecast until it is counted.
+        permit.grow(envelope.len, take(&mut later), 0).await?;
         let message = reader.message(envelope, &mut permit).await?;
         upload.bytes += message.len();
         let mut plan;
@@ -89,9 +90,7 @@ async fn fuse_parts(
                 solve.plan_part(bytes, limits, checkpoint)
             })
             .await?;
-        permit
-            .set_aside(0..=std::mem::take(&mut plan.cost.bytes), 0)
-            .await?;
+        permit.set_aside(0..=take(&mut plan.cost.bytes), 0).await?;
         upload.items += plan.numbers;
         admit(plan.cost, &mut permit, call).await?;
         (solve, permit) = run(plan, permit).await?;

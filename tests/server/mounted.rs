@@ -79,7 +79,7 @@ async fn every_reply_ends_in_a_status() {
         .call(&format!("{}x", raw::PREDICT), &[], framed(&predict(&[])))
         .await;
     assert_error(unknown, Code::Unimplemented, "");
-    assert_eq!(raw.http_status("GET", raw::PREDICT, None).await, 405);
+    assert_eq!(raw.http_status("PUT", raw::PREDICT, None).await, 405);
 }
 
 #[tokio::test]

@@ -33,6 +33,7 @@ pub async fn call(
     body: Body,
 ) -> http::Response<Body> {
     let request = http::Request::post(path)
+        .version(http::Version::HTTP_2)
         .header("content-type", "application/grpc")
         .header("grpc-timeout", timeout);
     let call = analyzer.clone().oneshot(request.body(body).unwrap());

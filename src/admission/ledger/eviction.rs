@@ -62,7 +62,7 @@ impl Candidates {
         if self.leaving.is_empty() {
             let victim = self
                 .eligible(pools, waiter)
-                .find(|it| pools.forecasts.has(it.id));
+                .find(|it| pools.forecasts.of(it.id).is_some());
             self.evict(victim);
         }
     }

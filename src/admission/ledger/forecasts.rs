@@ -23,8 +23,8 @@ pub(crate) struct Forecasts {
 }
 
 impl Forecasts {
-    pub(super) fn has(&self, id: Id) -> bool {
-        self.by_call.contains_key(&id)
+    pub(super) fn of(&self, id: Id) -> Option<usize> {
+        self.by_call.get(&id).map(|it| it.later)
     }
 
     pub(super) fn set(&mut self, id: Id, held: usize, later: Option<usize>) {

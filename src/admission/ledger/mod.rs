@@ -201,7 +201,8 @@ impl Ledger {
         let held = |it: &Waiter| pools.entry(it.id).held.main;
         let left = pools.main_size() - waiters().map(held).sum::<usize>();
         let could_have = |it: &Waiter, later| it.need.total + later <= left + held(it);
-        if waiters().any(|it| could_have(it, it.need.later.unwrap_or(0))) {
+        let largest = waiters().filter_map(|it| pools.forecasts.of(it.id)).max();
+        if waiters().any(|it| could_have(it, it.need.later.min(largest).unwrap_or(0))) {
             return false;
         }
         if let Some(largest) = waiters()
