@@ -1,13 +1,14 @@
 //! Ratios of speed, each measured side by side in one run. See `docs/performance.md`.
 //!
 //! ```text
-//! cargo bench --profile tuned --bench speed -- [solver] [variants] [small] [large] [streams] [latency] [sizes]
+//! cargo bench --profile tuned --bench speed -- [solver] [variants] [small] [large] [streams] [latency] [files] [sizes]
 //! ```
 
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
 mod calls;
+mod files;
 mod latency;
 mod measure;
 mod peers;
@@ -31,7 +32,7 @@ async fn main() {
         return peers::play(role);
     }
     let parts = [
-        "solver", "variants", "small", "large", "streams", "latency", "sizes",
+        "solver", "variants", "small", "large", "streams", "latency", "files", "sizes",
     ];
     assert!(
         args.iter().all(|arg| parts.contains(&&**arg)),
@@ -57,6 +58,9 @@ async fn main() {
     }
     if wanted("latency") {
         latency::run().await;
+    }
+    if wanted("files") {
+        files::run().await;
     }
     if wanted("sizes") {
         sizes::run().await;

@@ -2,18 +2,33 @@
 
 mod backend;
 mod commands;
+mod game;
 mod input;
 mod print;
 mod progress;
 mod remote;
 mod report;
 
-use std::process::ExitCode;
+use std::{io::Write, process::ExitCode};
 
+#[cfg(fuzzing)]
+pub use self::input::fuzzing::read_silently;
 use self::report::{Fatal, Usage, tell};
+pub use crate::native::allocator::Allocator;
 
 /// Parts of an answer, as they come.
 type Stream<'a, T> = Box<dyn Iterator<Item = anyhow::Result<T>> + 'a>;
+
+/// For the binary, which ends with an error where memory runs out.
+pub const ALLOCATOR: Allocator = Allocator(|bytes| {
+    // Not through `tell`, which allocates.
+    _ = writeln!(
+        std::io::stderr(),
+        "error: memory ran out, at a request for {bytes} bytes; the game is too large for this process's limit, such as `ulimit -v`"
+    );
+    print::discard_partial();
+    std::process::exit(1)
+});
 
 /// Runs the command that the process's arguments name.
 pub fn main() -> ExitCode {

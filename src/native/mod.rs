@@ -1,8 +1,10 @@
 //! What depends on the processor or the operating system, and all of the crate's `unsafe`.
-//! Everything here only saves time or memory, and has a portable fallback.
+//! What is here for speed or memory has a portable fallback.
 
 #![allow(unsafe_code)]
 
+#[cfg(feature = "cli")]
+pub(crate) mod allocator;
 #[cfg_attr(any(no_avx2, not(target_arch = "x86_64")), path = "no_avx2.rs")]
 mod avx2;
 pub(crate) mod heap;

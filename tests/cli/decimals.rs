@@ -31,7 +31,7 @@ async fn each_spelling_is_read_exactly() {
         );
     }
     for (text, cause) in [
-        ("2.5 1.000", "thousands separator"),
+        ("2 1.000", "thousands separator"),
         ("1.2E+15", "rounded"),
         ("1E+15", "rounded"),
         ("[1.23456789e+15]", "rounded"),

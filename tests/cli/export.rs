@@ -128,3 +128,86 @@ async fn a_failure_to_write_names_the_file_and_the_cause() {
         );
     }
 }
+
+#[tokio::test]
+async fn the_name_of_another_format_is_refused_unless_the_format_is_given() {
+    let folder = tempfile::tempdir().unwrap();
+    for (name, flag, start) in [
+        ("x.parquet", "", None),
+        ("x.XLSX", "", None),
+        ("x.csv.gz", "", None),
+        ("x.json", "", None),
+        ("x.parquet", "--format csv", Some("game,")),
+        ("x.ARROW", "", Some("ARROW")),
+        ("x.out", "", Some("game,")),
+        ("x", "", Some("game,")),
+    ] {
+        let path = folder.path().join(name);
+        let outcome = run(&format!("export 1 5 {flag} -o {}", path.display()), "").await;
+        let written = fs::read(path).ok();
+        assert_eq!(
+            written.as_ref().map(|it| &it[..5]),
+            start.map(str::as_bytes)
+        );
+        assert!(start.is_some() || (outcome.code == 2 && outcome.err.contains("Python")));
+    }
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_link_stays_and_its_target_is_written() {
+    use std::os::unix::fs::symlink;
+
+    let folder = tempfile::tempdir().unwrap();
+    let [link, middle, target, circle] = ["a", "b", "in/c", "d"].map(|it| folder.path().join(it));
+    fs::create_dir(folder.path().join("in")).unwrap();
+    symlink(&middle, &link).unwrap();
+    symlink("in/c", &middle).unwrap();
+    symlink("d", &circle).unwrap();
+    // First it dangles, and then it does not.
+    for number in [7, 8] {
+        run(&format!("export {number} -o {}", link.display()), "").await;
+        assert!(link.is_symlink() && middle.is_symlink());
+        let end = format!("{number},{number},0\n");
+        assert!(fs::read_to_string(&target).unwrap().ends_with(&end));
+    }
+    let outcome = run(&format!("export 7 -o {}", circle.display()), "").await;
+    assert!(outcome.err.contains("too many symbolic links") && circle.is_symlink());
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_signal_leaves_only_the_old_file() {
+    use std::os::unix::process::ExitStatusExt;
+
+    use tokio::{io::AsyncReadExt, net::TcpListener, process::Command};
+
+    use crate::{spawn, support::soon};
+
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("moves.csv");
+    fs::write(&path, "older").unwrap();
+    let files = || fs::read_dir(folder.path()).unwrap().count();
+    for signal in [2, 15] {
+        // A server that never answers keeps the export under way.
+        let server = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let address = server.local_addr().unwrap();
+        let line = format!("export 1 5 --server {address} -o {}", path.display());
+        let mut child = spawn(&line, b"").await;
+        let (mut socket, mut request) = (soon(server.accept()).await.unwrap().0, Vec::new());
+        while files() == 1 {
+            assert_ne!(soon(socket.read_buf(&mut request)).await.unwrap(), 0);
+        }
+        let kill = format!("kill -{signal} {}", child.id().unwrap());
+        Command::new("sh")
+            .args(["-c", &kill])
+            .status()
+            .await
+            .unwrap();
+        assert_eq!(soon(child.wait()).await.unwrap().signal(), Some(signal));
+        assert_eq!(
+            (files(), &*fs::read_to_string(&path).unwrap()),
+            (1, "older")
+        );
+    }
+}

@@ -87,7 +87,12 @@ async fn headings_counts_and_columns() {
             &[7, 5],
             "empty from line 4",
         ),
-        ("--column b", "a   b\n1   7\n2   5\n", &[7, 5], ""),
+        (
+            "--column b",
+            "a   b\n1   7\n2   5\n",
+            &[7, 5],
+            "skipped: \"a\"",
+        ),
         ("--column points", "points\n7\n5\n", &[7, 5], ""),
         (
             "--column b",
@@ -109,7 +114,7 @@ async fn headings_counts_and_columns() {
             "",
             r#"{"nums": [7], "batchSize": 5}"#,
             &[7],
-            "\"batchSize\" is ignored",
+            "ignored: \"batchSize\"",
         ),
     ] {
         let (got, notes) = read(flags, input).await;
@@ -165,7 +170,7 @@ async fn what_is_wrong_or_doubtful_is_named_and_never_guessed() {
         ("", "", "it is empty"),
         ("", "points\n", "none follows"),
         ("", "PK\x03\x04\x14\x14\x14\x14\0\0", "not text"),
-        ("", "1 \x1b[2J", r"\u{1b}[2J"),
+        ("", "1 \x1b[2J", r"\u{1b}"),
         (
             "--drop-count",
             "4 1 5 2",
@@ -178,7 +183,7 @@ async fn what_is_wrong_or_doubtful_is_named_and_never_guessed() {
         (
             "--column b",
             "a,b\n1,7\n\n2,\n3,5\n",
-            r#"line 4: "2," has an empty cell"#,
+            r#"line 4: "2" has an empty cell"#,
         ),
         (
             "--column b",

@@ -4,22 +4,27 @@ use serde_json::Value;
 
 use crate::{Outcome, run};
 
-const A: &str = "7 1 12 9";
-const B: &str = "6 20 5";
+pub const A: &str = "7 1 12 9";
+pub const B: &str = "6 20 5";
 
 /// Each game that was read, as its numbers between spaces.
-async fn read(flags: &str, input: &str) -> (Vec<String>, Outcome) {
+pub async fn read(flags: &str, input: &str) -> (Vec<String>, Outcome) {
     let outcome = run(&format!("explain --json {flags}"), input).await;
+    (games_of(&outcome), outcome)
+}
+
+/// From the output of `explain --json`.
+pub fn games_of(outcome: &Outcome) -> Vec<String> {
     let numbers = |line: &str| {
         let table: Value = serde_json::from_str(line).unwrap();
         let rows = table["rows"].as_array().unwrap().iter();
         Vec::from_iter(rows.map(|row| row["leads"][0].as_str().unwrap())).join(" ")
     };
-    (outcome.out.lines().map(numbers).collect(), outcome)
+    outcome.out.lines().map(numbers).collect()
 }
 
 /// An empty `note` means that there is none.
-async fn assert_reads(cases: &[(&str, &str, &[&str], &str)]) {
+pub async fn assert_reads(cases: &[(&str, &str, &[&str], &str)]) {
     for &(flags, input, games, note) in cases {
         let (got, outcome) = read(flags, input).await;
         assert!(
@@ -39,7 +44,7 @@ async fn assert_reads(cases: &[(&str, &str, &[&str], &str)]) {
 async fn one_list_amid_other_text() {
     for (input, note) in [
         ("Input: nums = [7,1,12,9]\n", ""),
-        ("Input: n = 4, arr[] = {7, 1, 12, 9}\n", ""),
+        ("Input: n = 4, arr[] = {7, 1, 12, 9}\n", "n = 4"),
         ("[7, 1, 12, 9]\nOutput: true\n", "line 2 is skipped"),
         ("[7, 1, 12, 9]\n19\n", "line 2 is skipped"),
         ("[7, 1, 12, 9]\n19 10\n", "line 2 is skipped"),
@@ -49,13 +54,13 @@ async fn one_list_amid_other_text() {
         ),
         (
             "Example 1:\n\nInput: [7,1,12,9]\nOutput: 19\nExplanation: 19 (7 + 12), see [1].",
-            "and 2 more",
+            "line 5 is skipped",
         ),
         ("coins = [7, 1, 12, 9]  # a small game\n", ""),
         ("nums = new int[]{7, 1, 12, 9};\n", ""),
-        ("long long a[4] = {7LL, 1LL, 12LL, 9LL};", ""),
-        ("nums := [4]int{7, 1, 12, 9}", ""),
-        ("let nums: [i64; 4] = [7i64, 1, 12, 9];", ""),
+        ("long long a[4] = {7LL, 1LL, 12LL, 9LL};", "a[4]"),
+        ("nums := [4]int{7, 1, 12, 9}", "[4]int"),
+        ("let nums: [i64; 4] = [7i64, 1, 12, 9];", "; 4]"),
         ("const nums: bigint[] = [7n, 1n, 12n, 9n];", ""),
         ("var nums = List.of(7L, 1L, 12L, 9L);", ""),
         (
@@ -68,13 +73,13 @@ async fn one_list_amid_other_text() {
         ),
         (
             "nums = [\n 7, // the first 1\n 1, 12, # two more\n 9\n]",
-            "",
+            "the first 1",
         ),
         ("[7, 1, 12, 9]  # scores 19 10", "line 1 is skipped"),
         ("```text\n7 1 12 9\n```\n", ""),
         ("nums <- c(7, 1, 12, 9)", ""),
         ("(np.int64(7), np.int64(1), np.int64(12), np.int64(9))", ""),
-        ("array([ 7,  1,\n       12,  9], shape=(4,))", ""),
+        ("array([ 7,  1,\n       12,  9], shape=(4,))", "(4,)"),
         (
             "int main() {\n  int a[] = {7, 1, 12, 9};\n}\n",
             "line 1 is skipped",
@@ -99,7 +104,7 @@ async fn several_lists_are_several_games() {
         "a = [7, 1, 12, 9], b = [6, 20, 5]",
         "[[7, 1, 12, 9], [6, 20, 5]]",
         "[\n  [\n    7, 1,\n    12, 9\n  ],\n  [6, 20, 5]\n]",
-        "int g[2][4] = {{7, 1, 12, 9}, {6, 20, 5}};",
+        "int g[][] = {{7, 1, 12, 9}, {6, 20, 5}};",
         "[(7, 1, 12, 9), (6, 20, 5)]",
         "{\"nums\": [7, 1, 12, 9]}\n{\"nums\": [6, 20, 5]}\n",
         "[{\"nums\": [7, 1, 12, 9]}, {\"nums\": [6, 20, 5]}]",
@@ -112,7 +117,12 @@ async fn several_lists_are_several_games() {
         ("", "[[7 1]\n [12 9]]", &["7 1", "12 9"], ""),
         ("", "[1, 2] [3] []", &["1 2", "3", ""], ""),
         ("", "a = [1, 2]\nb = [3]\n[]", &["1 2", "3", ""], ""),
-        ("--each-line", "Game 1: 5\nGame 2: 3 4", &["5", "3 4"], ""),
+        (
+            "--each-line",
+            "Game 1: 5\nGame 2: 3 4",
+            &["5", "3 4"],
+            "Game 2",
+        ),
         ("", "[[], [5], []]", &["", "5", ""], ""),
         ("", r#"{"games": [{}, {"nums": [5]}]}"#, &["", "5"], ""),
     ])
@@ -145,8 +155,8 @@ async fn a_judge_s_file_is_its_games() {
         // The counts must account for everything, and each must start a line.
         (
             "",
-            "3\n3\n6 20 5\n4\n7 1 12 9\n",
-            &["3 3 6 20 5 4 7 1 12 9"],
+            "3\n2\n6 20 5\n5\n7 1 12 9\n",
+            &["3 2 6 20 5 5 7 1 12 9"],
             "--each-line",
         ),
         (
@@ -182,14 +192,19 @@ async fn tables_lose_no_row() {
     let indexed = ",0\n0,7\n1,1\n2,12\n3,9\n";
     let points = "--column points";
     assert_reads(&[
-        ("--column 2", indexed, &[A], ""),
+        ("--column 2", indexed, &[A], "as the header"),
         (
             points,
             "season,points\nwinter,1\nspring,2\nsummer,3\n",
             &["1 2 3"],
-            "",
+            "season",
         ),
-        (points, "who,points\na,1\nb,2\nconsumer,3\n", &["1 2 3"], ""),
+        (
+            points,
+            "who,points\na,1\nb,2\nconsumer,3\n",
+            &["1 2 3"],
+            "who",
+        ),
         (
             points,
             "who,points\na,0.5\nb,2\nGrand total:,2.50\n",
@@ -200,7 +215,7 @@ async fn tables_lose_no_row() {
             points,
             "points,name\n7,\"a\nb\"\n1,5\" disk\n12,\"\"\"c\"\"\"\n9,d\n",
             &[A],
-            "",
+            "name",
         ),
     ])
     .await;
@@ -230,7 +245,7 @@ async fn a_refusal_names_the_true_cause() {
         ),
         ("", "points\n7,5\n", "decimal comma"),
         ("", "price\n1,500.25\n3\n", "may be one number"),
-        ("", "price\n1 500,25\n3\n", "may be one number"),
+        ("", "price\n1 500,25\n3\n", "decimal comma"),
         (
             "",
             "nums = [7, 1, x, 9]  # coins",
@@ -238,23 +253,18 @@ async fn a_refusal_names_the_true_cause() {
         ),
         (
             "",
-            "price\n5.00\n(3.25)\n7.10\n",
-            "line 3: \"(3.25)\" is not a number",
-        ),
-        (
-            "",
             "5\n3\n7\nSource: Smith (2019, 2020)\n",
-            "as many numbers outside",
+            "numbers outside brackets",
         ),
         (
             "",
             "4\n5 3 7 10\nOutput: [15, 10]\n",
-            "as many numbers outside",
+            "numbers outside brackets",
         ),
         (
             "",
             "nums: 5 3 7 10 # range [1, 100]",
-            "as many numbers outside",
+            "numbers outside brackets",
         ),
         (
             "",

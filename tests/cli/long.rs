@@ -52,11 +52,19 @@ async fn endless_and_binary_input_is_refused() {
             );
         }
     }
-    let outcome = limited("yes 1 | \"$0\" predict").await;
-    assert!(
-        outcome.code == 1 && outcome.err.contains("memory ran out after"),
-        "{outcome:?}"
-    );
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::test]
+async fn a_game_too_large_for_the_memory_is_an_error() {
+    // While it is read, and once it is read.
+    for pipeline in ["yes 1 | \"$0\" predict", "seq 4000000 | \"$0\" why"] {
+        let outcome = limited(pipeline).await;
+        assert!(
+            outcome.code == 1 && outcome.err.starts_with("error: memory ran out"),
+            "{outcome:?}"
+        );
+    }
 }
 
 fn joined(nums: &[i64], separator: &str) -> String {

@@ -9,7 +9,9 @@ mod decimals;
 mod export;
 mod files;
 mod games;
+mod generated;
 mod long;
+mod misreadings;
 mod older_server;
 mod output;
 mod remote;
@@ -30,7 +32,11 @@ struct Outcome {
 
 /// `line` is split at spaces.
 async fn spawn(line: &str, input: &[u8]) -> Child {
-    let mut command = Command::new(support::BINARY);
+    spawn_program(support::BINARY, line, input).await
+}
+
+async fn spawn_program(program: &str, line: &str, input: &[u8]) -> Child {
+    let mut command = Command::new(program);
     command
         .args(line.split_whitespace())
         .env_remove("CLICOLOR_FORCE")

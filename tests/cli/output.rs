@@ -165,3 +165,14 @@ from ply  side      moves
     let response = &json_lines("solve 1e20 -9223372036854775808 --json").await[0];
     assert_eq!(response["solution"]["margin"], "109223372036854775808");
 }
+
+#[tokio::test]
+async fn a_capped_sum_of_points_lost_says_so() {
+    // Each player in turn passes over the large number, and leaves it to the other.
+    let out = run("review 4e18 0 0 0 0 0 0 --played RRRRRRL", "")
+        .await
+        .out;
+    assert!(out.contains("at least 9223372036854775807 points"), "{out}");
+    let out = run("review 4e18 0 --played RL", "").await.out;
+    assert!(out.contains("; 4000000000000000000 points lost"), "{out}");
+}

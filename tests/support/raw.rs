@@ -14,6 +14,7 @@ pub const TRACE: &str = "/gameanalyzer.v1.GameAnalyzer/Trace";
 pub const TRACE_VARIANT: &str = "/gameanalyzer.v1.GameAnalyzer/TraceVariant";
 pub const REVIEW: &str = "/gameanalyzer.v1.GameAnalyzer/Review";
 pub const SOLVE: &str = "/gameanalyzer.v1.GameAnalyzer/Solve";
+pub const EXPLAIN: &str = "/gameanalyzer.v1.GameAnalyzer/Explain";
 pub const EXPORT: &str = "/gameanalyzer.v1.GameAnalyzer/Export";
 pub const HEALTH: &str = "/grpc.health.v1.Health/Check";
 

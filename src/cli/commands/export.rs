@@ -1,7 +1,7 @@
 //! `game-analyzer export`.
 
 use std::io::{self, IsTerminal, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
@@ -10,13 +10,15 @@ use clap::{Args, ValueEnum};
 use super::options::Played;
 use crate::api::proto;
 use crate::cli::backend::Backend;
-use crate::cli::input::{Scaled, Source};
 use crate::cli::print::{self, Format, Places, TableWriter};
+use crate::cli::{game::Scaled, input::Source};
 use crate::cli::{progress::Progress, remote::Server, report::Usage};
 use crate::wire::MAX_GAMES;
 
 /// Games are added to a call up to this, which is well within a server's default limit.
 const NUMBERS_IN_A_CALL: usize = 1_000_000;
+/// Extensions that promise what is not written here.
+const OTHER_FORMATS: &str = "parquet pq orc avro xlsx xls ods json jsonl ndjson xml html npy npz pkl pickle h5 hdf5 sqlite duckdb gz bz2 xz zst zip";
 
 #[derive(Args)]
 pub(super) struct Export {
@@ -51,14 +53,10 @@ enum Content {
 
 impl Export {
     pub(super) fn run(self) -> Result<()> {
-        let extension = self.output.as_ref().and_then(|path| path.extension());
-        let is_named_arrow =
-            extension.is_some_and(|extension| extension == "arrow" || extension == "feather");
-        let format = self.format.unwrap_or(if is_named_arrow {
-            Format::Arrow
-        } else {
-            Format::Csv
-        });
+        let format = match self.format {
+            Some(format) => format,
+            None => format_by_name(self.output.as_deref())?,
+        };
         ensure!(
             format == Format::Csv || self.output.is_some() || !io::stdout().is_terminal(),
             Usage("an Arrow file is not for a terminal; give --output".into())
@@ -102,6 +100,17 @@ impl Export {
             }
             table.finish()
         })
+    }
+}
+
+fn format_by_name(path: Option<&Path>) -> Result<Format, Usage> {
+    let extension = path.and_then(Path::extension).unwrap_or_default();
+    match &*extension.to_string_lossy().to_ascii_lowercase() {
+        "arrow" | "feather" => Ok(Format::Arrow),
+        other if OTHER_FORMATS.split(' ').any(|it| it == other) => Err(Usage(format!(
+            "export writes CSV and Arrow, not .{other}; give --format to keep that name, or convert the table that `gameanalyzer.export` gives in Python"
+        ))),
+        _ => Ok(Format::Csv),
     }
 }
 

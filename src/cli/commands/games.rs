@@ -5,7 +5,7 @@ use anyhow::{Result, ensure};
 use super::options::Common;
 use crate::api::proto;
 use crate::cli::backend::Backend;
-use crate::cli::input::Scaled;
+use crate::cli::game::Scaled;
 use crate::cli::print::{Output, Places};
 use crate::cli::report::{Fatal, tell};
 

@@ -2,8 +2,7 @@
 
 use clap::Args;
 
-use crate::api::proto;
-use crate::cli::{input::Source, remote::Server};
+use crate::cli::{game::parse_moves, input::Source, remote::Server};
 
 #[derive(Args)]
 pub(super) struct Common {
@@ -19,19 +18,7 @@ pub(super) struct Common {
 #[derive(Args)]
 pub(super) struct Played {
     /// The moves made so far, such as LRRL
-    #[arg(long, value_name = "MOVES", value_parser = sides)]
+    #[arg(long, value_name = "MOVES", value_parser = parse_moves)]
     // Spelled out, or clap would expect one argument for each move.
     pub(super) played: Option<std::vec::Vec<i32>>,
-}
-
-fn sides(letters: &str) -> Result<Vec<i32>, String> {
-    let letters = letters
-        .chars()
-        .filter(|letter| !matches!(letter, ' ' | ','));
-    let side = |letter: char| match letter.to_ascii_uppercase() {
-        'L' => Ok(proto::Side::Left.into()),
-        'R' => Ok(proto::Side::Right.into()),
-        _ => Err(format!("{letter:?} is neither L nor R")),
-    };
-    letters.map(side).collect()
 }

@@ -1,138 +1,137 @@
 //! Bracketed lists of numbers, amid any other text.
 
-use std::{borrow::Cow, ops::Range, sync::LazyLock};
+use std::ops::Range;
 
 use anyhow::{Result, bail};
-use regex::Regex;
 
-use super::content::{Content, Game, Lines, line_error};
-use super::list::{List, sample};
-use super::number::Syntax;
+use super::lexer::{Kind, Lexer};
+use super::reading::{Reading, line_error, line_finder};
 use super::surroundings::{self, CUT_OFF};
+use super::{list, number::Syntax};
+use crate::cli::game::{Array, Games};
 
-/// Prose is full of parentheses, so they count only where nothing else does.
-#[derive(Clone, Copy)]
-pub(super) enum Brackets {
-    SquareOrCurly,
-    Round,
+/// A group is judged by so many of its cells.
+const SAMPLE: usize = 64;
+
+/// What stands between a bracket and the next.
+#[derive(Default)]
+struct Group {
+    span: Range<usize>,
+    is_closed: bool,
+    numbers: usize,
+    words: usize,
+    starts_with_number: bool,
 }
 
-impl Brackets {
-    /// The lists of `text`, each from its opening bracket to its closing one, if it has that.
-    pub(super) fn find(self, text: &str) -> Vec<Range<usize>> {
-        static INNERMOST: LazyLock<[Regex; 2]> = LazyLock::new(|| {
-            [
-                r"[\[{][^\[\]{}]*[\]}]?",
-                r"\((?:np\.[a-z0-9]+\([^()]*\)|[^()])*\)?",
-            ]
-            .map(|pattern| Regex::new(pattern).expect("the pattern is valid"))
-        });
-        let (openings, pattern) = match self {
-            Self::SquareOrCurly => ("[{", 0),
-            Self::Round => ("(", 1),
-        };
-        if !openings.chars().any(|opening| text.contains(opening)) {
-            return Vec::new();
-        }
-        let groups = INNERMOST[pattern]
-            .find_iter(text)
-            .map(|group| group.range());
-        let mut lists: Vec<_> = groups.filter(|group| is_list(text, group)).collect();
-        // Beside a game, `memo = {}` is code.
-        let is_empty = |list: &Range<usize>| inside(&text[list.clone()]).0.trim().is_empty();
-        if !lists.iter().all(is_empty) {
-            lists.retain(|list| !is_empty(list) || is_among_lists(text, list));
-        }
-        lists
+/// The lists of `text`, each from its opening bracket to its closing one, if it has that.
+/// Prose is full of parentheses, so they count only where no other brackets do.
+pub(super) fn find(text: &str) -> Vec<Range<usize>> {
+    if memchr::memchr3(b'[', b'{', b'(', text.as_bytes()).is_none() {
+        return Vec::new();
     }
-}
-
-/// What stands between a group's brackets, without comments, and whether it is closed.
-fn inside(group: &str) -> (Cow<'_, str>, bool) {
-    static COMMENT: LazyLock<Regex> =
-        LazyLock::new(|| Regex::new("(?://|# )[^\n]*\n").expect("the pattern is valid"));
-    let closing: &[char] = if group.starts_with('(') {
-        &[')']
-    } else {
-        &[']', '}']
+    let (mut tokens, mut open, mut lists) = (Lexer::new(text), None::<Group>, Vec::new());
+    let mut end = |group: Option<Group>, at| {
+        if let Some(mut group) = group {
+            group.span.end = at;
+            lists.extend(group.is_list(text).then_some(group));
+        }
     };
-    let inside = group[1..].strip_suffix(closing);
-    let (inside, is_closed) = (inside.unwrap_or(&group[1..]), inside.is_some());
-    match inside.contains('/') || inside.contains('#') {
-        true => (COMMENT.replace_all(inside, "\n"), is_closed),
-        false => (inside.into(), is_closed),
-    }
-}
-
-/// The characters on a group's line that are next to it, blanks aside.
-fn neighbours(text: &str, group: &Range<usize>) -> [char; 2] {
-    let before = text[..group.start]
-        .trim_end_matches([' ', '\t'])
-        .chars()
-        .next_back();
-    let after = text[group.end..]
-        .trim_start_matches([' ', '\t'])
-        .chars()
-        .next();
-    [before, after].map(|neighbour| neighbour.unwrap_or('\n'))
-}
-
-fn is_nested(before: &str) -> bool {
-    let before = before.trim_end();
-    let follows_sibling = before
-        .strip_suffix(',')
-        .is_some_and(|rest| rest.trim_end().ends_with([']', '}']));
-    before.ends_with('[') || follows_sibling
-}
-
-/// Whether a group stands within a list of lists, or has only lists beside it on its line.
-fn is_among_lists(text: &str, group: &Range<usize>) -> bool {
-    let (before, [left, right]) = (&text[..group.start], neighbours(text, group));
-    let follows_list = "]}".contains(left) && before.ends_with(' ');
-    is_nested(before) || ((left == '\n' || follows_list) && "\n[{".contains(right))
-}
-
-/// Several cells are a list if they are mostly numbers. Fewer are one only where a value stands,
-/// unlike those of `int a[4]` and `[0] * n`. Among other lists, less will do.
-fn is_list(text: &str, group: &Range<usize>) -> bool {
-    let (inside, is_closed) = inside(&text[group.clone()]);
-    let meant = sample(&inside);
-    let numbers = meant.iter().filter(|&&meant| meant).count();
-    let [left, right] = neighbours(text, group);
-    let is_initializer = numbers == 1 && text[group.start..].starts_with('{');
-    let is_value = (is_initializer || "\n=:,{(!`".contains(left)) && "\n,;.)]}`#/".contains(right);
-    match meant[..] {
-        // A list of tuples.
-        _ if inside.trim_start().starts_with('(') => false,
-        _ if is_closed && is_nested(&text[..group.start]) => true,
-        [] | [true, ..] if is_closed && is_among_lists(text, group) => true,
-        [] => is_closed && is_value,
-        [only] => only && is_value,
-        [first, ..] => 2 * numbers + usize::from(first) > meant.len(),
-    }
-}
-
-/// A game for each list, and a note for the lines around them.
-pub(super) fn read(text: &str, lists: &[Range<usize>]) -> Result<Content> {
-    let mut lines = Lines::of(text);
-    let games = lists.iter().map(|list| {
-        let (line, group) = (lines.at(list.start), text[list.clone()].trim_end());
-        let (inside, is_closed) = inside(group);
-        if !is_closed {
-            let (last, text) = (line..).zip(group.lines()).last().unwrap_or_default();
-            bail!(line_error(last, text, CUT_OFF));
+    while let Some(token) = tokens.next() {
+        match (token.kind, &mut open) {
+            (Kind::Open, _) => {
+                end(open.take(), token.at);
+                open.insert(Group::default()).span.start = token.at;
+            }
+            (Kind::Close, Some(group)) if group.is_round(text) == (token.text == ")") => {
+                group.is_closed = true;
+                end(open.take(), token.at + 1);
+            }
+            (Kind::Word, Some(group)) if group.words == 0 && token.starts_comment() => {
+                tokens.skip_to(|&byte| byte == b'\n');
+            }
+            (_, Some(group)) if group.numbers + group.words == SAMPLE => {
+                tokens.skip_to(|it| !matches!(it, b'0'..=b'9' | b','..=b'.' | b' ' | b'\n'));
+            }
+            (Kind::Number, Some(group)) => {
+                group.starts_with_number |= group.words == 0;
+                group.numbers += 1;
+            }
+            (Kind::Word, Some(group)) => group.words += 1,
+            _ => {}
         }
-        List::new(Syntax::Code, line).read(&inside).map(Game::from)
-    });
-    let games: Vec<_> = games.collect();
-    let notes = match games.last() {
-        // What follows a broken list is no news.
-        Some(Err(_)) => Vec::new(),
-        _ => surroundings::notes(text, lists)?,
+    }
+    end(open, text.len());
+    if !lists.iter().all(|list| list.is_round(text)) {
+        lists.retain(|list| !list.is_round(text));
+    }
+    // Beside a game, `memo = {}` is code.
+    if lists.iter().any(|list| list.numbers + list.words > 0) {
+        lists.retain(|list| list.numbers + list.words > 0 || list.is_among_lists(text));
+    }
+    lists.into_iter().map(|list| list.span).collect()
+}
+
+impl Group {
+    fn is_round(&self, text: &str) -> bool {
+        text[self.span.start..].starts_with('(')
+    }
+
+    /// The characters on its line that are next to it, blanks aside.
+    fn neighbours(&self, text: &str) -> [char; 2] {
+        let is_seen = |c: &char| !matches!(c, ' ' | '\t');
+        let before = text[..self.span.start].chars().rfind(is_seen);
+        [before, text[self.span.end..].chars().find(is_seen)].map(|it| it.unwrap_or('\n'))
+    }
+
+    fn is_nested(&self, text: &str) -> bool {
+        let before = text[..self.span.start].trim_end();
+        let sibling = before.strip_suffix(',').unwrap_or_default().trim_end();
+        before.ends_with('[') || sibling.ends_with([']', '}'])
+    }
+
+    /// Whether it stands within a list of lists, or has only lists beside it on its line.
+    fn is_among_lists(&self, text: &str) -> bool {
+        let [left, right] = self.neighbours(text);
+        let follows_list = "]}".contains(left) && text[..self.span.start].ends_with(' ');
+        self.is_nested(text) || ((left == '\n' || follows_list) && "\n[{".contains(right))
+    }
+
+    /// Several cells are a list if they are mostly numbers. Fewer are one only where a value stands,
+    /// unlike those of `int a[4]` and `[0] * n`. Among other lists, less will do.
+    fn is_list(&self, text: &str) -> bool {
+        let [left, right] = self.neighbours(text);
+        let is_initializer = self.numbers == 1 && text[self.span.start..].starts_with('{');
+        let is_value =
+            (is_initializer || "\n=:,{(!`".contains(left)) && "\n,;.)]}`#/".contains(right);
+        let may_be_list = self.starts_with_number || self.words == 0;
+        match self.numbers + self.words {
+            _ if self.is_closed && self.is_nested(text) => true,
+            _ if self.is_closed && may_be_list && self.is_among_lists(text) => true,
+            0 => self.is_closed && is_value,
+            1 => self.numbers == 1 && is_value,
+            _ => self.numbers + usize::from(self.starts_with_number) > self.words,
+        }
+    }
+}
+
+/// The numbers of one list, which starts on `line`.
+pub(super) fn read_list(list: &str, line: usize, reading: &mut Reading) -> Result<Array> {
+    let list = list.trim_end();
+    let cause = match list.as_bytes() {
+        [b'(', .., b')'] | [b'[' | b'{', .., b']' | b'}'] => {
+            return Ok(list::read(&list[1..list.len() - 1], line, Syntax::Code, reading)?.nums);
+        }
+        [b'(' | b'[' | b'{', ..] => CUT_OFF,
+        _ => "is not a list",
     };
-    Ok(Content {
-        games,
-        notes,
-        counted: false,
-    })
+    let (line, last) = (line..).zip(list.lines()).last().unwrap_or((line, list));
+    bail!(line_error(line, last, cause))
+}
+
+pub(super) fn read(text: &str, reading: &mut Reading) -> Result<Games> {
+    let (lists, mut line_at) = (find(text), line_finder(text));
+    let game =
+        |it: Range<usize>| Ok(read_list(&text[it.clone()], line_at(it.start), reading)?.into());
+    let games = lists.iter().cloned().map(game).collect();
+    surroundings::skip(text, &lists, games, reading)
 }

@@ -1,162 +1,112 @@
-//! Requests as proto3 JSON: one, one to a line, or a batch.
+//! Requests as proto3 JSON: one, one to a line, an array of them, or a batch.
 
-use std::{collections::BTreeMap, collections::BTreeSet, sync::LazyLock};
+use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Result, anyhow};
-use regex::Regex;
-use serde::de::IgnoredAny;
+use anyhow::{Context, Result, anyhow};
 use serde_json::value::RawValue;
 
-use super::content::{Array, Content, Game, Lines, line_error};
-use super::number::{self, Syntax};
-use super::surroundings;
-use crate::api::proto;
-
-static OBJECT: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"\{\s*["}]"#).expect("the pattern is valid"));
+use super::number::pattern;
+use super::reading::{Reading, line_finder, quote};
+use super::{brackets, surroundings};
+use crate::cli::game::{Game, Games, parse_moves};
 
 /// Raw text keeps every digit, and its address tells the line.
 #[derive(serde::Deserialize)]
 struct Request<'a> {
     #[serde(borrow)]
-    nums: Option<Vec<&'a RawValue>>,
-    #[serde(default)]
-    played: Vec<proto::Side>,
+    nums: Option<&'a RawValue>,
+    played: Option<&'a RawValue>,
     games: Option<Vec<&'a RawValue>>,
+    #[serde(flatten)]
+    others: BTreeMap<String, serde::de::IgnoredAny>,
 }
 
 pub(super) fn has_request(text: &str) -> bool {
-    let object = text.contains('{').then(|| OBJECT.find(text)).flatten();
-    object.is_some_and(|object| {
-        let is_first = text[..object.start()].trim().is_empty() && object.as_str().ends_with('"');
-        is_first
-            || text
-                .split("\"nums\"")
-                .skip(1)
-                .any(|after| after.trim_start().starts_with(':'))
+    let request = || pattern!(r#"^\s*\{\s*"|\{\s*["}](?s:.*)nums"\s*:"#);
+    memchr::memchr(b'{', text.as_bytes()).is_some() && request().is_match(text)
+}
+
+/// The object that `text` starts with. Only braces count, so a bad value spoils no other object.
+fn object(text: &str) -> Option<&str> {
+    let mut depth = 0;
+    let end = pattern!(r#""(?:[^"\\\n]|\\.)*"?|[{}]"#)
+        .find_iter(text)
+        .find(|it| {
+            depth += i32::from(it.as_str() == "{") - i32::from(it.as_str() == "}");
+            depth == 0
+        });
+    Some(&text[..end?.end()])
+}
+
+fn parse(object: &str, line: usize) -> Result<Request<'_>> {
+    serde_json::from_str(object).map_err(|error| {
+        let (line, cause) = (line + error.line().saturating_sub(1), error.to_string());
+        let cause = cause.rsplit_once(" at line ").map_or(&*cause, |it| it.0);
+        anyhow!("line {line}: it is not a request's JSON: {cause}")
     })
 }
 
-struct Reader<'a> {
-    text: &'a str,
-    lines: Lines<'a>,
-    games: Vec<Result<Game>>,
-    ignored: BTreeSet<String>,
-}
-
-pub(super) fn read(text: &str) -> Result<Content> {
-    let mut reader = Reader {
-        text,
-        lines: Lines::of(text),
-        games: Vec::new(),
-        ignored: BTreeSet::new(),
-    };
-    let (mut spans, mut end, mut has_broken) = (Vec::new(), 0, false);
-    while let Some(object) = OBJECT.find_at(text, end) {
-        let rest = &text[object.start()..];
-        // Once an object has proved broken, each ends where a line begins the next.
-        let next_line = || rest.find("\n{").unwrap_or(rest.len());
-        let rest = if has_broken {
-            &rest[..next_line()]
-        } else {
-            rest
-        };
-        let mut values = serde_json::Deserializer::from_str(rest).into_iter::<IgnoredAny>();
-        let is_whole = matches!(values.next(), Some(Ok(_)));
-        let len = if is_whole {
-            values.byte_offset()
-        } else {
-            rest[..next_line()].trim_end().len()
-        };
-        has_broken |= !is_whole;
-        end = object.start() + len;
-        spans.push(object.start()..end);
-        reader.add(&rest[..len]);
-    }
-    let mut notes = match reader.games.last() {
-        Some(Err(_)) => Vec::new(),
-        _ => surroundings::notes(text, &spans)?,
-    };
-    notes.extend(
-        reader
-            .ignored
-            .iter()
-            .map(|name| format!("the field {name:?} is ignored")),
-    );
-    Ok(Content {
-        games: reader.games,
-        notes,
-        counted: false,
-    })
-}
-
-impl<'a> Reader<'a> {
-    fn add(&mut self, object: &'a str) {
-        match self.parse(object) {
-            Ok(Request {
-                games: Some(games),
-                nums: None,
-                ..
-            }) => {
-                for game in games {
-                    let game = self
-                        .parse(game.get())
-                        .and_then(|request| self.game(request));
-                    self.games.push(game);
-                }
+pub(super) fn read(text: &str, reading: &mut Reading) -> Result<Games> {
+    let (mut line_at, mut ignored) = (line_finder(text), BTreeSet::new());
+    let mut line_of = |part: &str| line_at(part.as_ptr().addr() - text.as_ptr().addr());
+    let (mut games, mut spans, mut end, mut has_broken) = (Games::new(), Vec::new(), 0, false);
+    while let Some(start) = pattern!(r#"\{\s*["}]"#)
+        .find_at(text, end)
+        .map(|it| it.start())
+    {
+        // Once an object has proved unclosed, each ends at the latest where the next seems to begin.
+        let next = || pattern!(r#"\n\{|\{\s*"nums""#).find_at(text, start + 1);
+        let near = || text[start..next().map_or(text.len(), |it| it.start())].trim_end();
+        let whole = object(if has_broken { near() } else { &text[start..] });
+        has_broken |= whole.is_none();
+        let whole = whole.unwrap_or_else(near);
+        let batch = pattern!(r#"^\{[^{}]*?"games"\s*:\s*\["#).find(whole);
+        let objects = match (parse(whole, 0), batch) {
+            (
+                Ok(Request {
+                    games: Some(games),
+                    nums: None,
+                    played,
+                    others,
+                }),
+                _,
+            ) => {
+                ignored.extend(others.into_keys().chain(played.map(|_| "played".into())));
+                Vec::from_iter(games.into_iter().map(RawValue::get))
             }
-            request => {
-                let game = request.and_then(|request| self.game(request));
-                self.games.push(game);
+            // The games of a broken batch are read one by one.
+            (Err(_), Some(opening)) => {
+                end = start + opening.end();
+                continue;
             }
-        }
-    }
-
-    fn line_of(&mut self, part: &str) -> usize {
-        self.lines
-            .at(part.as_ptr().addr() - self.text.as_ptr().addr())
-    }
-
-    fn parse(&mut self, object: &'a str) -> Result<Request<'a>> {
-        let first_line = self.line_of(object);
-        let invalid =
-            |line: usize, cause: &str| anyhow!("line {line}: it is not a request's JSON: {cause}");
-        let located = |error: serde_json::Error| {
-            let cause = error.to_string();
-            invalid(
-                first_line + error.line().saturating_sub(1),
-                cause
-                    .rsplit_once(" at line ")
-                    .map_or(&cause, |(cause, _)| cause),
-            )
+            _ => vec![whole],
         };
-        let mut fields: BTreeMap<String, IgnoredAny> =
-            serde_json::from_str(object).map_err(located)?;
-        let request: Request = serde_json::from_str(object).map_err(located)?;
-        let known: &[&str] = if request.nums.is_none() && request.games.is_some() {
-            &["games"]
-        } else {
-            &["nums", "played"]
+        let mut game = |object| {
+            let line = line_of(object);
+            let request = parse(object, line)?;
+            let games = request.games.map(|_| "games".to_owned());
+            let others = Vec::from_iter(request.others.into_keys().chain(games));
+            // proto3 JSON leaves out an empty array, but then the object has no other name for it.
+            let nums = request.nums.map(|it| (it.get(), line_of(it.get())));
+            let (nums, at) =
+                (nums.or(others.is_empty().then_some(("[]", line)))).with_context(|| {
+                    format!("line {line}: it is not a request's JSON: missing field `nums`")
+                })?;
+            ignored.extend(others);
+            // A comma that starts a line would be an empty cell.
+            let nums = pattern!(r"(\n\s*),").replace_all(nums, "$1");
+            let nums = brackets::read_list(&nums, at, reading)?;
+            let played = parse_moves(request.played.map_or("", RawValue::get));
+            let played = played.with_context(|| format!("line {line}"))?;
+            Ok(Game { nums, played })
         };
-        fields.retain(|name, _| !known.contains(&&**name));
-        // proto3 JSON leaves out an empty array, but then the object has no other name for it.
-        if request.nums.is_none() && request.games.is_none() && !fields.is_empty() {
-            return Err(invalid(first_line, "missing field `nums`"));
-        }
-        self.ignored.extend(fields.into_keys());
-        Ok(request)
+        games.extend(objects.into_iter().map(&mut game));
+        end = start + whole.len();
+        spans.push(start..end);
     }
-
-    fn game(&mut self, request: Request) -> Result<Game> {
-        let mut nums = Array::default();
-        for raw in request.nums.unwrap_or_default() {
-            let cell = raw.get().trim_matches('"');
-            nums.push(
-                number::parse(cell, Syntax::Code)
-                    .map_err(|cause| line_error(self.line_of(cell), cell, cause))?,
-            );
-        }
-        let played = request.played.into_iter().map(i32::from).collect();
-        Ok(Game { nums, played })
+    if !ignored.is_empty() {
+        let names = Vec::from_iter(ignored.iter().map(|name| quote(name))).join(", ");
+        reading.note(&format!("the other fields are ignored: {names}"));
     }
+    surroundings::skip(text, &spans, games, reading)
 }

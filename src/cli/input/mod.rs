@@ -1,24 +1,26 @@
-//! Reads games as people save or type them. What could be read in two ways is
-//! an error, and what is skipped gets a note.
+//! Reads games as people save or type them. Each number in the input is used, is named in a note,
+//! or causes an error.
+//!
+//! [`text`] gives the text, [`lexer`] its tokens, and [`format`](mod@format) the one reader that takes it:
+//! [`plain`], [`brackets`], [`json`] or [`table`].
 
-mod blocks;
 mod brackets;
-mod content;
-mod contest;
-mod count;
+mod counts;
+mod doubts;
+mod format;
+#[cfg(fuzzing)]
+pub(super) mod fuzzing;
 mod json;
-mod layout;
+mod lexer;
 mod list;
 mod number;
 mod plain;
-mod scaled;
-mod simple;
+mod reading;
+mod rows;
 mod source;
 mod stream;
 mod surroundings;
 mod table;
 mod text;
 
-pub(super) use self::content::Array;
-pub(super) use self::scaled::Scaled;
 pub(super) use self::source::{Long, Source};

@@ -1,153 +1,124 @@
-//! A list without brackets, perhaps under headings: one game, a contest file, or a game to a line.
+//! Numbers without brackets, perhaps under headings: one game, a judge's file, or a game to a line.
 
-use std::sync::LazyLock;
+use anyhow::{Result, bail};
 
-use anyhow::Result;
-use regex::Regex;
+use super::counts;
+use super::lexer::{is_blank, sample};
+use super::list::{self, List};
+use super::number::{Syntax, has_number, pattern};
+use super::reading::{Options, Reading, line_error};
+use crate::cli::game::Games;
 
-use super::content::{Content, Game, line_error, skipped};
-use super::list::{List, cells, is_separator, sample};
-use super::number::{self, Syntax};
-
-/// What the user has said of a plain list.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Reading {
-    AsItLooks,
-    OneList,
-    EachLine,
+/// Splits off a label such as `scores:`, which may be empty.
+fn split_label(text: &str) -> (&str, &str) {
+    let label = pattern!(r"^\s*[\p{L}_][^=:,;\n]*[=:][^\S\n]*").find(text);
+    text.split_at(label.map_or(0, |label| label.end()))
 }
 
-/// Splits off a label such as `scores:`.
-pub(super) fn unlabelled(text: &str) -> Option<&str> {
-    static LABEL: LazyLock<Regex> = LazyLock::new(|| {
-        Regex::new(r"^\s*[\p{L}_][^=:,;\n]*[=:][^\S\n]*").expect("the pattern is valid")
-    });
-    LABEL.find(text).map(|label| &text[label.end()..])
-}
-
-/// Whether a line is mostly words. A lone `Label: 7` counts, if more lines follow.
-///
-/// Right under a column's name, `about 12` is a spoilt number rather than a second title.
-fn is_heading(line: &str, is_last: bool, under_name: bool) -> bool {
-    let rest = unlabelled(line);
-    let meant = sample(rest.unwrap_or(line));
-    let numbers = meant.iter().filter(|&&meant| meant).count();
-    let words = meant.len() - numbers;
-    match rest {
-        None if meant.is_empty() => true,
-        Some(_) => (numbers <= 1 && !is_last) || numbers <= words,
-        None if under_name || meant.first() == Some(&true) => numbers < words,
-        None => numbers <= words,
-    }
-}
-
-/// The text below the headings.
-pub(super) struct Body<'a> {
-    pub(super) text: &'a str,
+/// Reads a list that may have a label.
+pub(super) fn labelled(
+    text: &str,
     line: usize,
-    /// Whether it stands right under the name of a column.
-    under_name: bool,
+    syntax: Syntax,
+    reading: &mut Reading,
+) -> Result<List> {
+    let (label, rest) = split_label(text);
+    has_number(label).then(|| reading.skip(line, ", up to its numbers", label));
+    let syntax = if label.is_empty() {
+        syntax
+    } else {
+        Syntax::Plain
+    };
+    list::read(rest, line, syntax, reading)
 }
 
-impl<'a> Body<'a> {
-    pub(super) fn find(
-        mut text: &'a str,
-        reading: Reading,
-        notes: &mut Vec<String>,
-    ) -> Result<Self> {
-        let (mut line, mut above) = (1, "");
-        let blank_end = text.len() - text.trim_end().len();
-        loop {
-            let (first, rest) = text.split_once('\n').unwrap_or((text, ""));
-            let (is_last, under_name) =
-                (rest.len() <= blank_end, cells(above).take(2).count() == 1);
-            let opening = cells(unlabelled(first).unwrap_or(first)).next();
-            let is_game = reading == Reading::EachLine
-                && opening.is_some_and(|(_, cell)| number::is_meant(cell));
-            if is_game || !is_heading(first, is_last, under_name) {
-                let label = unlabelled(text);
-                return Ok(Self {
-                    text: label.unwrap_or(text),
-                    line,
-                    under_name: under_name && label.or(unlabelled(above)).is_none(),
-                });
-            }
-            if is_last {
-                return Err(line_error(
-                    line,
-                    first,
-                    "is not a list of numbers, and none follows",
-                ));
-            }
-            if !first.chars().all(is_separator) {
-                notes.push(skipped(line, first));
-            }
-            (text, line, above) = (rest, line + 1, first);
+/// Splits off the lines at the top that are mostly words. A lone `Label: 7` counts, if more lines follow.
+pub(super) fn split_headings<'a>(text: &'a str, options: &Options) -> (&'a str, &'a str) {
+    let (mut len, mut is_under_name, end) = (0, false, text.trim_end().len());
+    loop {
+        // The start of a long line tells enough.
+        let near = &text[len..text.floor_char_boundary(len + (1 << 20))];
+        let (label, rest) = split_label(near.split('\n').next().unwrap_or(near));
+        let (numbers, words, starts_with_number) = sample(rest);
+        let next = || text[len..].find('\n').map_or(text.len(), |at| len + at + 1);
+        let is_heading = match label {
+            _ if len == text.len() || (options.each_line && starts_with_number) => false,
+            // Right under a column's name, `about 12` is a spoilt number rather than a second title.
+            "" if numbers > 0 && (starts_with_number || is_under_name) => numbers < words,
+            _ => numbers <= words || (!label.is_empty() && numbers == 1 && next() < end),
+        };
+        if !is_heading {
+            return text.split_at(len);
         }
-    }
-
-    pub(super) fn list(&self) -> List {
-        let mut list = List::new(Syntax::Plain, self.line);
-        list.layout.under_name = self.under_name;
-        list
+        (len, is_under_name) = (next(), label.is_empty() && numbers + words == 1);
     }
 }
 
-pub(super) fn read(text: &str, reading: Reading) -> Result<Content> {
-    let mut content = Content::default();
-    let body = Body::find(text, reading, &mut content.notes)?;
-    if reading == Reading::EachLine {
-        let lines = (body.line..).zip(body.text.lines());
-        let filled = lines.filter(|(_, text)| !text.chars().all(is_separator));
-        let games = filled.map(|(line, text)| {
-            List::new(Syntax::Plain, line).read(unlabelled(text).unwrap_or(text))
-        });
-        content.games = games.map(|nums| nums.map(Game::from)).collect();
-        return Ok(content);
+/// Notes the headings. Tells the text below them, its first line, and whether that is under a column's name.
+pub(super) fn body<'a>(text: &'a str, reading: &mut Reading) -> Result<(&'a str, usize, Syntax)> {
+    let (headings, body) = split_headings(text, &reading.options);
+    let lines = (1..).zip(headings.lines()).filter(|it| !is_blank(it.1));
+    if body.is_empty() {
+        let (line, last) = lines.last().unwrap_or((1, headings.trim()));
+        bail!(line_error(
+            line,
+            last,
+            "is not a list of numbers, and none follows"
+        ));
     }
-    let mut list = body.list();
-    let nums = list.feed(body.text)?;
-    list.finish()?;
-    match list
-        .layout
-        .contest
-        .form()
-        .filter(|_| reading == Reading::AsItLooks)
+    lines.for_each(|(line, text)| reading.skip(line, " as a heading", text));
+    let (label, above) = split_label(headings.lines().next_back().unwrap_or_default());
+    let syntax = match (label, sample(above)) {
+        ("", (0, 1, _)) => Syntax::UnderName,
+        _ => Syntax::Plain,
+    };
+    Ok((body, 1 + headings.lines().count(), syntax))
+}
+
+pub(super) fn read(text: &str, reading: &mut Reading) -> Result<Games> {
+    let (body, first, syntax) = body(text, reading)?;
+    if reading.options.each_line {
+        let lines = (first..).zip(body.lines()).filter(|it| !is_blank(it.1));
+        let game = |(line, text)| Ok(labelled(text, line, Syntax::Plain, reading)?.nums.into());
+        return Ok(counts::settle(lines.map(game).collect(), reading));
+    }
+    let list = labelled(body, first, syntax, reading)?;
+    if !reading.options.keep_count
+        && let Some((games, frame)) = counts::games(&list.nums, &list.widths)
     {
-        Some(form) => {
-            let (games, note) = form.split(&nums);
-            content.games = games.into_iter().map(|nums| Ok(nums.into())).collect();
-            content.counted = true;
-            content.notes.push(note);
+        let what = match games.len() {
+            1 => "1 game after its count, which is dropped".to_owned(),
+            many => format!("{many} games, each after its count"),
+        };
+        reading.note(&format!(
+            "it is read as {what}{frame}; --keep-count reads it as one list"
+        ));
+        return Ok(Vec::from_iter(
+            games.into_iter().map(|it| Ok(list.nums.slice(it).into())),
+        ));
+    }
+    if !reading.options.settles_counts() {
+        if let Some(cause) = counts::damage(&list.nums, &list.widths) {
+            let advice = "--keep-count reads it as one list";
+            bail!("it looks like games after their counts, but {cause}; {advice}");
         }
-        None => {
-            content.games.push(Ok(nums.into()));
-            content.notes.extend(notes(&list, reading));
+        if let [1, (2..), ..] = list.widths[..] {
+            reading.note("the first line is kept: it is no count of what follows");
         }
     }
-    Ok(content)
+    note_shape(&list, reading);
+    Ok(counts::settle(vec![Ok(list.nums.into())], reading))
 }
 
-/// What else a list that is read as one game might have meant.
-pub(super) fn notes(list: &List, reading: Reading) -> impl Iterator<Item = String> {
-    let layout = &list.layout;
-    let is_open = reading == Reading::AsItLooks;
-    let notes = [
-        (
-            list.has_margin(),
-            "the empty cells before the numbers are skipped",
-        ),
-        (
-            is_open && layout.has_lone_first(),
-            "the first line is kept: it is no count of what follows",
-        ),
-        (
-            is_open && layout.rows() > 1,
-            "the lines are read one after another, as one game; --each-line makes each line a game, and with a header line --column picks a column",
-        ),
-    ];
-    notes
-        .into_iter()
-        .filter(|&(applies, _)| applies)
-        .map(|(_, note)| note.to_owned())
+/// For a list that is read as one game.
+pub(super) fn note_shape(list: &List, reading: &mut Reading) {
+    let is_column = list.widths.len() == list.nums.len();
+    let is_under_heading = is_column && reading.skipped_lines > 0;
+    if let Some(line) = list.first_blank.filter(|_| is_under_heading) {
+        reading.skip(line, ", as it is empty", "");
+    }
+    let mut rows = list.widths.iter().filter(|&&width| width > 1);
+    if !is_column && !reading.options.keep_count && rows.nth(1).is_some() {
+        reading.note("the lines are read one after another, as one game; --each-line makes each line a game, and --column picks a column");
+    }
 }

@@ -1,103 +1,91 @@
-//! The text around the lists or requests of a file. It is skipped, unless a game would be lost with it.
+//! The text around the lists or requests of a file. It is skipped with a note, unless it may be part of a game.
 
 use std::ops::Range;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
-use super::content::{line_error, quote};
-use super::list::cells;
-use super::number::{self, Syntax};
+use super::lexer::{Kind, Lexer};
+use super::number::{LEFT_OUT, has_number, is_number, pattern};
+use super::reading::{Reading, line_error};
+use crate::cli::game::{Games, parse_moves};
 
 pub(super) const CUT_OFF: &str = "should end in a closing bracket; is the list cut off?";
 /// Stands where a list was. No text has it.
-const HOLE: &str = "\0";
+const HOLE: &str = " \0 ";
 
-/// How many numbers outside `spans` could themselves be a list.
-pub(super) fn loose_numbers(text: &str, spans: &[Range<usize>]) -> usize {
-    without(text, spans).lines().map(loose_in).sum()
-}
-
-/// All of a line that is nothing but numbers, or else those that stand in a row beside a list.
-fn loose_in(line: &str) -> usize {
-    let kinds: Vec<bool> = cells(line).map(|(_, cell)| is_number(cell)).collect();
-    let longest = kinds
-        .split(|&is_number| !is_number)
-        .map(<[_]>::len)
-        .max()
-        .unwrap_or(0);
-    if longest == kinds.len() || (longest > 1 && line.contains(HOLE)) {
-        longest
-    } else {
-        0
-    }
-}
-
-fn is_number(cell: &str) -> bool {
-    cell != HOLE && number::parse(cell, Syntax::Code).is_ok()
-}
-
-/// Notes the lines outside `spans`. Fails where they show that numbers would be lost.
-pub(super) fn notes(text: &str, spans: &[Range<usize>]) -> Result<Vec<String>> {
-    let rest = without(text, spans);
-    // Whether all of the text is one list of lists.
-    let is_outer = rest.trim_start().starts_with('[') && rest.trim_end().ends_with(']');
-    let mut skipped = Vec::new();
-    for (line, (rest, text)) in (1..).zip(rest.lines().zip(text.lines())) {
-        if matches!(rest.trim().trim_end_matches(','), "..." | "…") {
-            bail!(line_error(line, text.trim(), number::LEFT_OUT));
-        } else if is_outer
-            && cells(&rest.replace(['[', ']'], " ")).any(|(_, cell)| number::is_meant(cell))
-        {
-            bail!(line_error(
-                line,
-                text,
-                "has numbers outside the list's brackets, or a game that is missing"
-            ));
-        } else if let Some((_, after)) = rest.rsplit_once(HOLE) {
-            if cells(after).next().is_some_and(|(_, cell)| is_number(cell)) {
-                bail!(line_error(
-                    line,
-                    text,
-                    "has numbers outside the list's brackets"
-                ));
-            }
-            skipped.extend((loose_in(rest) > 0).then_some((line, text)));
-        } else if rest.contains(char::is_alphanumeric) {
-            skipped.push((line, text));
-        }
-    }
-    if rest.trim_start().starts_with(['[', '{'])
-        && rest.matches(['[', '{']).count() > rest.matches([']', '}']).count()
-    {
-        let (last, text) = (1..)
-            .zip(text.trim_end().lines())
-            .last()
-            .unwrap_or_default();
-        bail!(line_error(last, text, CUT_OFF));
-    }
-    let more = match skipped.len() {
-        0 | 1 => String::new(),
-        count => format!(", and {} more", count - 1),
-    };
-    let note = |&(line, text): &(usize, &str)| {
-        format!(
-            "line {line} is skipped, apart from any list: {}{more}",
-            quote(text.trim())
-        )
-    };
-    Ok(skipped.first().map(note).into_iter().collect())
-}
+/// A number right after a list, only numbers before it, or arithmetic on it.
+const JOINED: &str = r"(?x)
+    \x00 [\ ,;]* [-+]?[0-9]+(?:\.[0-9]+)? (?:[\s,;]|$) | ^ [\s,;]* (?: [-+]?[0-9]+(?:\.[0-9]+)? [\ ,;]+ )+ \x00
+    | \x00 \ * (?:\+\+?|\*) \ * [\w\[(\x00] | [\w\]] \ * [+*] \ * \x00";
 
 /// `text` with a hole on each line of each span.
 fn without(text: &str, spans: &[Range<usize>]) -> String {
     let (mut rest, mut end) = (String::new(), 0);
     for span in spans {
-        rest += &text[end..span.start];
-        rest += HOLE;
-        text[span.clone()]
-            .matches('\n')
-            .for_each(|_| rest.extend(["\n", HOLE]));
+        rest.extend([&text[end..span.start], HOLE]);
+        (text[span.clone()].matches('\n')).for_each(|_| rest.extend(["\n", HOLE]));
         end = span.end;
     }
     rest + &text[end..]
+}
+
+/// How many numbers outside `spans` could be a game, and on which line they start: those of the lines that have
+/// nothing else, or the longest row amid text. Below the first list, such a row may be its moves, so it counts one less.
+pub(super) fn loose_numbers(text: &str, spans: &[Range<usize>]) -> (usize, usize) {
+    let (mut bare, mut longest, mut is_below) = ((0, 0), (0, 0), false);
+    for (index, line) in without(text, spans).lines().enumerate() {
+        let tokens = Lexer::new(line).filter(|it| it.kind != Kind::Separator);
+        let kinds = Vec::from_iter(tokens.map(|it| is_number(it.text)));
+        let run = kinds.split(|&is_number| !is_number).map(<[_]>::len).max();
+        match run.unwrap_or(0) {
+            run if run == kinds.len() => {
+                bare = (bare.0 + run, if bare.0 == 0 { index } else { bare.1 })
+            }
+            run @ 2.. => longest = longest.max((run - usize::from(is_below), index)),
+            _ => {}
+        }
+        is_below |= line.contains(HOLE);
+    }
+    bare.max(longest)
+}
+
+/// Notes the text outside `spans`, which gave `games`. Fails where it shows that those are not whole.
+pub(super) fn skip(
+    text: &str,
+    spans: &[Range<usize>],
+    games: Games,
+    reading: &mut Reading,
+) -> Result<Games> {
+    let (rest, mut fault) = (without(text, spans), None);
+    let is_outer_list = rest.trim_start().starts_with('[') && rest.trim_end().ends_with(']');
+    for (line, (rest, text)) in (1..).zip(rest.lines().zip(text.lines())) {
+        let has_moves = |it: &str| parse_moves(it).is_ok_and(|moves| !moves.is_empty());
+        let cause = if matches!(rest.trim().trim_end_matches(','), "..." | "…") {
+            Some(LEFT_OUT)
+        } else if is_outer_list && Lexer::new(rest).any(|it| it.kind == Kind::Number) {
+            Some("has numbers outside the list's brackets, or a game that is missing")
+        } else {
+            pattern!(JOINED)
+                .is_match(rest)
+                .then_some("has numbers outside the list's brackets")
+        };
+        fault = fault.or_else(|| Some(line_error(line, text, cause?)));
+        if !rest.contains(char::is_alphanumeric) {
+            continue;
+        } else if !rest.contains(HOLE) {
+            reading.skip(line, "", text);
+        } else if has_number(rest) || Lexer::new(rest).any(|it| has_moves(it.text)) {
+            reading.skip(line, ", apart from its list", &rest.replace(HOLE, "…"));
+        }
+    }
+    let is_open = rest.matches(['[', '{']).count() > rest.matches([']', '}']).count();
+    if is_open && rest.trim_start().starts_with(['[', '{']) {
+        let (line, last) = (1..)
+            .zip(text.trim_end().lines())
+            .last()
+            .unwrap_or_default();
+        fault.get_or_insert_with(|| line_error(line, last, CUT_OFF));
+    }
+    // What follows a broken list is no news.
+    (fault.filter(|_| games.last().is_none_or(Result::is_ok))).map_or(Ok(games), Err)
 }

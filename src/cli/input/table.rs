@@ -1,238 +1,127 @@
-//! A table with named columns, of which one holds the numbers.
+//! A table. A column of numbers is one game, and a column of lists is one game a row.
 
-use anyhow::{Result, bail};
-use regex::Regex;
+use anyhow::{Context, Result, bail, ensure};
 
-use super::content::{Array, Content, Lines, line_error, quote, skipped};
-use super::number::{self, Syntax};
+use super::number::{EMPTY, Numbers, Syntax, has_number, is_meant, pattern};
+use super::reading::{Options, Reading, line_error, quote};
+use super::rows::{self, Row, SPACES, is_list, position_of};
+use super::{brackets, lexer::is_blank};
+use crate::cli::game::{Game, Games, Scaled, parse_moves};
 use crate::game::Total;
 
-/// `None` stands for runs of spaces.
-const DELIMITERS: [Option<u8>; 4] = [Some(b'\t'), Some(b';'), Some(b','), None];
-/// How far down a header line is looked for, and how long it may be.
-const MAX_HEADER_LINE: usize = 30;
-const MAX_HEADER_BYTES: usize = 1 << 16;
-
-pub(super) struct Table<'a> {
-    text: &'a str,
-    delimiter: Option<u8>,
-    header_line: usize,
-    names: Vec<String>,
+fn cell(row: &Row, index: usize) -> &str {
+    row.1.get(index).map_or("", String::as_str)
 }
 
-/// A row's line number and cells, without the empty cells at its end.
-type Row = (usize, Vec<String>);
+pub(super) fn read(text: &str, reading: &mut Reading) -> Result<Games> {
+    let (delimiter, top) = rows::find(text, &reading.options).context("it has no table")?;
+    rows::check_quotes(text, delimiter)?;
+    let ((start, first), (index, has_header)) = (&top[0], choose_column(&top, &reading.options)?);
+    let headings = (1..*start).zip(text.lines()).filter(|it| !is_blank(it.1));
+    headings.for_each(|(line, text)| reading.skip(line, " as a heading", text));
+    if has_header && has_number(&first[index]) {
+        reading.skip(*start, " as the header", &first[index]);
+    } else if !has_header && !reading.options.no_header && first.len() > 1 {
+        reading.note(&format!(
+            "line {start} is data; --header makes it the header"
+        ));
+    }
+    let has_lists = top.iter().any(|row| is_list(cell(row, index)));
+    let played = position_of(first, "played").filter(|&it| has_lists && it != index);
+    let others = (0..first.len()).filter(|&it| it != index && Some(it) != played);
+    if let Some(names) = listed(others, first, has_header) {
+        reading.note(&format!("the other columns are skipped: {names}"));
+    }
 
-/// The rows that are not blank.
-fn rows(text: &str, delimiter: Option<u8>) -> Box<dyn Iterator<Item = Row> + '_> {
-    let Some(delimiter) = delimiter else {
-        let words = |line: &str| line.split_whitespace().map(str::to_owned).collect();
-        let rows = (1..).zip(text.lines().map(words));
-        return Box::new(rows.filter(|(_, cells): &Row| !cells.is_empty()));
+    let shown = |row: &Row| row.1.join(&delimiter.to_string());
+    // With only spaces between cells, a short row does not show which cell it lacks.
+    let check = |row: Row| match row.1.len() {
+        width if width == first.len() || (width < first.len() && delimiter != SPACES) => Ok(row),
+        width => {
+            let cause = format!("has {width} cells, but line {start} has {}", first.len());
+            Err(line_error(row.0, &shown(&row), &cause))
+        }
     };
-    let mut builder = csv::ReaderBuilder::new();
-    builder
-        .delimiter(delimiter)
-        .has_headers(false)
-        .flexible(true)
-        .trim(csv::Trim::All);
-    let records = builder.from_reader(text.as_bytes()).into_records();
-    Box::new(records.filter_map(move |record| {
-        let record = record.expect("valid text in memory is always read");
-        let mut cells: Vec<String> = record.iter().map(str::to_owned).collect();
-        cells.truncate(cells.iter().rposition(|cell| !cell.is_empty())? + 1);
-        // A record's position is where the blank lines before it begin.
-        let position = record.position()?;
-        let blank = text[position.byte() as usize..]
-            .bytes()
-            .take_while(|&byte| byte == b'\n');
-        Some((position.line() as usize + blank.count(), cells))
-    }))
+    let data = start + usize::from(has_header);
+    let rows = rows::rows(text, delimiter).skip_while(|row| row.0 < data);
+    if has_lists {
+        let mut game = |row: Row| {
+            let nums = brackets::read_list(cell(&row, index), row.0, reading)?;
+            let played = parse_moves(played.map_or("", |it| cell(&row, it)));
+            let played = played.with_context(|| format!("line {}", row.0))?;
+            Ok(Game { nums, played })
+        };
+        return Ok(rows.map(|row| game(check(row)?)).collect());
+    }
+
+    // A column may end before the others do, but may have no hole.
+    let (mut numbers, mut hole) = (Numbers::new(reading, Syntax::Plain), None::<Row>);
+    let mut last = (*start, Vec::new());
+    for row in rows.map(check) {
+        let row = row?;
+        if cell(&row, index).is_empty() {
+            hole.get_or_insert(row);
+            continue;
+        } else if let Some(hole) = &hole {
+            bail!(line_error(hole.0, &shown(hole), EMPTY));
+        } else if first.len() == 1 && row.0 > last.0 + 1 {
+            reading.skip(last.0 + 1, ", as it is empty", "");
+        }
+        numbers.push(row.0, cell(&row, index))?;
+        last = row;
+    }
+    let mut nums = numbers.finish(reading)?;
+    let label = pattern!(r"(?:^|\P{L})(?:total[se]?|subtotal|totaal|sum|summ[ae])(?:$|\P{L})");
+    let is_sum = |nums: &[i64]| Total::of(nums).sum == 2 * i128::from(nums[nums.len() - 1]);
+    if label.is_match(&shown(&last).to_lowercase())
+        && Scaled::new(nums.clone().into()).is_ok_and(|it| is_sum(&it.game.nums))
+    {
+        nums = nums.slice(0..nums.len() - 1);
+        reading.skip(last.0, " as the total", &shown(&last));
+    }
+    ensure!(nums.len() > 0, "the column has no numbers");
+    hole.inspect(|it| reading.note(&format!("the column is empty from line {} on", it.0)));
+    Ok(vec![Ok(nums.into())])
 }
 
-impl<'a> Table<'a> {
-    /// Finds a header: the line that has `column`, or else a line of names
-    /// right above rows of the same width.
-    pub(super) fn find(text: &'a str, column: Option<&str>) -> Option<Self> {
-        let top = &text[..text.floor_char_boundary(MAX_HEADER_BYTES)];
-        let search = |pick: &dyn Fn(&[Row]) -> Option<usize>| {
-            DELIMITERS.into_iter().find_map(|delimiter| {
-                let mut rows: Vec<Row> = rows(top, delimiter).take(MAX_HEADER_LINE).collect();
-                let (header_line, names) = rows.swap_remove(pick(&rows)?);
-                Some(Self {
-                    text,
-                    delimiter,
-                    header_line,
-                    names,
-                })
-            })
-        };
-        let by_shape = search(&header_by_shape);
-        let Some(column) = column else {
-            return by_shape;
-        };
-        let has_column =
-            |names: &[String]| names.iter().any(|name| name.eq_ignore_ascii_case(column));
-        if by_shape
-            .as_ref()
-            .is_some_and(|table| has_column(&table.names))
-        {
-            return by_shape;
-        }
-        let is_header = |(_, names): &Row| {
-            has_column(names) && !names.iter().all(|name| number::is_meant(name))
-        };
-        let by_name = search(&|rows| rows.iter().position(is_header));
-        match column.parse::<usize>() {
-            Ok(_) => by_shape.or(by_name),
-            Err(_) => by_name.or(by_shape),
-        }
+/// By name or else by position, and past twenty only by their count.
+fn listed(columns: impl Iterator<Item = usize>, first: &[String], named: bool) -> Option<String> {
+    let name = |at: usize| named.then(|| quote(&first[at]));
+    let mut names = Vec::from_iter(columns.map(|at| name(at).unwrap_or((at + 1).to_string())));
+    if names.len() > 20 {
+        names.splice(20.., [format!("and {} more", names.len() - 20)]);
     }
-
-    pub(super) fn read(&self, column: Option<&str>) -> Result<Content> {
-        let index = self.index_of(column)?;
-        self.check_quotes()?;
-        let (mut content, mut nums) = (Content::default(), Array::default());
-        let line_text = |line: usize| self.text.lines().nth(line - 1).unwrap_or_default();
-        // A column may end before the others do, but may have no hole.
-        let (mut hole, mut last_row) = (None, Row::default());
-        for (line, cells) in rows(self.text, self.delimiter) {
-            if line <= self.header_line {
-                content
-                    .notes
-                    .extend((line < self.header_line).then(|| skipped(line, line_text(line))));
-                continue;
-            }
-            // With only spaces between cells, a short row does not show which cell it lacks.
-            if cells.len() > self.names.len()
-                || (self.delimiter.is_none() && cells.len() < self.names.len())
-            {
-                let cause = format!(
-                    "has {} cells, but the header has {}",
-                    cells.len(),
-                    self.names.len()
-                );
-                bail!(line_error(line, line_text(line), &cause));
-            }
-            match (cells.get(index).filter(|cell| !cell.is_empty()), hole) {
-                (None, _) => hole = hole.or(Some(line)),
-                (Some(_), Some(hole)) => bail!(line_error(hole, line_text(hole), number::EMPTY)),
-                (Some(cell), None) => {
-                    let number = number::parse(cell, Syntax::Plain)
-                        .map_err(|cause| line_error(line, cell, cause))?;
-                    nums.push(number);
-                    last_row = (line, cells);
-                }
-            }
-        }
-        if is_total(&last_row.1, &nums) {
-            nums = nums.slice(0..nums.len() - 1);
-            content
-                .notes
-                .push(format!("line {} is skipped as the total", last_row.0));
-        }
-        if nums.len() == 0 {
-            bail!("the column {} has no numbers", quote(&self.names[index]));
-        }
-        content
-            .notes
-            .extend(hole.map(|line| format!("the column is empty from line {line} on")));
-        content.games.push(Ok(nums.into()));
-        Ok(content)
-    }
-
-    /// The `csv` crate lets a quote that is not closed swallow the rows below it.
-    fn check_quotes(&self) -> Result<()> {
-        let Some(delimiter) = self
-            .delimiter
-            .filter(|_| self.text.contains('"'))
-            .map(char::from)
-        else {
-            return Ok(());
-        };
-        let cell = format!(r#"(?:"(?:[^"]|"")*" *|[^"{delimiter}\n][^{delimiter}\n]*)?"#);
-        let cells = Regex::new(&format!(r"\A(?:{cell}(?:[{delimiter}\n]|\z))*"))?;
-        let end = cells.find(self.text).map_or(0, |cells| cells.end());
-        if let Some(rest) = self.text[end..].lines().next() {
-            let cause = "has a quote that is not closed at the end of its cell";
-            bail!(line_error(Lines::of(self.text).at(end), rest, cause));
-        }
-        Ok(())
-    }
-
-    fn index_of(&self, column: Option<&str>) -> Result<usize> {
-        let listed = self
-            .names
-            .iter()
-            .map(|name| quote(name))
-            .collect::<Vec<_>>()
-            .join(", ");
-        let Some(column) = column else {
-            bail!("it is a table; pick one of its columns with --column: {listed}");
-        };
-        let all = 0..self.names.len();
-        let named: Vec<usize> = all
-            .clone()
-            .filter(|&i| self.names[i].eq_ignore_ascii_case(column))
-            .collect();
-        let position = column
-            .parse::<usize>()
-            .ok()
-            .and_then(|position| position.checked_sub(1));
-        match (&named[..], position.filter(|index| all.contains(index))) {
-            (&[index], _) | (&[], Some(index)) => Ok(index),
-            (&[], None) => bail!("it has no column {column:?}, only {listed}"),
-            _ => {
-                bail!("it has several columns named {column:?}; give the position of one: {listed}")
-            }
-        }
-    }
+    (!names.is_empty()).then(|| names.join(", "))
 }
 
-/// Whether the last row is labelled as a total, and is one.
-fn is_total(last_row: &[String], nums: &Array) -> bool {
-    const LABELS: [&str; 8] = [
-        "total", "totals", "subtotal", "totale", "totaal", "sum", "summe", "summa",
-    ];
-    let mut words = last_row
-        .iter()
-        .flat_map(|cell| cell.split(|c: char| !c.is_alphabetic()));
-    let sums_up = |(nums, _): (Vec<i64>, u32)| {
-        (nums.split_last()).is_some_and(|(&last, rest)| Total::of(rest).sum == last.into())
+/// The column's index, and whether the first row is a header. It is data if that cell is a number or a list.
+fn choose_column(top: &[Row], options: &Options) -> Result<(usize, bool)> {
+    let (first, all) = (&top[0].1, 0..top[0].1.len());
+    let names = listed(all.clone(), first, !options.no_header).unwrap_or_default();
+    let is_data = |at: usize| {
+        let is_value = is_meant(&first[at]) || is_list(&first[at]);
+        options.no_header || (is_value && !options.header && !rows::has_index(top))
     };
-    words.any(|word| LABELS.contains(&&*word.to_lowercase()))
-        && nums.clone().scaled().is_some_and(sums_up)
-}
-
-/// A title's words may happen to be as many as the numbers below it, so a
-/// table needs two rows, or text in its one row.
-fn header_by_shape(rows: &[Row]) -> Option<usize> {
-    let is_number = |cell: &String| number::parse(cell, Syntax::Code).is_ok();
-    for (at, (_, names)) in rows.iter().enumerate() {
-        if names
-            .iter()
-            .all(|name| name.is_empty() || number::is_meant(name))
-        {
-            // Numbers name columns only beside an index column without a name, as pandas writes them.
-            let mut below = rows[at + 1..].iter().map(|(_, cells)| cells).peekable();
-            let is_indexed =
-                |cells: &Vec<String>| cells.len() == names.len() && !cells[0].is_empty();
-            return (names[0].is_empty() && below.peek().is_some() && below.all(is_indexed))
-                .then_some(at);
-        }
-        let fitting = rows[at + 1..].iter().map(|(_, cells)| cells).take(3);
-        let fitting: Vec<_> = fitting.filter(|cells| cells.len() == names.len()).collect();
-        let is_data = |cells: &Vec<String>| {
-            cells.iter().any(is_number) && cells.iter().filter(|cell| !cell.is_empty()).count() > 1
+    let Some(column) = &options.column else {
+        let has_lists = |&at: &usize| top.iter().any(|row| is_list(cell(row, at)));
+        let lists = Vec::from_iter(
+            all.filter(|&it| Some(it) != position_of(first, "played"))
+                .filter(has_lists),
+        );
+        return match (&lists[..], position_of(first, "nums").filter(has_lists)) {
+            (_, Some(index)) | (&[index], _) => Ok((index, !is_data(index))),
+            _ if first.len() == 1 => Ok((0, !is_data(0))),
+            _ => bail!(
+                "it is a table, unless --input-format says otherwise; pick a --column: {names}"
+            ),
         };
-        let is_table = match (&fitting[..], rows.len() - at - 1) {
-            ([only], 1) => is_data(only) && !only.iter().all(is_number),
-            ([first, _, ..], _) => is_data(first),
-            _ => false,
-        };
-        if is_table && rows[at + 1].1.iter().any(is_number) {
-            return Some(at);
-        }
+    };
+    let position = all.clone().find(|at| column.parse() == Ok(at + 1));
+    let is_named = |&at: &usize| !options.no_header && first[at].eq_ignore_ascii_case(column);
+    match (&Vec::from_iter(all.filter(is_named))[..], position) {
+        (_, Some(index)) if is_data(index) => Ok((index, false)),
+        (&[index], _) | (&[], Some(index)) => Ok((index, true)),
+        (&[], None) => bail!("it has no column {column:?}, only {names}"),
+        _ => bail!("it has several columns named {column:?}; give the position of one: {names}"),
     }
-    None
 }

@@ -117,8 +117,10 @@ pub(in crate::cli) fn review(
     ))?;
     for (name, player) in [("one", summary.player_one), ("two", summary.player_two)] {
         let player = player.unwrap_or_default();
+        let is_capped = player.points_lost == i64::MAX;
+        let at_least = if is_capped { "at least " } else { "" };
         out.line(format_args!(
-            "Player {name}: {} best, {}, {}; {} lost.",
+            "Player {name}: {} best, {}, {}; {at_least}{} lost.",
             player.best_count,
             counted(player.mistake_count, "mistake"),
             counted(player.blunder_count, "blunder"),

@@ -1,11 +1,23 @@
 //! Writes to standard output, or to a file that gets its name only once it is whole.
 
 use std::io::{self, Write};
-use std::{fs, path::Path};
+use std::{fs, path::Path, sync::Mutex};
 
 use anyhow::{Context, Result};
+use tempfile::TempDir;
 
 use super::output::failure;
+
+/// As many as Linux follows.
+const MAX_LINKS: usize = 40;
+
+/// Holds the file that is being written. Dropping it removes both.
+static FOLDER: Mutex<Option<TempDir>> = Mutex::new(None);
+
+/// Removes a file that is not whole, before an exit that drops nothing.
+pub(in crate::cli) fn discard_partial() {
+    drop(FOLDER.try_lock().map(|mut folder| folder.take()));
+}
 
 pub(in crate::cli) fn write_whole(
     path: Option<&Path>,
@@ -24,16 +36,45 @@ pub(in crate::cli) fn write_whole(
     if path.metadata().is_ok_and(|found| !found.is_file()) {
         return write(&mut fs::File::create(path).with_context(cannot)?);
     }
-    let target = path
-        .canonicalize()
-        .unwrap_or_else(|_| Path::new(".").join(path));
-    // Unlike a temporary file, one in a temporary folder gets the usual permissions.
-    let folder =
-        tempfile::tempdir_in(target.parent().with_context(cannot)?).with_context(cannot)?;
-    let partial = folder.path().join("partial");
-    write(&mut fs::File::create(&partial).with_context(cannot)?)?;
+    let links = std::iter::successors(Some(Path::new(".").join(path)), |link| {
+        Some(link.with_file_name(link.read_link().ok()?))
+    });
+    let target = links.take(MAX_LINKS).find(|it| !it.is_symlink());
+    let target = (target.context("it has too many symbolic links")).with_context(cannot)?;
+
+    #[cfg(unix)]
+    discard_at_signal().with_context(cannot)?;
+    let folder = || FOLDER.lock().expect("nothing panics under this lock");
+    let _removed = scopeguard::guard((), |()| *folder() = None);
+    let (partial, mut file) = {
+        // Unlike a temporary file, one in a temporary folder gets the usual permissions.
+        let (mut folder, parent) = (folder(), target.parent().with_context(cannot)?);
+        let made = folder.insert(tempfile::tempdir_in(parent).with_context(cannot)?);
+        let partial = made.path().join("partial");
+        let file = fs::File::create(&partial).with_context(cannot)?;
+        (partial, file)
+    };
+    write(&mut file)?;
+    drop(file);
+    let _not_discarded = folder();
     if let Ok(older) = target.metadata() {
         fs::set_permissions(&partial, older.permissions()).with_context(cannot)?;
     }
     fs::rename(partial, target).with_context(cannot)
+}
+
+/// The process still dies of the signal, so that a shell's loop stops.
+#[cfg(unix)]
+fn discard_at_signal() -> io::Result<()> {
+    use signal_hook::consts::{SIGINT, SIGTERM};
+
+    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM])?;
+    let watch = move || {
+        for signal in &mut signals {
+            let mut folder = FOLDER.lock().expect("nothing panics under this lock");
+            *folder = None;
+            _ = signal_hook::low_level::emulate_default_handler(signal);
+        }
+    };
+    std::thread::Builder::new().spawn(watch).map(drop)
 }

@@ -12,5 +12,5 @@ mod words;
 
 pub(super) use self::answers::{explanation, moves, outcome, prediction, review, solution, trace};
 pub(super) use self::export::{Format, TableWriter};
-pub(super) use self::why::why;
-pub(super) use self::{figures::Places, file::write_whole, output::Output, table::MoveTable};
+pub(super) use self::file::{discard_partial, write_whole};
+pub(super) use self::{figures::Places, output::Output, table::MoveTable, why::why};
