@@ -45,7 +45,9 @@ impl Doubts {
     /// Takes a line of several numbers. If it has two kinds of separator, one may be inside its numbers.
     pub(super) fn check_row(&mut self, number: usize, line: &str, is_uniform: bool) -> Result<()> {
         let line = line.trim_matches(is_separator);
-        if let Some(cause) = self.cause(line).filter(|_| !self.is_settled) {
+        if !self.is_settled
+            && let Some(cause) = self.cause(line)
+        {
             (self.joined).get_or_insert_with(|| (number, line.to_owned(), cause));
             self.joined_lines += 1;
         }

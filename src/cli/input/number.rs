@@ -43,6 +43,9 @@ pub(super) enum Syntax {
 
 /// Whether `text` is meant as a number, right or wrong, rather than as a word.
 pub(super) fn is_meant(text: &str) -> bool {
+    if let [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..] = text.as_bytes() {
+        return true;
+    }
     let bare = (text.trim()).trim_start_matches(|c| "-+\u{2212}\u{2013}.$€£[(".contains(c));
     let missing = ["nan", "inf", "null", "none", "na", "n/a", "#n/a"];
     bare.starts_with(char::is_numeric)
