@@ -295,6 +295,7 @@ async fn moves_are_read_as_letters_or_names() {
 #[tokio::test]
 async fn a_gap_in_a_column_is_noted() {
     for flags in ["", "--column points"] {
+        reads(flags, "points\n\n7\n1\n12\n9\n", &[A], "line 2 is skipped").await;
         reads(flags, "points\n7\n1\n\n12\n9\n", &[A], "line 4 is skipped").await;
         reads(
             flags,

@@ -82,7 +82,14 @@ pub(super) fn read(text: &str, reading: &mut Reading) -> Result<Games> {
         let game = |(line, text)| Ok(labelled(text, line, Syntax::Plain, reading)?.nums.into());
         return Ok(counts::settle(lines.map(game).collect(), reading));
     }
-    let list = labelled(body, first, syntax, reading)?;
+    let mut list = labelled(body, first, syntax, reading)?;
+    if text[..text.len() - body.len()]
+        .lines()
+        .next_back()
+        .is_some_and(is_blank)
+    {
+        list.first_blank = Some(first - 1);
+    }
     if !reading.options.keep_count
         && let Some((games, frame)) = counts::games(&list.nums, &list.widths)
     {
