@@ -1,14 +1,13 @@
 // The game as an address's fragment. People store these, so every later release must open them alike:
 // keys and values may be added, but none may change its meaning or its default.
 
-import { LEVELS, SEATS } from "./game.js";
+import { LEVELS, PANELS, SEATS } from "./game.js";
 import { InputError, parseItems } from "./numbers.js";
 import { quoted } from "./words.js";
 
 /** @import { Game } from "./game.js" */
 
-const KEYS = ["nums", "played", "ply", "you", "level", "seed", "show"];
-const PANELS = /** @type {const} */ (["hints", "review"]);
+export const KEYS = ["nums", "played", "ply", "you", "level", "seed", "show"];
 const MAX_SEED = 2n ** 64n - 1n;
 
 /** @param {Game} game */
@@ -19,8 +18,9 @@ export function formatAddress(game) {
     `nums=${nums.join()}`,
     played && `played=${played}`,
     ply < played.length && `ply=${ply}`,
-    you !== "both" && `you=${you}&level=${level}`,
-    you !== "both" && seed && `seed=${seed}`,
+    you !== "both" && `you=${you}`,
+    (you !== "both" || level !== "medium") && `level=${level}`,
+    seed && `seed=${seed}`,
     show && `show=${show}`,
   ]
     .filter(Boolean)
@@ -50,6 +50,7 @@ export function parseAddress(fragment) {
     level: oneOf("level", fields.get("level") ?? "medium", LEVELS),
     seed: upTo("seed", fields.get("seed") ?? "0", MAX_SEED),
     hints: show.includes("hints"),
+    why: show.includes("why"),
     review: show.includes("review"),
   };
 }
@@ -63,6 +64,6 @@ function oneOf(key, value, choices) {
 
 /** @type {(key: string, value: string, max: number | bigint) => bigint} */
 function upTo(key, value, max) {
-  if (/^\d+$/.test(value) && BigInt(value) <= max) return BigInt(value);
+  if (/^\d{1,100}$/.test(value) && BigInt(value) <= max) return BigInt(value);
   throw new InputError(`“${key}” takes a whole number from 0 to ${max}, not ${quoted(value)}.`);
 }

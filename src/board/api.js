@@ -7,9 +7,18 @@ const SERVICE = "gameanalyzer.v1.GameAnalyzer";
 const HEADER_BYTES = 5;
 const END_OF_STREAM = 2;
 
-/** @typedef {{ token?: string, signal?: AbortSignal }} Options */
+/** @typedef {{ token?: string, signal?: AbortSignal, onData?: () => void }} Options `onData` hears of each piece. */
 
-/** The server's own refusal. Any other error means that no whole answer came. */
+/** A refusal that is not the server's, but that of a proxy in front of it. */
+export class HttpError extends Error {
+  /** @param {number} status */
+  constructor(status) {
+    super(`HTTP ${status}`);
+    this.status = status;
+  }
+}
+
+/** The server's own refusal. Any error but these two means that no whole answer came. */
 export class ApiError extends Error {
   /** @param {{ code: string, message?: string, details?: { debug?: { reason?: string } }[] }} error */
   constructor({ code, message, details }) {
@@ -22,7 +31,9 @@ export class ApiError extends Error {
 /** @type {(method: string, request: object, options?: Options) => Promise<any>} */
 export async function call(method, request, options = {}) {
   const response = await post(method, "application/json", toJson(request), options);
-  return response.json();
+  const pieces = [];
+  for await (const piece of piecesOf(response, options)) pieces.push(piece);
+  return JSON.parse(await new Blob(pieces).text());
 }
 
 /** @type {(method: string, request: object, options?: Options) => AsyncGenerator<any>} */
@@ -32,7 +43,7 @@ export async function* stream(method, request, options = {}) {
   header.setUint32(1, json.size);
   const body = await new Blob([header, json]).arrayBuffer();
   const response = await post(method, "application/connect+json", body, options);
-  for await (const { flags, message } of envelopes(response)) {
+  for await (const { flags, message } of envelopes(piecesOf(response, options))) {
     if (!(flags & END_OF_STREAM)) yield message;
     else if (message.error) throw new ApiError(message.error);
     else return;
@@ -45,16 +56,24 @@ async function post(method, type, body, { token, signal }) {
   const headers = { "content-type": type, ...(token && { authorization: `Bearer ${token}` }) };
   const response = await fetch(`${SERVICE}/${method}`, { method: "POST", headers, body, signal });
   if (response.ok) return response;
-  // A proxy's error page has no code.
+  // A proxy's error has no code, or none of Connect's lower-case words.
   const error = await response.json().catch(() => null);
-  throw error?.code ? new ApiError(error) : new Error(`HTTP ${response.status}`);
+  throw error?.code && /^[a-z_]+$/.test(error.code) ? new ApiError(error) : new HttpError(response.status);
 }
 
-/** @param {Response} response */
-async function* envelopes(response) {
+/** @type {(response: Response, options: Options) => AsyncGenerator<Uint8Array<ArrayBuffer>>} */
+async function* piecesOf(response, { onData }) {
   const reader = response.body?.getReader();
+  for (let piece; (piece = (await reader?.read())?.value);) {
+    onData?.();
+    yield piece;
+  }
+}
+
+/** @param {AsyncIterable<Uint8Array>} pieces */
+async function* envelopes(pieces) {
   let bytes = new Uint8Array();
-  for (let chunk; (chunk = (await reader?.read())?.value);) {
+  for await (const chunk of pieces) {
     const joined = new Uint8Array(bytes.length + chunk.length);
     joined.set(bytes);
     joined.set(chunk, bytes.length);

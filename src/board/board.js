@@ -1,21 +1,20 @@
 // The page's state, and all that a person can do to it. Nothing here touches the document.
 
-import { parseAddress } from "./address.js";
+import { formatAddress, parseAddress } from "./address.js";
 import { Analysis } from "./analysis.js";
 import { afterMove, isComputersTurn, isOver, movesOnBoard, playerAfter } from "./game.js";
 import { isMistake } from "./grades.js";
 import { record } from "./history.js";
-import { Job } from "./job.js";
+import { Jobs } from "./jobs.js";
 import { InputError } from "./numbers.js";
 import { Replay } from "./replay.js";
-import * as server from "./server.js";
 
-/** @import { Game, Side } from "./game.js" */
+/** @import { Game, PANELS, Side } from "./game.js" */
+/** @import { Retry } from "./history.js" */
+/** @import { Puzzle } from "./server.js" */
 
 // Fixed, so that the page is playable before any call has been answered.
 const OPENING = "nums=75,37,44,95,21,59,46,19,32,88,51,53&you=one&level=medium";
-// Long enough to see one's own move land.
-const THINKING_MS = 350;
 
 const randomSeed = () => BigInt(crypto.getRandomValues(new Uint32Array(1))[0]);
 
@@ -26,23 +25,22 @@ export class Board {
   replay = null;
   /** Of the replay, in moves a second. */
   speed = 1;
+  /** @type {Retry | null} Set while the game is another try at a reviewed one. */
+  retry = null;
+  /** @type {Puzzle | null} */
+  wantedPuzzle = null;
+  /** Whether a side or a level is still being chosen. The computer does not move meanwhile. */
+  isChoosing = false;
+  /** @type {number | null} How far one has stepped through the fusions of this position. Null shows their result. */
+  stage = null;
   /** @type {InputError | null} */
   #badAddress = null;
-  /** @type {server.Puzzle | null} */
-  #wantedPuzzle = null;
   #render;
-  #jobs;
 
   /** @param {() => void} render */
   constructor(render) {
     this.#render = render;
-    this.#jobs = {
-      deal: new Job((signal) => this.#fetchPuzzle(signal), render),
-      opponent: new Job((signal) => this.#fetchReply(signal), render),
-      trace: new Job((signal) => this.#fetchReplay(signal), render),
-      hints: new Job((signal) => this.#fetchHints(signal), render),
-      review: new Job((signal) => this.#fetchReview(signal), render),
-    };
+    this.jobs = new Jobs(this, () => this.#update());
   }
 
   /** @returns {Game} The game, or the replay while there is one. */
@@ -51,16 +49,17 @@ export class Board {
   }
 
   get problem() {
-    return this.#badAddress ?? Object.values(this.#jobs).find((job) => job.failure)?.failure ?? null;
+    return this.#badAddress ?? this.jobs.failure;
   }
 
   get canTake() {
     return !this.replay && !isOver(this.game) && !isComputersTurn(this.game);
   }
 
-  /** The computer waits among undone moves, or looking back through a game would overwrite it. */
+  /** The computer also waits among undone moves, or looking back through a game would overwrite it. */
   get computerWaits() {
-    return !this.replay && isComputersTurn(this.game) && this.game.ply < this.game.played.length;
+    const { game } = this;
+    return !this.replay && isComputersTurn(game) && (this.isChoosing || game.ply < game.played.length);
   }
 
   /** The first ply that undo reaches. */
@@ -68,12 +67,12 @@ export class Board {
     return this.replay?.start ?? 0;
   }
 
-  /** @param {string} fragment */
-  open(fragment) {
+  /** @type {(fragment: string, retry: Retry | null) => void} */
+  open(fragment, retry) {
     try {
       const game = parseAddress(fragment || OPENING);
-      this.#wantedPuzzle = null;
-      this.#dropReplay();
+      this.#dropPlans();
+      this.retry = retry;
       this.#amend(game);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
@@ -84,18 +83,31 @@ export class Board {
 
   /** @param {readonly bigint[]} nums */
   start(nums) {
+    this.retry = null;
     this.#advance({ nums, played: "", ply: 0, seed: randomSeed() });
   }
 
-  /** @param {Omit<server.Puzzle, "seed">} puzzle */
+  /** @param {Omit<Puzzle, "seed">} puzzle */
   deal(puzzle) {
-    this.#wantedPuzzle = { ...puzzle, seed: randomSeed() };
+    this.wantedPuzzle = { ...puzzle, seed: randomSeed() };
     this.#update();
   }
 
-  /** @param {Partial<Pick<Game, "you" | "level" | "hints" | "review">>} settings */
-  configure(settings) {
-    this.#amend(settings);
+  /** @param {typeof PANELS[number]} panel */
+  toggle(panel) {
+    this.#amend({ [panel]: !this.game[panel] });
+  }
+
+  /** @param {Partial<Pick<Game, "you" | "level">>} choice It moves for nobody until `settle`. */
+  choose(choice) {
+    this.isChoosing = true;
+    this.#amend(choice);
+  }
+
+  settle() {
+    if (!this.isChoosing) return;
+    this.isChoosing = false;
+    this.#update();
   }
 
   /** @param {Side} side */
@@ -103,13 +115,23 @@ export class Board {
     if (this.canTake) this.#advance(afterMove(this.game, side));
   }
 
+  /** @param {Side} side The computer's. It shares an entry of the browser's history with the move that it answers. */
+  answer(side) {
+    this.#amend(afterMove(this.game, side));
+  }
+
   /** @param {number} ply */
   jump(ply) {
-    if (ply < this.firstPly) this.#dropReplay();
-    if (!this.replay) return this.#amend({ ply });
+    if (!this.replay || ply < this.firstPly) return this.jumpInGame(ply);
     this.replay.pause();
     this.replay.ply = ply;
     this.#update();
+  }
+
+  /** @param {number} ply Of the game itself, even during a replay. */
+  jumpInGame(ply) {
+    this.#dropReplay();
+    this.#amend({ ply });
   }
 
   /** @param {1 | -1} direction Redo or undo. Against the computer, it goes on to the person's own turn. */
@@ -120,6 +142,13 @@ export class Board {
     this.jump(Math.max(this.firstPly, Math.min(ply, shown.played.length)));
   }
 
+  /** @param {number | null} stage */
+  showStage(stage) {
+    this.replay?.pause();
+    this.stage = stage;
+    this.#update();
+  }
+
   /** Makes the position on show the latest of the game. */
   playOn() {
     this.#advance({ played: movesOnBoard(this.shown), ply: this.shown.ply });
@@ -127,14 +156,23 @@ export class Board {
 
   nextMistake() {
     const mistakes = this.analysis.reviewed.filter(isMistake);
-    const next = mistakes.find((move) => move.ply > this.shown.ply) ?? mistakes[0];
-    if (next) this.jump(next.ply);
+    const next = mistakes.find((move) => move.ply > this.game.ply) ?? mistakes[0];
+    if (next) this.jumpInGame(next.ply);
   }
 
   /** Takes back the last move on the board, and seats the person in the place of whoever made it. */
   retryMove() {
-    const { played, ply, you } = this.shown;
-    this.#advance({ played: played.slice(0, ply - 1), ply: ply - 1, you: you === "both" ? you : playerAfter(ply - 1) });
+    const { played, ply, you } = this.game;
+    const seat = you === "both" ? you : playerAfter(ply - 1);
+    const isFirst = !this.retry;
+    this.retry = { reviewed: this.retry?.reviewed ?? formatAddress(this.game), ply, hasSwitched: seat !== you };
+    this.#advance({ played: played.slice(0, ply - 1), ply: ply - 1, you: seat }, isFirst);
+  }
+
+  leaveRetry() {
+    const { retry } = this;
+    this.retry = null;
+    if (retry) this.#advance(parseAddress(retry.reviewed));
   }
 
   playOrPause() {
@@ -158,7 +196,7 @@ export class Board {
 
   /** Goes on after the problem: failed calls are made again, and a bad address gives way to the game on show. */
   recover() {
-    for (const job of Object.values(this.#jobs)) if (job.failure) job.want(null);
+    this.jobs.forgetFailures();
     this.#amend({}, Boolean(this.#badAddress));
   }
 
@@ -167,73 +205,33 @@ export class Board {
     this.replay = null;
   }
 
-  /** @param {Partial<Game>} change One that the browser's Back takes back. */
-  #advance(change) {
-    this.#wantedPuzzle = null;
+  #dropPlans() {
     this.#dropReplay();
-    this.#amend(change, true);
+    this.wantedPuzzle = null;
+    this.isChoosing = false;
+  }
+
+  /**
+   * @param {Partial<Game>} change One that the browser's Back takes back.
+   * @param {boolean} newEntry A whole retry is one entry, so that one Back brings the reviewed game.
+   */
+  #advance(change, newEntry = !this.retry) {
+    this.#dropPlans();
+    this.#amend(change, newEntry);
   }
 
   /** @param {Partial<Game>} change */
   #amend(change, newEntry = false) {
     this.game = { ...this.game, ...change };
     this.#badAddress = null;
-    record(this.game, newEntry);
+    record({ game: this.game, retry: this.retry, newEntry });
     this.#update();
   }
 
   #update() {
-    const { shown, replay } = this;
-    const { nums, played, level, seed } = shown;
-    const thinks = !replay && isComputersTurn(shown) && !this.computerWaits;
-    this.analysis.follow(shown);
-    this.#jobs.deal.want(this.#wantedPuzzle && [this.#wantedPuzzle]);
-    this.#jobs.opponent.want(thinks ? [nums, played, level, seed] : null);
-    this.#jobs.trace.want(replay && [replay]);
-    this.#jobs.hints.want(shown.hints && !replay && !isOver(shown) ? [nums, movesOnBoard(shown)] : null);
-    this.#jobs.review.want(shown.review ? [nums, played] : null);
+    this.analysis.follow(this.game);
+    if (this.analysis.moveTo(this.shown)) this.stage = null;
+    this.jobs.update();
     this.#render();
-  }
-
-  /** @param {AbortSignal} signal */
-  async #fetchPuzzle(signal) {
-    if (this.#wantedPuzzle) this.start(await server.deal(this.#wantedPuzzle, signal));
-  }
-
-  /** @param {AbortSignal} signal */
-  async #fetchReply(signal) {
-    const pause = new Promise((resolve) => setTimeout(resolve, THINKING_MS));
-    const side = await server.chooseMove(this.game, signal);
-    await pause;
-    signal.throwIfAborted();
-    this.#amend(afterMove(this.game, side));
-  }
-
-  /** @param {AbortSignal} signal */
-  async #fetchReplay(signal) {
-    const { replay } = this;
-    if (!replay) return;
-    for await (const moves of server.trace({ ...this.game, ply: replay.start }, replay.played.length, signal)) {
-      replay.played += moves.map((move) => move.side).join("");
-      this.analysis.addEvaluations(moves);
-      this.#update();
-    }
-  }
-
-  /** @param {AbortSignal} signal */
-  async #fetchHints(signal) {
-    const { game, analysis } = this;
-    if (analysis.evaluations[game.ply]) return;
-    analysis.addEvaluations([{ ply: game.ply + 1, evaluation: await server.evaluate(game, signal) }]);
-  }
-
-  /** @param {AbortSignal} signal */
-  async #fetchReview(signal) {
-    const { shown, analysis } = this;
-    if (analysis.reviewed.length === shown.played.length) return;
-    for await (const moves of server.review(shown, analysis.reviewed.length, signal)) {
-      analysis.addReviewed(moves);
-      this.#render();
-    }
   }
 }

@@ -3,7 +3,8 @@
 export const PLAYERS = /** @type {const} */ (["one", "two"]);
 export const SIDES = /** @type {const} */ (["L", "R"]);
 export const SEATS = /** @type {const} */ (["one", "two", "both"]);
-export const LEVELS = /** @type {const} */ (["beginner", "easy", "medium", "hard", "perfect"]);
+export const PANELS = /** @type {const} */ (["hints", "why", "review"]);
+export const LEVELS = /** @type {const} */ (["beginner", "easy", "medium", "hard", "perfect", "greedy"]);
 
 /**
  * @typedef {typeof PLAYERS[number]} Player
@@ -17,6 +18,7 @@ export const LEVELS = /** @type {const} */ (["beginner", "easy", "medium", "hard
  * @property {typeof LEVELS[number]} level
  * @property {bigint} seed
  * @property {boolean} hints
+ * @property {boolean} why
  * @property {boolean} review
  */
 

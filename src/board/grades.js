@@ -1,6 +1,6 @@
 // What a review says of moves and players. The definitions are those of the command line's `review`.
 
-import { playerAfter, winner } from "./game.js";
+import { playerAfter } from "./game.js";
 
 /** @import { Player } from "./game.js" */
 /** @import { Evaluation, ReviewedMove } from "./server.js" */
@@ -13,17 +13,17 @@ export const MARKS = {
 };
 
 /** @type {(move: ReviewedMove) => keyof typeof MARKS} */
-export function markOf({ grade, evaluation }) {
+export function markOf({ grade, stakes }) {
   if (grade === "GRADE_BLUNDER") return "blunder";
   if (grade === "GRADE_MISTAKE") return "mistake";
-  return winner(evaluation.L) === winner(evaluation.R) ? "best" : "only";
+  return stakes === "STAKES_GAME" ? "only" : "best";
 }
 
 /** @type {(move: ReviewedMove) => boolean} */
 export const isMistake = (move) => move.pointsLost > 0n;
 
 /** @type {(move: ReviewedMove) => boolean} */
-export const hadStakes = ({ evaluation }) => evaluation.L !== evaluation.R;
+export const hadStakes = ({ stakes }) => stakes !== "STAKES_NONE";
 
 /** @type {(evaluation: Evaluation, player: Player) => bigint} */
 export const bestMargin = ({ L, R }, player) => (L > R === (player === "one") ? L : R);

@@ -1,43 +1,67 @@
 // Keeps the game in the browser's history.
 
-import { formatAddress } from "./address.js";
+import { KEYS, formatAddress } from "./address.js";
 
 /** @import { Game } from "./game.js" */
+/**
+ * @typedef {{ reviewed: string, ply: number, hasSwitched: boolean }} Retry The reviewed game's address, and the move.
+ * @typedef {{ game: Game, retry: Retry | null, newEntry: boolean }} Entry
+ */
 
-// Browsers refuse frequent writes, the strictest past 100 in 30 seconds, and a held key makes more.
-// So past a burst, the write waits for a lull.
-const BURST = 20;
-const INTERVAL_MS = 400;
+// Browsers refuse more than 100 or 200 writes in ten seconds. Only a held key or a dragged slider makes so many,
+// and those change just the ply. Past half of that they wait for their end, so that a move is always written at once.
+const WINDOW_MS = 10_000;
+const MAX_STEPS = 50;
+const MAX_WRITES = 190;
+const RETRY_MS = 250;
 
-/** @type {{ game: Game, newEntry: boolean } | null} */
+/** @type {Entry | null} */
 let pending = null;
-let nextWriteAt = -Infinity;
+/** @type {Game | null} */
+let written = null;
+/** @type {number[]} */
+let writtenAt = [];
 let timer = 0;
 
-/** @type {(game: Game, newEntry: boolean) => void} */
-export function record(game, newEntry) {
-  const tooSoon = pending !== null || performance.now() < nextWriteAt;
-  pending = { game, newEntry: newEntry || Boolean(pending?.newEntry) };
-  clearTimeout(timer);
-  if (tooSoon) timer = setTimeout(write, INTERVAL_MS);
-  else write();
+/** @param {Entry} entry */
+export function record(entry) {
+  if (entry.newEntry) write();
+  pending = { ...entry, newEntry: entry.newEntry || Boolean(pending?.newEntry) };
+  const { nums, played, ply } = entry.game;
+  const isStep = !entry.newEntry && nums === written?.nums && played === written.played && ply !== written.ply;
+  write(isStep ? MAX_STEPS : MAX_WRITES);
 }
 
-/** @param {(fragment: string) => void} open Called now, and whenever the person goes to another address. */
+/** @param {(fragment: string, retry: Retry | null) => void} open Called now, and at each visit to another address. */
 export function followAddress(open) {
   const visit = () => {
     pending = null;
-    open(location.hash.slice(1));
+    // People also write the game after a question mark. Other keys there may be a proxy's.
+    const query = [...new URLSearchParams(location.search)].filter(([key]) => KEYS.includes(key));
+    const parts = [String(new URLSearchParams(query)), location.hash.slice(1)];
+    open(parts.filter(Boolean).join("&"), history.state?.retry ?? null);
   };
   addEventListener("popstate", visit);
-  addEventListener("beforeunload", write);
+  for (const end of ["keyup", "pointerup", "blur", "beforeunload"]) addEventListener(end, () => write());
   visit();
 }
 
-function write() {
+function write(limit = MAX_WRITES) {
+  clearTimeout(timer);
   if (!pending) return;
-  const hash = `#${formatAddress(pending.game)}`;
-  if (hash !== location.hash) history[pending.newEntry ? "pushState" : "replaceState"](null, "", hash);
-  pending = null;
-  nextWriteAt = Math.max(nextWriteAt, performance.now() - BURST * INTERVAL_MS) + INTERVAL_MS;
+  const url = new URL(location.href);
+  for (const key of KEYS) if (url.searchParams.has(key)) url.searchParams.delete(key);
+  url.hash = formatAddress(pending.game);
+  const now = performance.now();
+  writtenAt = writtenAt.filter((time) => time > now - WINDOW_MS);
+  if (url.href !== location.href && writtenAt.length < limit) {
+    writtenAt.push(now);
+    try {
+      history[pending.newEntry ? "pushState" : "replaceState"]({ retry: pending.retry }, "", url);
+    } catch {
+      // The browser's limit is lower. Like one that refuses in silence, it is asked again.
+    }
+  }
+  if (url.href === location.href) [written, pending] = [pending.game, null];
+  else timer = setTimeout(write, RETRY_MS);
 }

@@ -1,22 +1,30 @@
-const TIMEOUT_MS = 30_000;
+const SLOW_MS = 600;
+export const SILENCE_MS = 30_000;
+
+/** @typedef {{ signal: AbortSignal, onData: () => void }} Call What a task passes on to the server's functions. */
+
+export class SilenceError extends Error {}
 
 /** Runs one kind of call, for the newest inputs only, so that a late answer never meets another game. */
 export class Job {
   /** @type {Error | null} It stands until a run succeeds, or none is wanted. */
   failure = null;
+  /** Whether the server has been silent long enough for a person to wonder. */
+  isSlow = false;
   /** @type {unknown[] | null} */
   #inputs = null;
   #controller = new AbortController();
+  #timer = 0;
   #task;
-  #onEnd;
+  #onChange;
 
   /**
-   * @param {(signal: AbortSignal) => Promise<void>} task
-   * @param {() => void} onEnd
+   * @param {(call: Call) => Promise<void>} task
+   * @param {() => void} onChange
    */
-  constructor(task, onEnd) {
+  constructor(task, onChange) {
     this.#task = task;
-    this.#onEnd = onEnd;
+    this.#onChange = onChange;
   }
 
   /** @param {unknown[] | null} inputs The task runs again when any of them changes. Null stops it. */
@@ -24,18 +32,37 @@ export class Job {
     if (inputs?.every((input, index) => input === this.#inputs?.[index])) return;
     this.#inputs = inputs;
     this.#controller.abort();
-    if (inputs) this.#run();
-    else this.failure = null;
+    if (inputs) return void this.#run();
+    this.#rest();
+    this.failure = null;
   }
 
   async #run() {
     const { signal } = (this.#controller = new AbortController());
-    const failure = await this.#task(AbortSignal.any([signal, AbortSignal.timeout(TIMEOUT_MS)])).then(
+    const silence = new AbortController();
+    // Only silence ends a call, however long its answer takes to arrive.
+    const listen = () => {
+      clearTimeout(this.#timer);
+      this.#timer = setTimeout(() => {
+        this.#timer = setTimeout(() => silence.abort(new SilenceError()), SILENCE_MS - SLOW_MS);
+        this.isSlow = true;
+        this.#onChange();
+      }, SLOW_MS);
+    };
+    listen();
+    const call = { signal: AbortSignal.any([signal, silence.signal]), onData: () => signal.aborted || listen() };
+    const failure = await this.#task(call).then(
       () => null,
-      (error) => error,
+      (error) => silence.signal.reason ?? error,
     );
     if (signal.aborted) return;
+    this.#rest();
     this.failure = failure;
-    this.#onEnd();
+    this.#onChange();
+  }
+
+  #rest() {
+    clearTimeout(this.#timer);
+    this.isSlow = false;
   }
 }

@@ -8,18 +8,35 @@ import { movesView } from "./view-moves.js";
 import { problemView } from "./view-problem.js";
 import { reviewView } from "./view-review.js";
 import { rowView } from "./view-row.js";
+import { seatView } from "./view-seat.js";
 import { setupView } from "./view-setup.js";
 import { turnView } from "./view-turn.js";
+import { whyView } from "./view-why.js";
 
 const board = new Board(render);
 // Each view wires its part of the page to the board, and returns the function that draws that part.
-const views = [rowView, turnView, controlsView, reviewView, chartView, setupView, problemView, movesView].map((view) =>
-  view(board),
-);
+const parts = [
+  rowView,
+  turnView,
+  whyView,
+  controlsView,
+  reviewView,
+  chartView,
+  seatView,
+  setupView,
+  problemView,
+  movesView,
+];
+const views = parts.map((view) => view(board));
 
 function render() {
   const focused = document.activeElement;
+  const before = focused?.getBoundingClientRect().top ?? 0;
   for (const draw of views) draw();
+  // Space is kept for what comes and goes. Where that is not enough, the button in use still stays under the pointer.
+  if (focused instanceof HTMLButtonElement && focused.closest("#lesson, #why") && focused.checkVisibility()) {
+    scrollBy(0, focused.getBoundingClientRect().top - before);
+  }
   // A control that has just been hidden would leave the keyboard nowhere.
   const movedOn = document.activeElement !== focused && document.activeElement !== document.body;
   if (!movedOn && !focused?.checkVisibility()) find("#board").focus({ preventScroll: true });
@@ -27,4 +44,5 @@ function render() {
 
 addEventListener("resize", render);
 listenForKeys();
-followAddress((fragment) => board.open(fragment));
+followAddress((fragment, retry) => board.open(fragment, retry));
+find("#unloaded").remove();

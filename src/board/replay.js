@@ -1,8 +1,12 @@
+/** @import { Evaluation, Move } from "./server.js" */
+
 const SHORTEST_TICK_MS = 20;
 
 /** Optimal play from a position. It is a side line, which leaves the game as it was. */
 export class Replay {
   playing = false;
+  /** @type {(Evaluation | undefined)[]} The choice after each count of moves. */
+  evaluations = [];
   #timer = 0;
   #onTick;
 
@@ -18,6 +22,12 @@ export class Replay {
     this.ply = played.length;
     this.end = end;
     this.#onTick = onTick;
+  }
+
+  /** @param {Move[]} moves */
+  add(moves) {
+    this.played += moves.map((move) => move.side).join("");
+    for (const { ply, evaluation } of moves) this.evaluations[ply - 1] = evaluation;
   }
 
   /** @param {number} speed In moves a second. */

@@ -9,7 +9,7 @@ import { signed } from "./words.js";
 /** @import { Board } from "./board.js" */
 /** @import { ReviewedMove } from "./server.js" */
 
-// More marks would hide the line, so each stretch of a longer game shows its costliest.
+// More marks would hide the line, so each stretch of a longer game shows one: a blunder if it has any, and of those the costliest.
 const STRETCHES = 16;
 
 /** @param {Board} board */
@@ -22,14 +22,14 @@ export function chartView(board) {
     const { left, width } = plot.getBoundingClientRect();
     const nearest = Math.round(Math.max(0, Math.min((clientX - left) / width, 1)) * drawn.length);
     // In a long game a mark covers many moves, and a click on it means its own.
-    board.jump(Number(/** @type {HTMLElement} */ (target).dataset.ply ?? nearest));
+    board.jumpInGame(Number(/** @type {HTMLElement} */ (target).dataset.ply ?? nearest));
   });
 
   return () => {
     const { reviewed } = board.analysis;
     if (reviewed.length === 0) return;
     if (reviewed !== drawn) draw(plot, (drawn = reviewed));
-    find("#cursor").style.setProperty("--x", String(Math.min(board.shown.ply / drawn.length, 1)));
+    find("#cursor").style.setProperty("--x", String(Math.min(board.game.ply / drawn.length, 1)));
   };
 }
 
@@ -62,7 +62,9 @@ function worthMarking(moves) {
   const costliest = new Map();
   for (const move of moves.filter((move) => markOf(move) !== "best")) {
     const stretch = Math.ceil((move.ply * STRETCHES) / moves.length);
-    if (move.pointsLost >= (costliest.get(stretch)?.pointsLost ?? 0n)) costliest.set(stretch, move);
+    const rival = costliest.get(stretch) ?? move;
+    const rank = Number(markOf(move) === "blunder") - Number(markOf(rival) === "blunder");
+    if (rank > 0 || (rank === 0 && move.pointsLost >= rival.pointsLost)) costliest.set(stretch, move);
   }
   return [...costliest.values()];
 }

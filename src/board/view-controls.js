@@ -1,6 +1,7 @@
-// Moving through the game, the switches, and the replay's bar.
+// Moving through the game, the switches, and the bars of a replay and a retry.
 
 import { button, find, findAs, setEnabled, setText } from "./dom.js";
+import { PANELS, playerAfter } from "./game.js";
 import { grouped } from "./words.js";
 
 /** @import { Board } from "./board.js" */
@@ -9,12 +10,12 @@ import { grouped } from "./words.js";
 export function controlsView(board) {
   const back = [button("#first", () => board.jump(board.firstPly)), button("#undo", () => board.step(-1))];
   const forth = [button("#redo", () => board.step(1)), button("#last", () => board.jump(board.shown.played.length))];
-  const hints = button("#hints", () => board.configure({ hints: !board.game.hints }));
-  const review = button("#review-switch", () => board.configure({ review: !board.game.review }));
+  const switches = PANELS.map((panel) => ({ panel, control: button(`#${panel}-switch`, () => board.toggle(panel)) }));
   const play = button("#play", () => board.playOrPause());
   const step = button("#replay-step", () => board.step(1));
   button("#play-on", () => board.playOn());
   button("#leave-replay", () => board.leaveReplay());
+  button("#leave-retry", () => board.leaveRetry());
 
   const slider = findAs(HTMLInputElement, "#ply");
   slider.addEventListener("input", () => board.jump(slider.valueAsNumber));
@@ -22,18 +23,23 @@ export function controlsView(board) {
   speed.addEventListener("change", () => board.setSpeed(Number(speed.value)));
 
   return () => {
-    const { shown, replay, firstPly } = board;
+    const { shown, replay, retry, firstPly } = board;
     const { ply, played } = shown;
     for (const control of back) setEnabled(control, ply > firstPly);
     for (const control of [...forth, step]) setEnabled(control, ply < played.length);
     Object.assign(slider, { min: firstPly, max: played.length, value: ply });
     setText(find("#ply-count"), `${grouped(ply)} / ${grouped(played.length)}`);
-    hints.setAttribute("aria-pressed", String(shown.hints));
-    review.setAttribute("aria-pressed", String(shown.review));
+    for (const { panel, control } of switches) control.setAttribute("aria-pressed", String(shown[panel]));
 
     setText(find("span", play), !replay ? "Watch best play" : replay.playing ? "Pause" : "Play");
     play.classList.toggle("playing", Boolean(replay?.playing));
     find("#replay").hidden = !replay;
     setText(find("#replay-title"), `Best play ${firstPly ? `after move ${grouped(firstPly)}` : "from the start"}`);
+
+    find("#retrying").hidden = !retry;
+    const seat = retry?.hasSwitched
+      ? ` It was the computer’s, so you now play player ${playerAfter(retry.ply - 1)}.`
+      : "";
+    setText(find("#retry-text"), retry ? `You are retrying move ${grouped(retry.ply)}.${seat}` : "");
   };
 }

@@ -1,6 +1,6 @@
 // The list of moves, a page at a time.
 
-import { drawEach, find, range, setText } from "./dom.js";
+import { button, drawEach, find, range, setEnabled, setText } from "./dom.js";
 import { MARKS, markOf } from "./grades.js";
 import { position } from "./position.js";
 import { figure, grouped, sideName } from "./words.js";
@@ -14,29 +14,38 @@ const PAGE = 40;
 export function movesView(board) {
   const list = find("#moves");
   let scrolledFor = "";
+  // The list follows the board. Paging it holds until the board moves.
+  let [first, followed] = [0, 0];
+  const [earlier, later] = [-PAGE, PAGE].map((step) =>
+    button(step < 0 ? "#earlier-moves" : "#later-moves", () => {
+      first += step;
+      draw();
+    }),
+  );
 
   list.addEventListener("click", ({ target }) => {
     const move = /** @type {Element} */ (target).closest("button");
     if (move) board.jump(Number(move.value));
   });
 
-  return () => {
+  function draw() {
     const { nums, played, ply, review } = board.shown;
-    const first = Math.floor(Math.max(0, ply - 1) / PAGE) * PAGE;
+    if (followed !== ply || first >= played.length) first = Math.floor(Math.max(0, ply - 1) / PAGE) * PAGE;
+    followed = ply;
     const last = Math.min(first + PAGE, played.length);
     const { taken } = position(board.shown);
     const hadFocus = list.contains(document.activeElement);
 
     drawEach(list, "#move", range(first, last), (item, index) => {
       const move = find("button", item);
-      const reviewed = review && board.analysis.reviewed[index];
+      const reviewed = review && index < (board.replay?.start ?? Infinity) && board.analysis.reviewed[index];
       const mark = reviewed ? markOf(reviewed) : "best";
       const [number, side] = [figure(nums[taken[index]]), sideName(played[index])];
       const grade = MARKS[mark].sign && `. ${MARKS[mark].name}`;
       move.setAttribute("value", String(index + 1));
       move.setAttribute("aria-label", `Move ${index + 1}: ${number} from the ${side}${grade}`);
       move.setAttribute("aria-current", String(index + 1 === ply));
-      move.tabIndex = index + 1 === Math.max(1, ply) ? 0 : -1;
+      move.tabIndex = index + 1 === (ply > first && ply <= last ? ply : first + 1) ? 0 : -1;
       move.classList.toggle("undone", index >= ply);
       setText(find(".ply", move), String(index + 1));
       setText(find(".number", move), number);
@@ -46,7 +55,10 @@ export function movesView(board) {
     });
     find("#no-moves").hidden = played.length > 0;
     const page = `${grouped(first + 1)}–${grouped(last)} of ${grouped(played.length)}`;
-    setText(find("#moves-page"), played.length > PAGE ? page : "");
+    setText(find("#moves-page"), page);
+    find("#pages").hidden = played.length <= PAGE;
+    setEnabled(earlier, first > 0);
+    setEnabled(later, last < played.length);
 
     const view = `${ply} of ${last}`;
     if (played && view !== scrolledFor) {
@@ -56,5 +68,6 @@ export function movesView(board) {
       if (hadFocus) current.focus({ preventScroll: true });
     }
     scrolledFor = view;
-  };
+  }
+  return draw;
 }

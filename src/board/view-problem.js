@@ -1,17 +1,40 @@
-// Says what went wrong, and offers the way on.
+// Says what went wrong or is taking long, and offers the way on.
 
-import { ApiError } from "./api.js";
+import { ApiError, HttpError } from "./api.js";
 import { button, find, findAs, form, setText } from "./dom.js";
+import { SILENCE_MS, SilenceError } from "./job.js";
 import { InputError } from "./numbers.js";
 import { setToken, token } from "./token.js";
+import { grouped } from "./words.js";
 
 /** @import { Board } from "./board.js" */
+
+const MAX_TOKEN_LENGTH = 8192;
+const TOKEN_RULE = `A token has up to ${grouped(MAX_TOKEN_LENGTH)} characters, all of them ASCII.`;
+
+/** @type {Record<number, string>} */
+const PROXY_REFUSALS = {
+  401: "wants you to sign in, so reload the page",
+  403: "does not allow this call",
+  413: "finds this game too large to pass on",
+  429: "has had too many calls, so wait a moment",
+};
 
 /** @param {Board} board */
 export function problemView(board) {
   const field = findAs(HTMLInputElement, "#token");
   const recover = button("#recover", () => board.recover());
+  /** @param {string} text */
+  const isToken = (text) => {
+    const isValid = text.length <= MAX_TOKEN_LENGTH && /^[ -~]+$/.test(text);
+    setText(find("#token-problem"), isValid ? "" : TOKEN_RULE);
+    return isValid;
+  };
+  field.addEventListener("paste", (event) => {
+    if (!isToken(event.clipboardData?.getData("text").trim() ?? "")) event.preventDefault();
+  });
   const tokenForm = form("#token-form", () => {
+    if (!isToken(field.value.trim())) return;
     setToken(field.value.trim());
     field.value = "";
     board.recover();
@@ -25,6 +48,7 @@ export function problemView(board) {
     recover.hidden = needsToken(problem);
     setText(find("#problem-text"), problem ? explain(problem) : "");
     setText(recover, problem instanceof InputError ? "Keep the game below" : "Try again");
+    setText(find("#waiting"), board.jobs.isSlow ? "Waiting for the server…" : "");
     if (!asked && needsToken(problem)) field.focus();
   };
 }
@@ -35,9 +59,15 @@ const needsToken = (problem) => problem instanceof ApiError && problem.code === 
 /** @param {Error} problem */
 function explain(problem) {
   if (problem instanceof InputError) return `The game in this address cannot be opened. ${problem.message}`;
-  if (needsToken(problem)) {
-    return `${token() ? "The server did not accept that token" : "This server needs a token"}. Your game is kept.`;
-  }
-  if (problem instanceof ApiError) return `The server refused the call: ${problem.message}. Your game is kept.`;
-  return "The server cannot be reached. Your game is kept, so try again once it is back.";
+  return `${cause(problem)}. Your game is kept.`;
+}
+
+/** @param {Error} problem */
+function cause(problem) {
+  if (needsToken(problem)) return token() ? "The server did not accept that token" : "This server needs a token";
+  if (problem instanceof ApiError) return `The server refused the call: ${problem.message}`;
+  if (problem instanceof SilenceError) return `The server has sent nothing for ${SILENCE_MS / 1000} seconds`;
+  if (!(problem instanceof HttpError)) return "The server cannot be reached, so try again once it is back";
+  const refusal = PROXY_REFUSALS[problem.status] ?? (problem.status >= 500 ? "cannot reach it" : "refused the call");
+  return `A proxy in front of the server ${refusal} (HTTP ${problem.status})`;
 }

@@ -12,11 +12,15 @@ import { grouped, outcome, sideName } from "./words.js";
 export function reviewView(board) {
   const next = button("#next-mistake", () => board.nextMistake());
   const retry = button("#retry", () => board.retryMove());
+  button("#see-review", () => {
+    if (!board.game.review) board.toggle("review");
+    find("#review").focus();
+  });
   /** @type {readonly ReviewedMove[]} */
   let summarized = [];
 
   return () => {
-    const { review, played, ply } = board.shown;
+    const { review, played, ply } = board.game;
     const { reviewed } = board.analysis;
     find("#review").hidden = !review;
     find("#review").setAttribute("aria-busy", String(reviewed.length < played.length));
@@ -27,9 +31,10 @@ export function reviewView(board) {
 
     if (reviewed !== summarized) drawSummary((summarized = reviewed));
     /** @type {ReviewedMove | undefined} */
-    const move = reviewed[ply - 1];
+    const move = board.replay ? undefined : reviewed[ply - 1];
     const opening = `${outcome(bestMargin(reviewed[0].evaluation, "one"))} with best play from the start.`;
-    setText(find("#comment"), move ? comment(move) : ply === 0 ? opening : "");
+    const other = board.replay ? "The review is of your game, not of the best play above." : ply === 0 ? opening : "";
+    setText(find("#comment"), move ? comment(move) : other);
     setEnabled(next, reviewed.some(isMistake));
     setEnabled(retry, move !== undefined && isMistake(move));
   };

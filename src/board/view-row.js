@@ -3,15 +3,16 @@
 import { drawEach, find, findAs, range, setText } from "./dom.js";
 import { columnsOf, scaleOf } from "./plot.js";
 import { position } from "./position.js";
+import { blockDrawer } from "./view-blocks.js";
+import { fusedBlock } from "./why.js";
 import { figure, grouped } from "./words.js";
 
 /** @import { Board } from "./board.js" */
-/** @import { Position } from "./position.js" */
+/** @import { Span } from "./server.js" */
 
 const MAX_UNFOLDED = 64;
+// Of a folded row. Numbers that are too long for so many wrap.
 const MIN_COLUMNS = 5;
-// Longer numbers wrap.
-const MAX_LABEL_LENGTH = 7;
 const DIGIT_PX = 9;
 const GAP = -1;
 
@@ -26,25 +27,35 @@ export function rowView(board) {
   });
 
   return () => {
-    const { nums, ply } = board.shown;
+    const { nums, ply, why } = board.shown;
     const at = position(board.shown);
     const folded = nums.length > MAX_UNFOLDED;
     if (shape.nums !== nums) {
       shape = measure(nums);
       drawOverview(findAs(SVGElement, "path", overview), shape);
     }
-    const room = Math.max(MIN_COLUMNS, Math.floor(row.clientWidth / shape.tileWidth));
+    // A worth may be negative where no number is.
+    const tileWidth = DIGIT_PX * (shape.digits + (why ? 2 : 1));
+    const room = Math.max(folded ? MIN_COLUMNS : 1, Math.floor(row.clientWidth / tileWidth));
     overview.hidden = !folded;
     overview.style.setProperty("--left", String(at.left / nums.length));
     overview.style.setProperty("--right", String(1 - (at.right + 1) / nums.length));
 
-    const indices = folded ? fold(at, nums.length, room) : range(0, nums.length);
+    const explanation = why ? board.analysis.explanation : undefined;
+    const fusion = board.stage === null ? undefined : explanation?.fusions[Math.floor(board.stage / 2)];
+    const fused = fusion && fusedBlock(fusion);
+    const focus = fused ? { left: fused.start, right: fused.start + fused.length - 1 } : at;
+    const indices = folded ? fold(focus, nums.length, room) : range(0, nums.length);
+    const drawBlock = blockDrawer(explanation, board.stage, indices);
     const lines = Math.ceil(indices.length / room);
     const skipped = indices[indices.length - 1] - indices[0] + 2 - indices.length;
     const zero = shape.scale(0n);
     row.style.setProperty("--columns", String(Math.ceil(indices.length / lines)));
     row.style.setProperty("--lines", String(lines));
     row.style.setProperty("--zero", String(zero));
+    row.style.setProperty("--widest", `${tileWidth * 1.6}px`);
+    row.classList.toggle("explained", why);
+    row.classList.toggle("stepping", Boolean(fusion));
     row.classList.toggle("playable", board.canTake);
     row.classList.toggle("roomy", indices.length * 1.6 <= room);
 
@@ -59,19 +70,19 @@ export function rowView(board) {
       tile.style.setProperty("--size", String(Math.abs(shape.scale(number) - zero)));
       setText(find(".number", tile), index === GAP ? `${grouped(skipped)} more` : figure(number));
       setText(find(".badge", tile), owner ? { one: "P1", two: "P2" }[owner] : "");
+      drawBlock(tile, index);
     });
   };
 }
 
 /** @param {readonly bigint[]} nums */
 function measure(nums) {
-  const longest = Math.max(2, ...nums.map((number) => String(number).length));
-  return { nums, scale: scaleOf(nums), tileWidth: DIGIT_PX * (Math.min(longest, MAX_LABEL_LENGTH) + 1) };
+  return { nums, scale: scaleOf(nums), digits: Math.max(2, ...nums.map((number) => String(number).length)) };
 }
 
 /**
  * The indices to show in `room` columns: both ends, the latest numbers taken beyond them, and a GAP between.
- * @type {(at: Position, length: number, room: number) => number[]}
+ * @type {(at: Span, length: number, room: number) => number[]}
  */
 function fold({ left, right }, length, room) {
   const half = Math.floor((Math.min(room, MAX_UNFOLDED) - 1) / 2);

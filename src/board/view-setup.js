@@ -1,58 +1,70 @@
-// Choosing the numbers and the opponent.
+// Choosing the numbers.
 
-import { find, findAs, form, setText } from "./dom.js";
-import { LEVELS, SEATS } from "./game.js";
-import { InputError, parseList } from "./numbers.js";
+import { button, find, findAs, form, setText } from "./dom.js";
+import { parseList } from "./list.js";
+import { InputError, checkLength } from "./numbers.js";
 
 /** @import { Board } from "./board.js" */
 
 /** @param {Board} board */
 export function setupView(board) {
   const numbers = findAs(HTMLTextAreaElement, "#numbers");
-  const level = findAs(HTMLSelectElement, "#level");
-  const seats = SEATS.map((you) => ({ you, radio: findAs(HTMLInputElement, `#you-${you}`) }));
   /** @type {readonly bigint[]} */
   let listed = [];
 
-  /** @param {string} message */
-  const complain = (message) => {
-    setText(find("#numbers-problem"), message);
-    numbers.setAttribute("aria-invalid", String(message !== ""));
+  const tell = (problem = "", note = "") => {
+    setText(find("#numbers-problem"), problem);
+    setText(find("#numbers-note"), note);
+    numbers.setAttribute("aria-invalid", String(problem !== ""));
   };
-
-  const numbersForm = form("#numbers-form", () => {
+  /** @param {() => void} read Tells whether it found no fault. */
+  const attempt = (read) => {
     try {
-      board.start(parseList(numbers.value));
-      find("#board").focus();
+      read();
+      return true;
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
-      complain(error.message);
+      tell(error.message);
       numbers.focus();
+      return false;
     }
-  });
+  };
+
+  const numbersForm = form("#numbers-form", () =>
+    attempt(() => {
+      const { nums, note } = parseList(numbers.value);
+      board.start(nums);
+      tell("", note);
+      // A note must stay in sight.
+      find("#board").focus({ preventScroll: note !== "" });
+    }),
+  );
   numbers.addEventListener("keydown", (event) => {
     if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
     event.preventDefault();
-    numbersForm.requestSubmit();
+    if (!event.repeat) numbersForm.requestSubmit();
   });
-  form("#deal-form", () => {
+  // As in an address bar, the first click selects everything, and the next places the caret.
+  let hadFocus = false;
+  const isUntouched = () => numbers.selectionStart === numbers.selectionEnd && numbers.value === listed.join(" ");
+  numbers.addEventListener("pointerdown", () => (hadFocus = document.activeElement === numbers));
+  numbers.addEventListener("click", () => !hadFocus && isUntouched() && numbers.select());
+  numbers.addEventListener("paste", (event) => {
+    if (!attempt(() => checkLength(event.clipboardData?.getData("text") ?? ""))) event.preventDefault();
+    else if (isUntouched()) numbers.select();
+  });
+
+  const dealForm = form("#deal-form", () => {
     const difficulty = findAs(HTMLSelectElement, "#difficulty").value;
     board.deal({ difficulty, length: findAs(HTMLInputElement, "#length").valueAsNumber });
     find("#board").focus();
   });
-  for (const { you, radio } of seats) radio.addEventListener("change", () => board.configure({ you }));
-  level.append(...LEVELS.map((name) => new Option(name[0].toUpperCase() + name.slice(1), name)));
-  level.addEventListener("change", () => board.configure({ level: LEVELS[level.selectedIndex] }));
+  button("#next-puzzle", () => dealForm.requestSubmit());
 
   return () => {
-    const { game } = board;
-    for (const { you, radio } of seats) radio.checked = you === game.you;
-    if (level.value !== game.level) level.value = game.level;
-    level.disabled = game.you === "both";
-    if (game.nums !== listed) {
-      listed = game.nums;
-      numbers.value = listed.join(" ");
-      complain("");
-    }
+    if (board.game.nums === listed) return;
+    listed = board.game.nums;
+    numbers.value = listed.join(" ");
+    tell();
   };
 }

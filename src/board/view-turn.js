@@ -1,7 +1,7 @@
 // The scores, whose turn it is, and the two ends with their hints.
 
 import { button, find, setEnabled, setText } from "./dom.js";
-import { PLAYERS, SIDES, isComputersTurn, isOver, playerAfter } from "./game.js";
+import { PLAYERS, SIDES, abs, isComputersTurn, isOver, playerAfter, winner } from "./game.js";
 import { bestMargin } from "./grades.js";
 import { position } from "./position.js";
 import { figure, grouped, outcome, sideName, signed } from "./words.js";
@@ -32,8 +32,10 @@ export function turnView(board) {
     setText(find("#headline"), headline(board, at));
     setText(find("#last-move"), lastMove(board, at));
     letMove.hidden = !board.computerWaits;
+    find("#offers").hidden = !over || Boolean(board.replay);
+    find("#ends").classList.toggle("finished", over && !board.replay);
 
-    const evaluation = game.hints && !over ? board.analysis.evaluations[game.ply] : undefined;
+    const evaluation = game.hints && !over ? (board.replay ?? board.analysis).evaluations[game.ply] : undefined;
     for (const { side, end } of ends) {
       const best = evaluation !== undefined && evaluation[side] === bestMargin(evaluation, turn);
       setEnabled(end, board.canTake);
@@ -48,14 +50,20 @@ export function turnView(board) {
 }
 
 /** @type {(board: Board, at: Position) => string} */
-function headline({ shown, replay }, { scores }) {
-  if (isOver(shown)) return outcome(scores.one - scores.two);
+function headline({ shown, replay, computerWaits }, { scores }) {
+  const margin = scores.one - scores.two;
+  if (isOver(shown) && (replay || shown.you === "both")) return outcome(margin);
+  if (isOver(shown))
+    return `You ${winner(margin) === shown.you ? "win" : "lose"} ${margin ? `by ${abs(margin)}` : "on a tie"}`;
+  if (computerWaits) return "The computer waits";
   if (replay || shown.you === "both") return `Player ${playerAfter(shown.ply)} to move`;
   return isComputersTurn(shown) ? "The computer’s move" : "Your move";
 }
 
 /** @type {(board: Board, at: Position) => string} */
-function lastMove({ shown: { nums, played, ply } }, { taken }) {
+function lastMove({ shown: { nums, played, ply }, computerWaits }, { taken }) {
+  if (computerWaits)
+    return ply < played.length ? "Redo its move, or let it move anew" : "Finish your choice, or let it move";
   if (ply === 0) return `${grouped(nums.length)} to take, from either end`;
   return `Player ${playerAfter(ply - 1)} took ${figure(nums[taken[ply - 1]])} from the ${sideName(played[ply - 1])}`;
 }

@@ -40,14 +40,39 @@ test("reload, back and forward follow the game", async ({ board, page }) => {
   await expect(board.scores).toHaveText(["11", "0"]);
 });
 
-test("the address keeps up with a held key", async ({ board, page }) => {
+test("the address has each move at once, and catches up with a held key", async ({ board, page }) => {
   const nums = Array(300).fill(1);
   await board.open(`nums=${nums}`);
-  await page.evaluate(() => {
-    for (let move = 0; move < 250; move++)
-      document.body.dispatchEvent(new KeyboardEvent("keydown", { key: "a", bubbles: true }));
+  const lags = await page.evaluate(() => {
+    const send = (type, key, repeat) =>
+      document.body.dispatchEvent(new KeyboardEvent(type, { key, repeat, bubbles: true }));
+    let lags = 0;
+    for (let move = 1; move <= 120; move++) {
+      send("keydown", "a");
+      lags += !location.hash.endsWith(`=${"L".repeat(move)}`);
+    }
+    for (let step = 0; step < 100; step++) send("keydown", "ArrowLeft", true);
+    send("keyup", "ArrowLeft");
+    return lags + !location.hash.endsWith("&ply=20");
   });
-  await board.expectAddress(`nums=${nums}&played=${"L".repeat(250)}`);
+  expect(lags).toBe(0);
+});
+
+test("the level and the seed outlive a game for both", async ({ board, page }) => {
+  await board.open("nums=6,2,8&you=one&seed=7");
+  await page.getByLabel("Computer").selectOption("hard");
+  await page.getByRole("radio", { name: "Both" }).check();
+  await page.reload();
+  await page.getByRole("radio", { name: "One" }).check();
+  await board.expectAddress("nums=6,2,8&you=one&level=hard&seed=7");
+});
+
+test("a game after a question mark is opened too", async ({ board, page, server }) => {
+  await page.goto(`${server.url}?from=mail&nums=1,5,2&played=L`);
+  await expect(board.owners).toHaveText(["P1", "", ""]);
+  await expect(page).toHaveURL(`${server.url}?from=mail#nums=1,5,2&played=L`);
+  await page.goto(`${server.url}?nums=1,5,2#nums=7`);
+  await expect(board.problem).toContainText("“nums” is given twice");
 });
 
 test("a bad address is explained, and the game is kept", async ({ board, page }) => {
@@ -56,6 +81,7 @@ test("a bad address is explained, and the game is kept", async ({ board, page })
     ["played=L", "needs at least one number"],
     ["nums=1,,2", "Number 2 is missing"],
     ["nums=1,2.5", "is a decimal"],
+    [`nums=${"7".repeat(200_000)}`, "too many for a number"],
     ["nums=1&nums=2", "given twice"],
     ["nums=1&colour=red", "“colour” is not a key"],
     ["nums=1,2&played=LX", "letters L and R"],
@@ -64,7 +90,7 @@ test("a bad address is explained, and the game is kept", async ({ board, page })
     ["nums=1&you=three", "one, two or both"],
     ["nums=1&level=", "“level” takes"],
     ["nums=1&seed=18446744073709551616", "“seed” takes"],
-    ["nums=1&show=all", "hints or review"],
+    ["nums=1&show=all", "hints, why or review"],
     ["nums=%E0%A4%A", "not a whole number"],
     ["nums=<img/src/onerror=alert(1)>", "“<img/src/onerror=alert(1)>”"],
   ]) {

@@ -124,3 +124,46 @@ test("the chart is clicked, and a mistake is retried", async ({ board, page }) =
   await expect(board.moves.locator(".mark")).toHaveText(["", "", "!", ""]);
   await expect(page.locator("[data-figure=accuracy] td")).toHaveText(["100% (2 of 2)", "100% (1 of 1)"]);
 });
+
+test("a retry says when sides switch, and one action or one Back ends it", async ({ board, page }) => {
+  const reviewed = `nums=${scattered(140)}&played=${"L".repeat(140)}&ply=2&you=one&level=easy&show=review`;
+  for (const leave of [() => board.button("Back to the reviewed game").click(), () => page.goBack()]) {
+    await board.open(reviewed);
+    await board.button("Retry from this mistake").click();
+    await expect(page.locator("#retry-text")).toContainText("It was the computer’s, so you now play player two");
+    await page.getByRole("radio", { name: "Both" }).check();
+    await board.press(..."ad".repeat(30));
+    await page.reload();
+    await board.expectPly(61, 61);
+    await board.expectAccessible();
+    await leave();
+    await board.expectAddress(reviewed);
+    await expect(page.locator("#retrying")).toBeHidden();
+  }
+});
+
+test("best play does not count in the review", async ({ board, page }) => {
+  const accuracy = page.locator("[data-figure=accuracy] td");
+  await board.open(`nums=${scattered(12)}&played=LLLL&show=review`);
+  await expect(page.locator("#chart")).toBeVisible();
+  const before = await accuracy.allTextContents();
+  await board.press("p", "p");
+  await board.expectPly(4, 12);
+  await board.press("End");
+  await expect(page.locator("#review")).toHaveAttribute("aria-busy", "false");
+  await expect(accuracy).toHaveText(before);
+  await expect(board.button("Retry from this mistake")).toBeDisabled();
+});
+
+test("a long game's one blunder is marked, and every move is on a page", async ({ board, page }) => {
+  // The first move gives away 2 points and the game. The third is a far costlier mistake.
+  const nums = [0, 0, 0, ...Array(93).fill(0), 500, 0, 502];
+  await board.open(`nums=${nums}&played=LR${"L".repeat(97)}&ply=0&show=review`);
+  await expect(page.locator("#review")).toHaveAttribute("aria-busy", "false");
+  await expect(page.locator("#chart .mark").first()).toHaveText("??");
+  await expect(board.button("Earlier moves")).toBeDisabled();
+  await board.button("Later moves").click({ clickCount: 2 });
+  await expect(page.locator("#moves-page")).toHaveText("81–99 of 99");
+  await board.moves.last().click();
+  await board.expectPly(99, 99);
+});

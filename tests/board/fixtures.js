@@ -18,6 +18,7 @@ class BoardPage {
     this.tiles = page.locator("#row .tile");
     this.numbers = page.locator("#row .number");
     this.owners = page.locator("#row .badge");
+    this.worths = page.locator("#row .worth:not(:empty)");
     this.moves = page.locator("#moves button");
     this.margins = page.locator(".end .margin");
     this.problem = page.locator("#problem");
@@ -38,6 +39,13 @@ class BoardPage {
   async enter(text) {
     await this.page.getByLabel("your own numbers").fill(text);
     await this.button("Start").click();
+  }
+
+  /** Through the real clipboard, into whatever has the focus. */
+  async paste(text) {
+    await this.page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+    await this.page.evaluate((text) => navigator.clipboard.writeText(text), text);
+    await this.press("ControlOrMeta+v");
   }
 
   async press(...keys) {
@@ -114,6 +122,12 @@ export function envelope(flags, message) {
   const header = Buffer.from([flags, 0, 0, 0, 0]);
   header.writeUInt32BE(json.length, 1);
   return Buffer.concat([header, json]);
+}
+
+/** Gives a function that picks one of its choices, in the same order for one seed. */
+export function picker(seed) {
+  let state = seed * 7919;
+  return (choices) => choices[(state = (state * 48271) % 2147483647) % choices.length];
 }
 
 /** The same numbers from −999 to 999 every time. */

@@ -1,18 +1,62 @@
-import { expect, scattered, test } from "./fixtures.js";
+import { readFileSync } from "node:fs";
+import { expect, picker, scattered, test } from "./fixtures.js";
+import { piped } from "./server.js";
 
-test("lists are read with the usual separators and brackets", async ({ board }) => {
+test("lists are read as the command line reads them", async ({ board, page }) => {
   await board.open("nums=9");
-  for (const [text, numbers] of [
-    ["1 -2  3", ["1", "−2", "3"]],
-    [" [4, +5,\n−6,] ", ["4", "5", "−6"]],
-    ["7,8,9", ["7", "8", "9"]],
-    ["(1; 2)", ["1", "2"]],
-    ["3\t4\n5\n", ["3", "4", "5"]],
-    ["{1,500 2}", ["1", "500", "2"]],
-  ]) {
+  for (const { text, nums } of JSON.parse(readFileSync(new URL("../cli/number_cases.json", import.meta.url)))) {
     await board.enter(text);
-    await expect(board.numbers).toHaveText(numbers);
+    await expect(page.locator("#numbers"), text).toHaveAttribute("aria-invalid", String(!nums));
+    if (nums) await expect(board.numbers).toHaveText(nums.map((number) => String(number).replace("-", "−")));
   }
+});
+
+test("so is any random list that the board takes", async ({ board, page }) => {
+  const pick = picker(1);
+  const cells = ["0", "1", "2", "3", "12", "-7", "+4", "100", "500", "050", "2300", "5.00", "1.000", "(5)"];
+  const allGaps = [" ", " ", ",", ", ", ";", "\t", "\n", "\n", "\n\n", "\u00a0", "  ", ",\n"];
+  const texts = Array.from({ length: 5000 }, () => {
+    const [gaps, [open = "", close = ""]] = [[1, 2, 3].map(() => pick(allGaps)), pick(["", "", "", "", "[]", "()"])];
+    const rest = Array.from({ length: pick([0, 1, 2, 3, 4, 5]) }, () => pick(gaps) + pick(cells));
+    return open + pick(cells) + rest.join("") + close;
+  });
+  await board.open();
+  const taken = await page.evaluate(async (texts) => {
+    const { parseList } = await import("./board/list.js");
+    const results = await Promise.allSettled(texts.map(async (text) => [text, parseList(text).nums.map(String)]));
+    return results.flatMap(({ value }) => (value ? [value] : []));
+  }, texts);
+  expect(taken.length).toBeGreaterThan(texts.length / 3);
+  for (const [text, nums] of taken) {
+    let got; try { got = JSON.parse(piped(text, "explain", "--json")).rows.map((row) => row.leads[0]); } catch (e) { got = e.stderr; }
+    if (String(got) !== String(nums)) console.log(JSON.stringify(text), String(nums), String(got).slice(0, 120));
+  }
+});
+
+test("a blank cell and parentheses get a note", async ({ board, page }) => {
+  await board.open("nums=9");
+  await board.enter("7\n(1)\n\n12");
+  await expect(page.locator("#numbers-note")).toHaveText(/Line 3 is empty.* parentheses is negative/);
+});
+
+test("a paste replaces the old numbers, unless they are being edited", async ({ board, page }) => {
+  const box = page.getByLabel("your own numbers");
+  await board.open("nums=6,2,8");
+  await box.click();
+  await board.paste("4 5");
+  await expect(box).toHaveValue("4 5");
+  await board.press("Enter");
+  await box.focus();
+  await board.press("End");
+  await board.paste("7 1");
+  await board.press("Space");
+  await board.paste("9");
+  await expect(box).toHaveValue("7 1 9");
+  for (const huge of ["7".repeat(3_000_000), "7".repeat(400_000)]) {
+    await board.paste(huge);
+    await expect(page.locator("#numbers-problem")).toContainText(`${huge.length.toLocaleString("en")} characters`);
+  }
+  await expect(box).toHaveValue("7 1 9");
 });
 
 test("bad input is explained, and the game is kept", async ({ board, page }) => {

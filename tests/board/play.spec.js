@@ -25,7 +25,29 @@ test("both sides are played by clicks, and the row shows who took what", async (
   await board.tiles.nth(1).click();
   await expect(board.scores).toHaveText(["19", "8"]);
   await expect(board.headline).toHaveText("Player one wins by 11");
-  await expect(board.end("left")).toBeDisabled();
+  await expect(board.end("left")).toBeHidden();
+});
+
+test("a finished game says who won, and offers the review and the next puzzle", async ({ board, page }) => {
+  for (const [fragment, result] of [
+    ["nums=6,2&played=LL&you=one", "You win by 4"],
+    ["nums=2,2&played=LL&you=one", "You win on a tie"],
+    ["nums=2,2&played=LL&you=two", "You lose on a tie"],
+    ["nums=2,6&played=LL&you=one", "You lose by 4"],
+  ]) {
+    await board.open(fragment);
+    await expect(board.headline).toHaveText(result);
+  }
+  await board.button("Review this game").click();
+  await expect(page.locator("#chart")).toBeVisible();
+  await board.expectAccessible();
+  await board.button("Next puzzle").click();
+  await expect(board.numbers).toHaveCount(12);
+});
+
+test("the greedy computer takes the larger end", async ({ board }) => {
+  await board.open("nums=3,100,1,2&you=two&level=greedy");
+  await expect(board.owners).toHaveText(["P1", "", "", ""]);
 });
 
 test("bars show sizes and signs", async ({ board, page }) => {
@@ -55,7 +77,7 @@ test("the keyboard alone sets up and plays a game, and a tie goes to player one"
   await tabTo(board.end("left"));
   await board.press("Enter");
   await expect(board.headline).toHaveText("Player one wins on a tie");
-  await expect(board.end("left")).toBeFocused();
+  await expect(page.locator("#board")).toBeFocused();
   await board.press("Home", "ArrowRight", "ArrowRight", "ArrowLeft");
   await board.expectPly(1, 4);
   await board.press("End");
@@ -68,7 +90,7 @@ test("the computer plays player one, and perfectly if asked", async ({ board }) 
   await board.end("right").click();
   await board.expectPly(3, 3);
   await board.end("left").click();
-  await expect(board.headline).toHaveText("Player one wins by 7");
+  await expect(board.headline).toHaveText("You lose by 7");
 });
 
 test("the chosen side and level reach the server, and its move is played", async ({ board, page }) => {
@@ -113,7 +135,8 @@ test("against the computer, undo goes back to one's own turn, and the computer w
   await board.expectPly(2, 4);
   await board.moves.first().click();
   await expect(board.end("left")).toBeDisabled();
-  await board.button("Let the computer move from here").click();
+  await expect(board.page.locator("#status")).toContainText("Redo its move, or let it move");
+  await board.button("Let the computer move").click();
   await board.expectPly(2, 2);
 });
 

@@ -7,7 +7,10 @@ import { createInterface } from "node:readline";
 const BINARY = process.env.GAME_ANALYZER_BIN;
 if (!BINARY) throw new Error("Set GAME_ANALYZER_BIN to the absolute path of game-analyzer.");
 
-export const commandLine = (...args) => execFileSync(BINARY, args.map(String), { encoding: "utf8" });
+export const commandLine = (...args) => piped("", ...args);
+
+export const piped = (input, ...args) =>
+  execFileSync(BINARY, args.map(String), { input, encoding: "utf8", stdio: "pipe" });
 
 export class Server {
   #address = "127.0.0.1:0";

@@ -1,4 +1,6 @@
 import { writeFileSync } from "node:fs";
+import { once } from "node:events";
+import { createServer } from "node:http";
 import { envelope, expect, test } from "./fixtures.js";
 
 test("a lost server is reported, and the game goes on when it is back", async ({ board, startServer }) => {
@@ -32,6 +34,8 @@ test("a token is asked for, outlives a reload, and stays out of the address", as
   await expect(page.getByLabel("Token")).toBeFocused();
   await board.expectAccessible();
 
+  await board.paste(" ".repeat(1_000_000) + "é".repeat(1_000_000));
+  await expect(page.locator("#token-problem")).toContainText("up to 8,192 characters");
   await board.button("Hints").click();
   await page.getByLabel("Token").fill("wrong");
   await board.button("Use token").click();
@@ -72,4 +76,56 @@ test("it works under a proxy's path prefix", async ({ board, page, server }) => 
   await page.goto(`${server.url}games/#nums=6,2,8,11&show=hints`);
   await expect(board.margins).toHaveText(["+1", "+7"]);
   expect(outside).toEqual([]);
+});
+
+test("a proxy's refusal is told as what it is", async ({ board, page }) => {
+  board.failedRequest = /status of \d+/;
+  for (const [status, words] of [
+    [401, "sign in"],
+    [403, "does not allow"],
+    [413, "too large"],
+    [429, "too many calls"],
+    [502, "cannot reach it"],
+  ]) {
+    await page.route("**/Predict", (route) => route.fulfill({ status, json: { code: status } }), { times: 1 });
+    await board.open(`nums=${status},1&show=hints`);
+    await expect(board.problem).toContainText(new RegExp(`proxy.*${words}.*HTTP ${status}`));
+  }
+});
+
+test("a slow server shows within a second, and only its silence ends a call", async ({ board, page }) => {
+  const slow = createServer().listen(0, "127.0.0.1");
+  await once(slow, "listening");
+  const asked = once(slow, "request");
+  await page.route("**/Trace", (route) => route.continue({ url: `http://127.0.0.1:${slow.address().port}/` }));
+  await page.clock.install({ time: 0 });
+  await board.open("nums=6,2,8,11");
+  await page.clock.pauseAt(600_000);
+  await board.press("p", "p");
+  const [, reply] = await asked;
+  await page.clock.runFor(999);
+  await expect(page.locator("#waiting")).toHaveText("Waiting for the server…");
+  for (const ply of [1, 2, 3]) {
+    await page.clock.runFor(20_000);
+    const move = { ply, side: "SIDE_RIGHT", evaluation: { marginIfLeft: "1", marginIfRight: "7" } };
+    reply.write(envelope(0, { moves: [move] }));
+    await board.expectPly(0, ply);
+  }
+  await expect(board.problem).toBeHidden();
+  await page.clock.runFor(30_000);
+  await expect(board.problem).toContainText("sent nothing for 30 seconds");
+  await expect(page.locator("#waiting")).toBeEmpty();
+  await page.clock.resume();
+  slow.closeAllConnections();
+  slow.close();
+});
+
+test("a script that does not load leaves a message", async ({ board, page }) => {
+  board.failedRequest = /ERR_FAILED/;
+  await page.route("**/view-row.js", (route) => route.abort(), { times: 1 });
+  await board.open();
+  await expect(page.getByText("scripts have not loaded")).toBeVisible();
+  await page.reload();
+  await expect(board.numbers).toHaveCount(12);
+  await expect(page.getByText("scripts have not loaded")).toHaveCount(0);
 });

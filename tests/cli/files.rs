@@ -208,3 +208,20 @@ async fn a_request_file_brings_its_moves() {
     let from_file = run(&format!("review --file {}", file.path().display()), "").await;
     assert_eq!(from_file, run("review 1 5 2 --played RL", "").await);
 }
+
+/// The board's tests take the same cases.
+#[tokio::test]
+async fn the_forms_that_the_board_takes_too() {
+    #[derive(serde::Deserialize)]
+    struct Case {
+        text: String,
+        nums: Option<Vec<i64>>,
+    }
+    let cases: Vec<Case> = serde_json::from_str(include_str!("number_cases.json")).unwrap();
+    for Case { text, nums } in cases {
+        match nums {
+            Some(nums) => assert_eq!(read("", &text).await.0, nums, "{text:?}"),
+            None => assert_eq!(run("predict", &text).await.code, 1, "{text:?}"),
+        }
+    }
+}

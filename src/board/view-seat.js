@@ -1,0 +1,48 @@
+// Choosing a side and the computer's level. No choice moves for anyone until it has settled.
+
+import { find, findAs } from "./dom.js";
+import { LEVELS, SEATS } from "./game.js";
+
+/** @import { Board } from "./board.js" */
+
+// Time to correct a click.
+const SETTLE_MS = 1000;
+
+/** @param {Board} board */
+export function seatView(board) {
+  const [controls, level] = [find("#seat"), findAs(HTMLSelectElement, "#level")];
+  const seats = SEATS.map((you) => ({ you, radio: findAs(HTMLInputElement, `#you-${you}`) }));
+  let [byKey, timer] = [false, 0];
+
+  /** @param {Parameters<Board["choose"]>[0]} choice */
+  const choose = (choice) => {
+    clearTimeout(timer);
+    board.choose(choice);
+    // The arrow keys pass through the other choices, at any pace. Enter or leaving the controls settles theirs.
+    if (!byKey) timer = setTimeout(() => board.settle(), SETTLE_MS);
+  };
+  controls.addEventListener("pointerdown", () => (byKey = false));
+  controls.addEventListener("keydown", ({ key }) => {
+    byKey = true;
+    if (key === "Enter") board.settle();
+  });
+  controls.addEventListener("focusout", ({ relatedTarget }) => {
+    if (!byKey || !document.hasFocus() || controls.contains(/** @type {Node | null} */ (relatedTarget))) return;
+    byKey = false;
+    timer = setTimeout(() => board.settle(), SETTLE_MS);
+  });
+  for (const { you, radio } of seats) {
+    radio.addEventListener("change", () => choose({ you }));
+    // After a click, the arrow keys are still for undo and redo.
+    radio.addEventListener("click", () => byKey || find("#board").focus({ preventScroll: true }));
+  }
+  level.append(...LEVELS.map((name) => new Option(name[0].toUpperCase() + name.slice(1), name)));
+  level.addEventListener("change", () => choose({ level: LEVELS[level.selectedIndex] }));
+
+  return () => {
+    const { game } = board;
+    for (const { you, radio } of seats) radio.checked = you === game.you;
+    if (level.value !== game.level) level.value = game.level;
+    level.disabled = game.you === "both";
+  };
+}
