@@ -67,6 +67,10 @@ function refuse(doubtful) {
 function refuseTwoReadings(lines, rows) {
   const filled = rows.filter((row) => row.length > 0);
   for (const line of lines) {
+    // Only a table's cell is an amount. Amid a list, parentheses may as well hold an aside.
+    if (line.includes("(") && /[^\S\t]|[,;]/.test(line.trim())) {
+      throw new InputError("A number in parentheses is negative only in a column. In a list, write it with a minus.");
+    }
     // No number of a list starts with 0, and a no-break space is there to hold one together.
     refuse(line.match(/\b[1-9]\d{0,2}(?:[,\p{Zs}]0\d\d|[^\S\t ]\d{3})\b/u));
     // A comma or a space may stand within numbers where something else divides them.

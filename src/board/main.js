@@ -39,7 +39,8 @@ function render() {
   }
   // A control that has just been hidden would leave the keyboard nowhere.
   const movedOn = document.activeElement !== focused && document.activeElement !== document.body;
-  if (!movedOn && !focused?.checkVisibility()) find("#board").focus({ preventScroll: true });
+  const isHidden = !focused?.checkVisibility({ visibilityProperty: true });
+  if (!movedOn && isHidden) find("#board").focus({ preventScroll: true });
 }
 
 addEventListener("resize", render);

@@ -15,7 +15,7 @@ test("so is any random list that the board takes", async ({ board, page }) => {
   const pick = picker(1);
   const cells = ["0", "1", "2", "3", "12", "-7", "+4", "100", "500", "050", "2300", "5.00", "1.000", "(5)"];
   const allGaps = [" ", " ", ",", ", ", ";", "\t", "\n", "\n", "\n\n", "\u00a0", "  ", ",\n"];
-  const texts = Array.from({ length: 5000 }, () => {
+  const texts = Array.from({ length: 400 }, () => {
     const [gaps, [open = "", close = ""]] = [[1, 2, 3].map(() => pick(allGaps)), pick(["", "", "", "", "[]", "()"])];
     const rest = Array.from({ length: pick([0, 1, 2, 3, 4, 5]) }, () => pick(gaps) + pick(cells));
     return open + pick(cells) + rest.join("") + close;
@@ -28,8 +28,11 @@ test("so is any random list that the board takes", async ({ board, page }) => {
   }, texts);
   expect(taken.length).toBeGreaterThan(texts.length / 3);
   for (const [text, nums] of taken) {
-    let got; try { got = JSON.parse(piped(text, "explain", "--json")).rows.map((row) => row.leads[0]); } catch (e) { got = e.stderr; }
-    if (String(got) !== String(nums)) console.log(JSON.stringify(text), String(nums), String(got).slice(0, 120));
+    const { rows } = JSON.parse(piped(text, "explain", "--json"));
+    expect(
+      rows.map((row) => row.leads[0]),
+      JSON.stringify(text),
+    ).toEqual(nums);
   }
 });
 
