@@ -4,13 +4,14 @@ use std::io::Write;
 use std::process::Command;
 
 use bytes::Bytes;
-use game_analyzer::proto::{PredictRequest, ReviewRequest};
+use game_analyzer::proto::{ChooseMoveRequest, Level, PredictRequest, ReviewRequest};
 use prost::Message;
 
-use crate::measure::{Target, compare, seconds, seconds_of};
+use crate::measure::{Target, compare, print_row, seconds, seconds_of};
 use crate::peers::Peer;
 use crate::requests::{predict_request, upload};
 use crate::solver::stack_loop;
+use crate::support::http::path_of;
 use crate::support::raw::{self, Raw};
 use crate::support::{Server, random, random_moves};
 
@@ -78,6 +79,31 @@ pub async fn small() {
     assert_eq!(succeeded, f64::from(3 * ROUNDS * CALLS));
 }
 
+/// Each side has a new server, whose peak is then its own.
+async fn choose_move(predict: &Bytes) {
+    let request = raw::framed(&ChooseMoveRequest {
+        nums: random(10_000_000),
+        level: Level::Medium.into(),
+        ..Default::default()
+    });
+    let servers = [Server::start(&[]).await, Server::start(&[]).await];
+    let ours = Raw::connect(&servers[0].address).await;
+    let theirs = Raw::connect(&servers[1].address).await;
+    let (work, beside) = ("ChooseMove on 10 million numbers", "Predict");
+    compare(
+        [work, beside],
+        Target::Time(1.4),
+        21,
+        async || call(&ours, &path_of("ChooseMove"), &request).await,
+        async || call(&theirs, raw::PREDICT, predict).await,
+    )
+    .await;
+    let peaks = servers.map(|server| server.memory("VmHWM"));
+    let [ours, theirs] = peaks.map(|mib| format!("{mib:.0} MiB"));
+    let sides = ["Its peak memory", &ours, beside, &theirs];
+    print_row(sides, peaks[0] / peaks[1], "memory", Target::Time(1.4));
+}
+
 pub async fn large() {
     let server = Server::start(&[]).await;
     let client = Raw::connect(&server.address).await;
@@ -103,6 +129,8 @@ pub async fn large() {
         )
         .await;
     }
+
+    choose_move(&large).await;
 
     let parts = upload(100_000_000);
     let unknown = Vec::from_iter(parts.iter().map(as_unknown)).concat().into();

@@ -1,12 +1,13 @@
 //! Ratios of speed, each measured side by side in one run. See `docs/performance.md`.
 //!
 //! ```text
-//! cargo bench --profile tuned --bench speed -- [solver] [variants] [small] [large] [streams] [latency] [files] [sizes]
+//! cargo bench --profile tuned --bench speed -- [solver] [variants] [small] [large] [batches] [streams] [latency] [files] [sizes]
 //! ```
 
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
+mod batches;
 mod calls;
 mod files;
 mod latency;
@@ -32,7 +33,7 @@ async fn main() {
         return peers::play(role);
     }
     let parts = [
-        "solver", "variants", "small", "large", "streams", "latency", "files", "sizes",
+        "solver", "variants", "small", "large", "batches", "streams", "latency", "files", "sizes",
     ];
     assert!(
         args.iter().all(|arg| parts.contains(&&**arg)),
@@ -52,6 +53,9 @@ async fn main() {
     }
     if wanted("large") {
         calls::large().await;
+    }
+    if wanted("batches") {
+        batches::run().await;
     }
     if wanted("streams") {
         streams::run().await;

@@ -10,6 +10,8 @@ pub enum Target {
     Speed(f64),
     /// Our time over theirs is at most this.
     Time(f64),
+    /// Our time over theirs is only reported.
+    None,
 }
 
 pub fn seconds<T>(work: impl FnOnce() -> T) -> f64 {
@@ -49,16 +51,30 @@ pub async fn compare(
         their_times.push(theirs().await);
     }
     let (ours, theirs) = (median(our_times), median(their_times));
-    let (ratio, of, sign, bound, met) = match target {
-        Target::Speed(bound) => (theirs / ours, "speed", '≥', bound, theirs / ours >= bound),
-        Target::Time(bound) => (ours / theirs, "time", '≤', bound, ours / theirs <= bound),
+    let (ratio, of) = match target {
+        Target::Speed(_) => (theirs / ours, "speed"),
+        Target::Time(_) | Target::None => (ours / theirs, "time"),
+    };
+    print_row(
+        [work, &show(ours), beside, &show(theirs)],
+        ratio,
+        of,
+        target,
+    );
+}
+
+/// `sides` are our work and its figure, and then theirs.
+pub fn print_row(sides: [&str; 4], ratio: f64, of: &str, target: Target) {
+    let word = |is_met| if is_met { "yes" } else { "no" };
+    let verdict = match target {
+        Target::Speed(bound) => format!("≥ {bound}× | {}", word(ratio >= bound)),
+        Target::Time(bound) => format!("≤ {bound}× | {}", word(ratio <= bound)),
+        Target::None => "|".to_owned(),
     };
     let decimals = if ratio < 100.0 { 2 } else { 0 };
-    let met = if met { "yes" } else { "no" };
     println!(
-        "| {work} | {} | {beside} | {} | {ratio:.decimals$}× the {of} | {sign} {bound}× | {met} |",
-        show(ours),
-        show(theirs)
+        "| {} | {ratio:.decimals$}× the {of} | {verdict} |",
+        sides.join(" | ")
     );
 }
 

@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use game_analyzer::proto::game_analyzer_server::{GameAnalyzer, GameAnalyzerServer};
 use game_analyzer::proto::{
-    ExportRequest, ExportResponse, PredictRequest, PredictResponse, TraceRequest, TraceResponse,
+    BatchPredictRequest, BatchPredictResponse, ExportRequest, ExportResponse, PredictRequest,
+    PredictResponse, TraceRequest, TraceResponse,
 };
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::process::{Child, Command};
@@ -14,7 +15,7 @@ use tonic::codegen::BoxStream;
 use tonic::transport::server::{Server, TcpIncoming};
 use tonic::{Request, Response, Status};
 
-use crate::requests::{ROWS, export_request, predict_request, trace_request};
+use crate::requests::{ROWS, export_request, predict_request, small_games, trace_request};
 use crate::support::raw::{self, Raw};
 use crate::support::{Client, collect};
 
@@ -79,9 +80,10 @@ async fn large_calls(address: &str) {
     }
 }
 
-/// A service that does no work: it predicts nothing, and streams these.
+/// A service that does no work: it predicts nothing, and sends these.
 #[derive(Default)]
 struct ReadyMade {
+    batch: BatchPredictResponse,
     trace: Arc<[TraceResponse]>,
     export: Arc<[ExportResponse]>,
 }
@@ -101,6 +103,13 @@ impl GameAnalyzer for ReadyMade {
         Ok(Response::new(PredictResponse::default()))
     }
 
+    async fn batch_predict(
+        &self,
+        _: Request<BatchPredictRequest>,
+    ) -> Result<Response<BatchPredictResponse>, Status> {
+        Ok(Response::new(self.batch.clone()))
+    }
+
     async fn trace(
         &self,
         _: Request<TraceRequest>,
@@ -116,7 +125,7 @@ impl GameAnalyzer for ReadyMade {
     }
 }
 
-/// A real server's stream. `argument` is `export:ADDRESS`, or `BATCH_SIZE:ADDRESS` for a trace.
+/// A real server's replies. `argument` is `export:ADDRESS`, `results:ADDRESS`, or `BATCH_SIZE:ADDRESS` for a trace.
 #[tokio::main(flavor = "current_thread")]
 async fn record(argument: &str) -> ReadyMade {
     let (stream, address) = argument.split_once(':').unwrap();
@@ -127,6 +136,11 @@ async fn record(argument: &str) -> ReadyMade {
             service.trace = collect(client.trace(trace_request(batch_size)).await)
                 .await
                 .into()
+        }
+        Err(_) if stream == "results" => {
+            let (batch, export) = small_games();
+            service.batch = client.batch_predict(batch).await.unwrap().into_inner();
+            service.export = collect(client.export(export).await).await.into();
         }
         Err(_) => {
             service.export = collect(client.export(export_request(ROWS)).await)

@@ -1,9 +1,12 @@
 //! The requests that several parts of the benchmark send.
 
 use bytes::Bytes;
-use game_analyzer::proto::{ExportRequest, Game, PredictRequest, TraceRequest};
+use game_analyzer::proto::{
+    BatchPredictRequest, Content, ExportRequest, Game, PredictRequest, TraceRequest,
+};
+use rand::RngExt;
 
-use crate::support::{random, raw, raw_part};
+use crate::support::{random, raw, raw_part, rng};
 
 pub const MOVES: usize = 1_000_000;
 pub const ROWS: usize = 10_000_000;
@@ -29,6 +32,21 @@ pub fn export_request(len: usize) -> ExportRequest {
         games: vec![Game { nums, played }],
         ..Default::default()
     }
+}
+
+/// The same 10,000 games of 8 to 16 numbers, for each RPC that gives their results.
+pub fn small_games() -> (BatchPredictRequest, ExportRequest) {
+    let (mut rng, nums) = (rng(1), random(16 * 10_000));
+    let games = Vec::from_iter(nums.chunks(16).map(|nums| Game {
+        nums: nums[..rng.random_range(8..=16)].to_vec(),
+        played: Vec::new(),
+    }));
+    let export = ExportRequest {
+        games: games.clone(),
+        content: Content::Result.into(),
+        skip_rows: 0,
+    };
+    (BatchPredictRequest { games }, export)
 }
 
 /// Solve's messages: raw numbers, 1 MB at a time.

@@ -84,8 +84,8 @@ pub async fn run() {
         ("sorted", 1.5, &|| sorted(LEN)),
         ("V-shaped", 1.5, &|| v_shaped(LEN)),
         ("constant", 1.5, &|| vec![7; LEN]),
-        ("saw-tooth (width 10)", 0.8, &|| teeth(10)),
-        ("saw-tooth (width 1,000)", 0.8, &|| teeth(1_000)),
+        ("saw-tooth (width 10)", 1.5, &|| teeth(10)),
+        ("saw-tooth (width 1,000)", 1.5, &|| teeth(1_000)),
         ("cascading", 1.5, &|| (1..LEN as i64).chain([0]).collect()),
     ];
     for (shape, bound, make) in shapes {

@@ -22,13 +22,19 @@ impl Position {
     ///
     /// [`Error::ScoreOverflow`] if the absolute values sum to more than `i64::MAX`.
     pub fn new(nums: Vec<i64>) -> Result<Self, Error> {
-        Ok(Self {
-            sum: Total::of(&nums).narrow_sum()?,
+        let sum = Total::of(&nums).narrow_sum()?;
+        Ok(Self::with_sum(nums, sum))
+    }
+
+    /// `sum` is that of a valid array, which is `nums` or fuses to them.
+    pub(crate) fn with_sum(nums: Vec<i64>, sum: i64) -> Self {
+        Self {
+            sum,
             start: 0,
             end: nums.len(),
             scores: Scores::default(),
             nums: Arc::new(nums),
-        })
+        }
     }
 
     /// The position after these further moves.
@@ -87,11 +93,9 @@ impl Position {
         self.sum
     }
 
-    /// The largest number of the whole array minus its smallest.
-    pub(crate) fn range(&self) -> u64 {
-        let (most, least) = (self.nums.iter().max(), self.nums.iter().min());
-        most.zip(least)
-            .map_or(0, |(most, &least)| most.abs_diff(least))
+    /// The whole array.
+    pub(crate) fn nums(&self) -> &[i64] {
+        &self.nums
     }
 
     /// Makes a move. A number must be left.

@@ -1,6 +1,6 @@
 //! The RPCs, one to a file, and the list of them. Nothing here does I/O.
 //!
-//! Each file's `answer` gives the solver's own types. The service and the command line both call it.
+//! Where the command line has the RPC, the file's `answer` gives the solver's own types, and serves both.
 
 mod batch_predict;
 mod choose_move;

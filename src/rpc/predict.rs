@@ -7,7 +7,7 @@ use super::{
     validate,
 };
 use crate::api::{Checkpoint, Error, proto};
-use crate::solver::{self, Algorithm, Batch, Prediction, Predictor};
+use crate::solver::{self, Algorithm, Batch, Condensed, Prediction};
 use crate::wire::{ListedGame, Part, Repeated, Scan, Scanned, Size, messages};
 
 pub(super) struct Predict;
@@ -42,7 +42,7 @@ impl Rpc for Predict {
     fn run(request: Scanned<Self::Request>, work: &Work) -> Result<impl Reply, Error> {
         let algorithm = parse_algorithm(request.options.algorithm)?;
         let prediction = match (request.size.moves, algorithm) {
-            (0, Algorithm::Linear) => predict_while_decoding(&request, work)?,
+            (0, Algorithm::Linear) => condense(&request, work, |_| {})?.predict()?,
             _ => answer(request.decode(work.checkpoint)?, work.checkpoint)?,
         };
         Ok(Single::new(response(prediction)))
@@ -96,30 +96,29 @@ fn parse_algorithm(value: i32) -> Result<Algorithm, Error> {
     })
 }
 
-/// Predicts a game from its start while it is decoded, so that its array is never built.
-fn predict_while_decoding(
-    request: &Scanned<proto::PredictRequest>,
+/// Fuses a game without moves while it is decoded, so that its array is never built. `inspect` sees each part of it.
+pub(super) fn condense<const ENDS: usize>(
+    request: &Scanned<impl Scan>,
     work: &Work,
-) -> Result<Prediction, Error> {
+    inspect: impl Fn(&[i64]) + Sync,
+) -> Result<Condensed<ENDS>, Error> {
     let checkpoint = work.checkpoint;
     let fuse = |part| {
-        let mut predictor = Predictor::with_capacity(request.size.numbers);
+        let mut game = Condensed::with_capacity(request.size.numbers);
         request.read(part, checkpoint, |_, nums| {
-            predictor.extend(nums);
+            inspect(nums);
+            game.extend(nums);
             Ok(())
         })?;
-        Ok::<_, Error>(predictor)
+        Ok(game)
     };
-    let predictor = if work.spare_core {
-        let (early, late) =
-            solver::side_by_side(|| fuse(Part::FirstHalf), || fuse(Part::SecondHalf));
-        let mut predictor = early?;
-        predictor.append(&late?);
-        predictor
-    } else {
-        fuse(Part::Whole)?
-    };
-    Ok(predictor.finish()?)
+    if !work.spare_core {
+        return fuse(Part::Whole);
+    }
+    let (early, late) = solver::side_by_side(|| fuse(Part::FirstHalf), || fuse(Part::SecondHalf));
+    let mut game = early?;
+    game.append(&late?);
+    Ok(game)
 }
 
 #[cfg(test)]
@@ -138,11 +137,12 @@ mod tests {
             nums in prop_oneof![vec(-2..=2i64, 0..12), vec(-200..=200i64, 0..5_000), vec(any::<i64>(), 0..4)],
         ) {
             let request = proto::PredictRequest { nums, ..Default::default() };
-            let scanned = Scanned::new(request.encode_to_vec().into(), &|| Ok(())).unwrap();
+            let scanned = Scanned::<proto::PredictRequest>::new(request.encode_to_vec().into(), &|| Ok(())).unwrap();
             let expected = answer(request, &|| Ok(()));
             for spare_core in [false, true] {
                 let work = Work { checkpoint: &|| Ok(()), spare_core, reserve: &mut |_| Ok(()) };
-                prop_assert_eq!(&predict_while_decoding(&scanned, &work), &expected);
+                let game = condense(&scanned, &work, |_| {}).unwrap();
+                prop_assert_eq!(&game.predict().map_err(Error::from), &expected);
             }
         }
     }

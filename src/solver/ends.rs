@@ -1,6 +1,6 @@
 //! Plays a valley out, to weigh the two moves of a position.
 
-use super::fusion::{is_peak, larger_end};
+use super::fusion::{is_peak, join_right, larger_end};
 use crate::game::Side;
 
 /// Even, so that the same player is to move after so many blocks.
@@ -47,16 +47,6 @@ pub(super) fn weigh(first: i64, inner: &[i64], last: i64) -> (i64, i64, Side) {
 fn join_left(mut new: i64, mut valley: &[i64]) -> (i64, &[i64]) {
     while let [end, inner, rest @ ..] = valley
         && is_peak(new, *end, *inner)
-    {
-        (new, valley) = (new + inner - end, rest);
-    }
-    (new, valley)
-}
-
-/// The block that `new` becomes at a valley's right end, and the blocks before it.
-fn join_right(mut valley: &[i64], mut new: i64) -> (i64, &[i64]) {
-    while let [rest @ .., inner, end] = valley
-        && is_peak(*inner, *end, new)
     {
         (new, valley) = (new + inner - end, rest);
     }

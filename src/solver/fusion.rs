@@ -54,18 +54,18 @@ impl Valley {
         &self.blocks
     }
 
+    pub(super) fn into_blocks(self) -> Vec<i64> {
+        self.blocks
+    }
+
     /// Joins numbers to the right end.
     pub(super) fn extend(&mut self, nums: &[i64]) {
         for chunk in nums.chunks(CHUNK) {
             let blocks = self.sieve.shrink(chunk);
-            let (start, rest) = blocks.split_at(blocks.len().min(2));
-            let len = self.blocks.len();
-            stack(&mut self.blocks, start.iter().copied());
-            // Once two have stayed as they were, only a peak among the rest can fuse.
-            let has_fused = self.blocks.len() < len + 2;
-            let (calm, rest) = rest.split_at(if has_fused { 0 } else { without_peak(blocks) });
-            self.blocks.extend_from_slice(calm);
-            stack(&mut self.blocks, rest.iter().copied());
+            vectorized(
+                #[inline(always)]
+                || join_between_peaks(&mut self.blocks, blocks),
+            );
         }
     }
 
@@ -82,25 +82,55 @@ impl Valley {
     }
 }
 
-/// How many of `blocks` after the first two complete no peak, counted in strides.
-fn without_peak(blocks: &[i64]) -> usize {
-    const STRIDE: usize = 62;
-    let has_none = |run: &[i64; STRIDE + 2]| {
-        !(0..STRIDE).fold(false, |found, i| {
-            found | is_peak(run[i], run[i + 1], run[i + 2])
-        })
-    };
-    STRIDE
-        * vectorized(
-            #[inline(always)]
-            || {
-                blocks
-                    .array_windows()
-                    .step_by(STRIDE)
-                    .take_while(|run| has_none(run))
-                    .count()
-            },
-        )
+/// Joins `more` to a valley, a stretch without a peak at a time. The block after a stretch
+/// fuses with its end where it lies, so only what is left of the stretch is moved.
+#[inline(always)]
+fn join_between_peaks(blocks: &mut Vec<i64>, more: &[i64]) {
+    let (mut joined, mut searched, avx2) = (0, 0, Avx2::detect());
+    for (word, window) in more.array_windows::<66>().step_by(64).enumerate() {
+        if let Some(avx2) = avx2 {
+            (0..8)
+                .for_each(|line| avx2.prefetch(window.as_ptr().wrapping_add(CHUNK / 2 + 8 * line)));
+        }
+        let mut peaks = (0..64).fold(0, |bits, i| {
+            bits | u64::from(is_peak(window[i], window[i + 1], window[i + 2])) << i
+        });
+        while peaks != 0 {
+            let after_peak = 64 * word + peaks.trailing_zeros() as usize + 2;
+            let (block, stretch) = join_right(&more[joined..after_peak], more[after_peak]);
+            join_valleys(blocks, stretch);
+            stack(blocks, [block]);
+            (joined, peaks) = (after_peak + 1, peaks & (peaks - 1));
+        }
+        searched = 64 * word + window.len();
+    }
+    join_valleys(blocks, &more[joined..searched]);
+    stack(blocks, more[searched..].iter().copied());
+}
+
+/// Once two blocks of `later` have stayed as they were, the rest cannot fuse, and is copied.
+#[inline(always)]
+fn join_valleys(blocks: &mut Vec<i64>, mut later: &[i64]) {
+    while let [first, second, rest @ ..] = later {
+        let len = blocks.len();
+        stack(blocks, [*first, *second]);
+        if blocks.len() == len + 2 {
+            return blocks.extend_from_slice(rest);
+        }
+        later = rest;
+    }
+    stack(blocks, later.iter().copied());
+}
+
+/// The block that `new` becomes at a valley's right end, and the blocks before it.
+#[inline(always)]
+pub(super) fn join_right(mut valley: &[i64], mut new: i64) -> (i64, &[i64]) {
+    while let [rest @ .., inner, end] = valley
+        && is_peak(*inner, *end, new)
+    {
+        (new, valley) = (new + inner - end, rest);
+    }
+    (new, valley)
 }
 
 /// What fusion works on: a bare value, or one that also knows its length.
@@ -121,6 +151,7 @@ impl Fusible for i64 {
 }
 
 /// The plain fusion loop: joins `more` to the right end of a valley, one by one.
+#[inline(always)]
 pub(super) fn stack<B: Fusible>(blocks: &mut Vec<B>, more: impl IntoIterator<Item = B>) {
     stack_reporting(blocks, more, |_| {});
 }

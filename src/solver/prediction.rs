@@ -2,7 +2,7 @@
 
 use super::{Checkpoint, Evaluation, to_completion};
 use super::{ends, fusion::Valley};
-use crate::game::{Error, Player, Position, Scores, Side, Total};
+use crate::game::{Player, Position, Scores, Side};
 
 /// How a game ends if play is optimal from a position on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -75,7 +75,13 @@ pub(crate) fn try_predict<E>(
     Ok(Prediction::new(position.sum(), choice))
 }
 
-fn choose(player: Player, scores: Scores, first: i64, inner: Valley, last: Option<i64>) -> Choice {
+pub(super) fn choose(
+    player: Player,
+    scores: Scores,
+    first: i64,
+    inner: Valley,
+    last: Option<i64>,
+) -> Choice {
     let (if_left, if_right, best_side) = match last {
         Some(last) => ends::weigh(first, inner.blocks(), last),
         None => (first, first, Side::Left),
@@ -84,67 +90,5 @@ fn choose(player: Player, scores: Scores, first: i64, inner: Valley, last: Optio
         player,
         best_side,
         evaluation: Evaluation::from_leads(player, scores, if_left, if_right),
-    }
-}
-
-/// Predicts a game from its start while its numbers arrive, without keeping them.
-pub(crate) struct Predictor {
-    total: Total,
-    first: Option<i64>,
-    inner: Valley,
-    last: Option<i64>,
-}
-
-impl Predictor {
-    pub(crate) fn with_capacity(numbers: usize) -> Self {
-        Self {
-            total: Total::default(),
-            first: None,
-            inner: Valley::with_capacity(numbers),
-            last: None,
-        }
-    }
-
-    pub(crate) fn extend(&mut self, nums: &[i64]) {
-        self.total.add(nums);
-        self.fuse(nums);
-    }
-
-    /// Continues with the numbers that `later` was given.
-    pub(crate) fn append(&mut self, later: &Self) {
-        self.total.merge(&later.total);
-        for blocks in [
-            later.first.as_slice(),
-            later.inner.blocks(),
-            later.last.as_slice(),
-        ] {
-            self.fuse(blocks);
-        }
-    }
-
-    fn fuse(&mut self, mut nums: &[i64]) {
-        if self.total.narrow_sum().is_err() {
-            return;
-        }
-        if self.first.is_none() {
-            self.first = nums.split_off_first().copied();
-        }
-        if let Some((&last, inner)) = nums.split_last() {
-            if let Some(earlier) = self.last.replace(last) {
-                self.inner.extend(&[earlier]);
-            }
-            self.inner.extend(inner);
-        }
-    }
-
-    pub(crate) fn finish(self) -> Result<Prediction, Error> {
-        let (sum, scores) = (self.total.narrow_sum()?, Scores::default());
-        Ok(match self.first {
-            Some(first) => Prediction::new(
-                sum,
-                choose(Player::One, scores, first, self.inner, self.last),
-            ),
-            None => Prediction::finished(scores),
-        })
     }
 }

@@ -23,8 +23,8 @@ const MAX_REST: u32 = 64;
 pub(super) struct Sieve {
     avx2: Option<Avx2>,
     q: Vec<i64>,
-    /// Sorted or saw-tooth input has few peaks at a time, and is faster on the
-    /// stack. So after a poor pass the sieve rests, twice as long each time.
+    /// Sorted or saw-tooth input has few peaks at a time, and is faster
+    /// without it. So after a poor pass the sieve rests, twice as long each time.
     resting: u32,
     next_rest: u32,
 }
