@@ -72,7 +72,7 @@ export class Board {
     try {
       const game = parseAddress(fragment || OPENING);
       this.#dropPlans();
-      this.retry = retry;
+      [this.retry, this.#badAddress] = [retry, null];
       this.#amend(game);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
@@ -197,7 +197,7 @@ export class Board {
   /** Goes on after the problem: failed calls are made again, and a bad address gives way to the game on show. */
   recover() {
     this.jobs.forgetFailures();
-    this.#amend({}, Boolean(this.#badAddress));
+    this.#amend({});
   }
 
   #dropReplay() {
@@ -223,8 +223,9 @@ export class Board {
   /** @param {Partial<Game>} change */
   #amend(change, newEntry = false) {
     this.game = { ...this.game, ...change };
+    // An address that did not open stays in the history, where it can still be mended.
+    record({ game: this.game, retry: this.retry, newEntry: newEntry || Boolean(this.#badAddress) });
     this.#badAddress = null;
-    record({ game: this.game, retry: this.retry, newEntry });
     this.#update();
   }
 

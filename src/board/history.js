@@ -54,10 +54,11 @@ function write(limit = MAX_WRITES) {
   url.hash = formatAddress(pending.game);
   const now = performance.now();
   writtenAt = writtenAt.filter((time) => time > now - WINDOW_MS);
-  if (url.href !== location.href && writtenAt.length < limit) {
+  const isNew = url.href !== location.href;
+  if ((isNew || (history.state?.retry && !pending.retry)) && writtenAt.length < limit) {
     writtenAt.push(now);
     try {
-      history[pending.newEntry ? "pushState" : "replaceState"]({ retry: pending.retry }, "", url);
+      history[pending.newEntry && isNew ? "pushState" : "replaceState"]({ retry: pending.retry }, "", url);
     } catch {
       // The browser's limit is lower. Like one that refuses in silence, it is asked again.
     }

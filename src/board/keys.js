@@ -1,15 +1,25 @@
 // A key clicks the button that names it in `aria-keyshortcuts`, so the page alone says which key does what.
-// One act clicks an element with `data-once` only once: a held key and a double click do not repeat it.
+// Only the arrow keys repeat when they are held.
 
 const TEXT_FIELDS = "textarea, input:not([type=radio], [type=range])";
+// Browsers end a menu's search by typing after about this long.
+const TYPING_MS = 1000;
 
 export function listenForKeys() {
+  let typed = { text: "", at: 0 };
+  /** @type {(menu: HTMLSelectElement, event: KeyboardEvent) => boolean} The A of “easy” takes no number. */
+  const spellsOption = (menu, { key, timeStamp }) => {
+    const before = timeStamp - typed.at < TYPING_MS ? typed.text : "";
+    typed = { text: before + (key.length === 1 ? key.toLowerCase() : ""), at: timeStamp };
+    return before !== "" && key.length === 1 && [...menu.options].some(({ value }) => value.startsWith(typed.text));
+  };
   const buttons = [...document.querySelectorAll("button")];
   addEventListener("keydown", (event) => {
     const { key, target, repeat } = event;
     if (event.ctrlKey || event.metaKey || event.altKey || !(target instanceof Element)) return;
     if (repeat && key === "Enter") return event.preventDefault();
     if (target.matches(/^(Arrow|Home|End)/.test(key) ? "textarea, input" : TEXT_FIELDS)) return;
+    if (target instanceof HTMLSelectElement && spellsOption(target, event)) return;
     const button = buttons.find(
       (button) => button.getAttribute("aria-keyshortcuts")?.toLowerCase() === key.toLowerCase(),
     );
@@ -18,17 +28,4 @@ export function listenForKeys() {
     if (key !== "Escape") event.preventDefault();
     if (button.checkVisibility() && (!repeat || key.startsWith("Arrow"))) button.click();
   });
-
-  // The second click may land on whatever has taken the place of the first one's target.
-  let startedOnce = false;
-  /** @param {MouseEvent} event */
-  const dropRepeat = (event) => {
-    const isOnce = event.target instanceof Element && event.target.closest("[data-once]") !== null;
-    if (event.detail <= 1) startedOnce = isOnce;
-    else if (isOnce || startedOnce) {
-      event.stopPropagation();
-      event.preventDefault();
-    }
-  };
-  addEventListener("click", dropRepeat, { capture: true });
 }

@@ -1,4 +1,5 @@
 import { Board } from "./board.js";
+import { ignoreRepeatedClicks } from "./clicks.js";
 import { find } from "./dom.js";
 import { followAddress } from "./history.js";
 import { listenForKeys } from "./keys.js";
@@ -45,5 +46,6 @@ function render() {
 
 addEventListener("resize", render);
 listenForKeys();
+ignoreRepeatedClicks();
 followAddress((fragment, retry) => board.open(fragment, retry));
 find("#unloaded").remove();

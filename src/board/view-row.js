@@ -4,7 +4,7 @@ import { drawEach, find, findAs, range, setText } from "./dom.js";
 import { columnsOf, scaleOf } from "./plot.js";
 import { position } from "./position.js";
 import { blockDrawer } from "./view-blocks.js";
-import { fusedBlock } from "./why.js";
+import { fusedBlock, fusionOf } from "./why.js";
 import { figure, grouped } from "./words.js";
 
 /** @import { Board } from "./board.js" */
@@ -42,7 +42,7 @@ export function rowView(board) {
     overview.style.setProperty("--right", String(1 - (at.right + 1) / nums.length));
 
     const explanation = why ? board.analysis.explanation : undefined;
-    const fusion = board.stage === null ? undefined : explanation?.fusions[Math.floor(board.stage / 2)];
+    const fusion = board.stage === null ? undefined : explanation?.fusions[fusionOf(board.stage)];
     const fused = fusion && fusedBlock(fusion);
     const focus = fused ? { left: fused.start, right: fused.start + fused.length - 1 } : at;
     const indices = folded ? fold(focus, nums.length, room) : range(0, nums.length);

@@ -14,22 +14,27 @@ export function seatView(board) {
   const seats = SEATS.map((you) => ({ you, radio: findAs(HTMLInputElement, `#you-${you}`) }));
   let [byKey, timer] = [false, 0];
 
+  const settleSoon = () => {
+    clearTimeout(timer);
+    timer = setTimeout(() => board.settle(), SETTLE_MS);
+  };
   /** @param {Parameters<Board["choose"]>[0]} choice */
   const choose = (choice) => {
-    clearTimeout(timer);
     board.choose(choice);
     // The arrow keys pass through the other choices, at any pace. Enter or leaving the controls settles theirs.
-    if (!byKey) timer = setTimeout(() => board.settle(), SETTLE_MS);
+    if (byKey) clearTimeout(timer);
+    else settleSoon();
   };
   controls.addEventListener("pointerdown", () => (byKey = false));
   controls.addEventListener("keydown", ({ key }) => {
     byKey = true;
     if (key === "Enter") board.settle();
   });
+  controls.addEventListener("focusin", () => clearTimeout(timer));
   controls.addEventListener("focusout", ({ relatedTarget }) => {
-    if (!byKey || !document.hasFocus() || controls.contains(/** @type {Node | null} */ (relatedTarget))) return;
+    if (!document.hasFocus() || controls.contains(/** @type {Node | null} */ (relatedTarget))) return;
     byKey = false;
-    timer = setTimeout(() => board.settle(), SETTLE_MS);
+    settleSoon();
   });
   for (const { you, radio } of seats) {
     radio.addEventListener("change", () => choose({ you }));

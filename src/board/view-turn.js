@@ -28,7 +28,6 @@ export function turnView(board) {
     }
 
     find("#status").setAttribute("aria-live", board.replay?.playing ? "off" : "polite");
-    find("#headline").classList.toggle("result", over);
     setText(find("#headline"), headline(board, at));
     setText(find("#last-move"), lastMove(board, at));
     letMove.hidden = !board.computerWaits;

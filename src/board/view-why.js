@@ -3,7 +3,7 @@
 import { button, find, setEnabled, setText } from "./dom.js";
 import { playerAfter } from "./game.js";
 import { MAX_EXPLAINED } from "./server.js";
-import { fusedBlock, takingOrder } from "./why.js";
+import { fusedBlock, fusionOf, takingOrder } from "./why.js";
 import { figure, grouped, signed } from "./words.js";
 
 /** @import { Board } from "./board.js" */
@@ -30,7 +30,7 @@ export function whyView(board) {
       ? [absence(board), ""]
       : stage === null
         ? verdict(explanation, shown.ply)
-        : fusionStep(explanation.fusions[Math.floor(stage / 2)], stage % 2 === 1);
+        : fusionStep(explanation.fusions[fusionOf(stage)], stage % 2 === 1);
     find("#why-words").setAttribute("aria-live", board.replay?.playing ? "off" : "polite");
     setText(find("#why-title"), title);
     setText(find("#why-text"), text);
@@ -39,7 +39,7 @@ export function whyView(board) {
     const total = count === 1 ? "1 fusion" : `${count || "No"} fusions`;
     setText(
       find("#why-count"),
-      !explanation ? "" : stage === null ? total : `Fusion ${1 + Math.floor(stage / 2)} of ${count}`,
+      !explanation ? "" : stage === null ? total : `Fusion ${1 + fusionOf(stage)} of ${count}`,
     );
     setText(next, stage === null ? "Step through" : "Next step");
     setEnabled(back, count > 0 && stage !== 0);

@@ -12,6 +12,9 @@ export const fusedBlock = ({ left, peak, right }) => ({
   worth: left.worth - peak.worth + right.worth,
 });
 
+/** @type {(stage: number) => number} The index of the fusion that it shows. */
+export const fusionOf = (stage) => Math.floor(stage / 2);
+
 /** @type {(explanation: Explanation, stage: number | null) => ShownBlock[]} */
 export function blocksAt({ blocks, fusions }, stage) {
   if (stage === null) {
@@ -27,7 +30,7 @@ export function blocksAt({ blocks, fusions }, stage) {
   for (const { left, peak, right } of fusions.slice(Math.ceil(stage / 2)).reverse()) {
     for (const block of [left, peak, right]) byStart.set(block.start, block);
   }
-  const { left, peak, right } = fusions[Math.floor(stage / 2)];
+  const { left, peak, right } = fusions[fusionOf(stage)];
   /** @type {Record<number, ShownBlock["role"]>} */
   const roles =
     stage % 2

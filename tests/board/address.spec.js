@@ -106,3 +106,23 @@ test("a bad address is explained, and the game is kept", async ({ board, page })
   await expect(board.problem).toBeHidden();
   await expect(page).toHaveURL(/#nums=\d+,/);
 });
+
+test("an address that does not open stays in the history", async ({ board, page }) => {
+  await board.open("nums=6,2,8");
+  await board.open("nums=1,5,x");
+  await expect(board.problem).toBeVisible();
+  await board.press("h");
+  await board.expectAddress("nums=6,2,8&show=hints");
+  await page.goBack();
+  await board.expectAddress("nums=1,5,x");
+});
+
+test("a retry that has ended on the same moves stays ended", async ({ board, page }) => {
+  await board.open("nums=1,1,1,9&played=LL&show=review");
+  await board.button("Retry from this mistake").click();
+  await board.press("a");
+  await board.button("Back to the reviewed game").click();
+  await page.reload();
+  await board.expectPly(2, 2);
+  await expect(page.locator("#retrying")).toBeHidden();
+});

@@ -69,3 +69,27 @@ test("the keys work after a menu was used", async ({ board, page }) => {
   await board.press("h", "m", "ArrowLeft");
   await board.expectAddress("nums=6,2,8,11,5,3&played=LL&ply=0&you=one&level=easy&show=hints");
 });
+
+test("typing a choice in a menu takes no number", async ({ board, page }) => {
+  for (const level of ["easy", "hard", "medium", "greedy", "beginner"]) {
+    await board.open(GAME);
+    await page.reload();
+    await page.getByLabel("Computer").focus();
+    await page.keyboard.type(level);
+    await board.expectPly(2, 2);
+    await expect(board.tiles).toHaveCount(6);
+  }
+});
+
+test("going on from a side to the level keeps the computer waiting", async ({ board, page }) => {
+  await page.clock.install({ time: 0 });
+  await board.open(GAME);
+  await page.clock.pauseAt(600_000);
+  await page.locator(".choices label", { hasText: "Two" }).click();
+  await page.getByLabel("Computer").focus();
+  await page.clock.runFor(5000);
+  await expect(board.headline).toHaveText("The computer waits");
+  await page.getByLabel("Computer").selectOption("easy");
+  await page.clock.resume();
+  await board.expectPly(3, 3);
+});
