@@ -17,7 +17,7 @@ export interface CheckedGame {
   played: Side[];
 }
 
-export function invalid(reason: string, message: string): GameAnalyzerError {
+function invalid(reason: string, message: string): GameAnalyzerError {
   return new GameAnalyzerError(Code.InvalidArgument, reason, message);
 }
 

@@ -221,6 +221,23 @@ def test_a_task_is_cancelled_and_a_closed_client_is_an_error(shared_server):
     assert closed.message == "the client is closed"
 
 
+@pytest.mark.parametrize("kind", [ga.Client, ga.AsyncClient])
+def test_a_stream_that_is_closed_between_attempts_is_not_resumed(shared_server, kind):
+    async def read(valve):
+        client = kind(valve.address, on_retry=lambda _: stream.close())
+        stream = client.trace(LONG)
+        if kind is ga.Client:
+            with client:
+                return list(stream)
+        async with client:
+            return [move async for move in stream]
+
+    with Valve(shared_server.address, limit=50_000) as valve, ThreadPoolExecutor(1) as pool:
+        pool.submit(lambda: valve.spent.wait(TIMEOUT) and (valve.cut(), valve.opened.set()))
+        with pytest.raises(ga.GameAnalyzerError, match=r"^CANCELLED: the stream is closed"):
+            asyncio.run(read(valve))
+
+
 def test_a_stream_that_another_thread_closes_is_not_retried(shared_server):
     def reader_is_blocked():
         frame = sys._current_frames()[threading.main_thread().ident]

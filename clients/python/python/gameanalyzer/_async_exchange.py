@@ -31,6 +31,7 @@ class AsyncExchange:
         self._call = call
         self._attempts = attempts
         self._rpc: Any = None
+        self._is_pausing = False
 
     async def advance(self) -> None:
         """Takes the call a step further, or raises its error."""
@@ -56,9 +57,12 @@ class AsyncExchange:
             raise cancelled("channel" if self._rpc is rpc else "stream") from None
         if not isinstance(response, bytes):
             self.cancel()
+            self._is_pausing = True
             pause = self._attempts.pause_after(cause)
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._closed.wait(), pause)
+            if not self._is_pausing:
+                raise cancelled("stream")
         elif self._attempts.receive(response):
             # With its status read, the server does not count the call as cancelled.
             await rpc.code()
@@ -77,7 +81,7 @@ class AsyncExchange:
 
     def cancel(self) -> None:
         """Ends the request that is open. A later `advance` makes a new one."""
-        rpc, self._rpc = self._rpc, None
+        rpc, self._rpc, self._is_pausing = self._rpc, None, False
         if rpc is not None:
             rpc.cancel()
 

@@ -98,6 +98,7 @@ class RemoteExchange:
         self._call = call
         self._attempts = attempts
         self._responses: Iterator[bytes] | None = None
+        self._is_pausing = False
 
     def advance(self) -> None:
         try:
@@ -119,7 +120,10 @@ class RemoteExchange:
             raise cancelled("stream")
         if response is None:
             self.cancel()
+            self._is_pausing = True
             self._client._closed.wait(self._attempts.pause_after(cause))
+            if not self._is_pausing:
+                raise cancelled("stream")
         elif self._attempts.receive(response):
             # With its status read, the server does not count the call as cancelled.
             with suppress(grpc.RpcError):
@@ -127,7 +131,7 @@ class RemoteExchange:
             self.cancel()
 
     def cancel(self) -> None:
-        responses, self._responses = self._responses, None
+        responses, self._responses, self._is_pausing = self._responses, None, False
         _cancel(responses)
 
 

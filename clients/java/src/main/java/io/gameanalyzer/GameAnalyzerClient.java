@@ -70,7 +70,7 @@ public final class GameAnalyzerClient implements AutoCloseable {
 
   /** Predicts any count of games. One that cannot be played has its error in its place. */
   public List<Result> batchPredict(List<Game> games) {
-    return Result.predictAll(attempts(), games);
+    return Batch.predictAll(attempts(), games);
   }
 
   /** Streams optimal play, to the end of the game. */
