@@ -60,13 +60,9 @@ impl Default for Array {
     }
 }
 
-pub(super) fn whole<T: TryFrom<i128>>(number: Decimal) -> Option<T> {
-    (number.units().try_into().ok()).filter(|_| number.places() == 0)
-}
-
 impl Array {
     pub(super) fn push(&mut self, number: Decimal) {
-        match (&mut *self, whole(number)) {
+        match (&mut *self, number.whole()) {
             (Self::Whole(nums), Some(number)) => nums.push(number),
             (Self::Whole(nums), None) => {
                 *self = Self::Exact(nums.iter().map(|&it| it.into()).chain([number]).collect());

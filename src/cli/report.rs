@@ -7,9 +7,6 @@ use tonic::{Code, Status};
 
 use crate::{api, client};
 
-pub(super) const NO_RESPONSE: &str = "the server sent no response";
-pub(super) const NO_HEAD: &str = "the server's first response is incomplete";
-
 /// Wrong usage that shows only after the arguments are parsed.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}")]

@@ -61,9 +61,8 @@ impl Client {
 
 fn part<N: Copy + Into<Decimal>>(nums: &[N]) -> SolveRequest {
     let decimals = || nums.iter().map(|&number| number.into());
-    let whole = |it: Decimal| i64::try_from(it.units()).ok().filter(|_| it.places() == 0);
     let mut part = SolveRequest::default();
-    match decimals().map(whole).collect() {
+    match decimals().map(Decimal::whole).collect() {
         Some(nums) => part.nums = nums,
         None => part.decimal_nums = decimals().map(|it| it.to_string()).collect(),
     }

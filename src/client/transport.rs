@@ -66,7 +66,7 @@ impl Service<Request<Body>> for Transport {
         if let Some(bearer) = &self.bearer {
             headers.insert(header::AUTHORIZATION, bearer.clone());
         }
-        // Rounded up, so that this client's own timer is the first to end.
+        // Rounded up, so that it is never zero.
         let left = self
             .deadline
             .map(|end| (end - Instant::now()).as_millis() + 1);

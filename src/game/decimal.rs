@@ -44,6 +44,11 @@ impl Decimal {
     pub fn places(self) -> u32 {
         self.places
     }
+
+    /// The number, if it is whole and fits.
+    pub(crate) fn whole<T: TryFrom<i128>>(self) -> Option<T> {
+        (self.units().try_into().ok()).filter(|_| self.places() == 0)
+    }
 }
 
 impl From<i64> for Decimal {

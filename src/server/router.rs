@@ -113,7 +113,10 @@ impl Router {
     ) -> Pending {
         let (path, is_post) = (request.uri().path(), request.method() == Method::POST);
         let is_call_path = path.split('/').map(str::is_empty).eq([true, false, false]);
-        let response = if let Some(page) = web::page(&request, &self.health) {
+        let is_page = || !is_post && !health::is_probe(path) && service::method_at(path).is_none();
+        let response = if connection.is_past_limit && is_page() {
+            *Protocol::JSON.refusal(api::Error::Overloaded("connection").into())
+        } else if let Some(page) = web::page(&request, &self.health) {
             page
         } else if path == "/openapi.json" {
             match (self.tokens.as_ref()).map(|tokens| tokens.borrow().check(request.headers())) {

@@ -1,22 +1,18 @@
 //! What travels with a call from its head to its status.
 
-use std::sync::{Arc, OnceLock};
-use std::{pin::Pin, time::Duration};
+use std::{pin::Pin, sync::Arc, time::Duration};
 
-use futures_util::future::{AbortHandle, OptionFuture};
+use futures_util::future::OptionFuture;
 use http::{Request, Response};
 use tokio::time::{Instant, sleep_until};
-use tokio_util::sync::CancellationToken;
 use tokio_util::task::{TaskTracker, task_tracker::TaskTrackerToken};
 use tonic::{Status, body::Body};
 use tracing::Span;
 
 use super::protocol::{Compression, Protocol, Refusal};
-use super::{PlainStream, connect, plain};
-use crate::admission::{Caller, Peer};
+use super::{Connection, PlainStream, Supervisor, connect, plain};
+use crate::admission::Caller;
 use crate::api::Error;
-
-const DEFAULT_STALL_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// It counts as running until it is dropped, and as cancelled if it has not ended by then.
 pub(crate) struct Call {
@@ -41,45 +37,12 @@ pub(super) struct Deadline {
     pub(super) at: Instant,
 }
 
-/// What the standalone server knows of a call's connection.
-pub(crate) struct Connection {
-    pub(crate) peer: Peer,
-    /// A hash of the client's certificate.
-    pub(crate) certificate: Option<u64>,
-    pub(crate) hang_up: AbortHandle,
-    /// Such a connection may only ask for health.
-    pub(crate) is_past_limit: bool,
-    /// Set for HTTP/1, which has no pings: only a running call shows that it is in use.
-    pub(crate) http1_calls: OnceLock<TaskTracker>,
-}
-
 /// A layer could not learn this from the body, whose end is never polled if the reader has stopped.
 pub(crate) type Observer = Box<dyn Fn(Event) + Send + Sync>;
 
 pub(crate) enum Event<'a> {
     SentMoves(usize),
     Ended(&'a Status),
-}
-
-/// The timeouts and the shutdown that a service's calls share.
-pub(crate) struct Supervisor {
-    /// For uploads and silent connections.
-    pub(crate) stall_timeout: Duration,
-    pub(super) reader_timeout: Option<Duration>,
-    /// Cuts every call with SHUTTING_DOWN.
-    pub(crate) shutdown: CancellationToken,
-    pub(crate) running: TaskTracker,
-}
-
-impl Supervisor {
-    pub(crate) fn new(stall_timeout: Option<Duration>) -> Arc<Self> {
-        Arc::new(Self {
-            stall_timeout: stall_timeout.unwrap_or(DEFAULT_STALL_TIMEOUT),
-            reader_timeout: stall_timeout,
-            shutdown: CancellationToken::new(),
-            running: TaskTracker::new(),
-        })
-    }
 }
 
 impl Call {

@@ -33,6 +33,7 @@ pub(crate) mod http2;
 mod plain;
 mod protocol;
 mod reader;
+mod shared;
 mod spans;
 mod stall_guard;
 
@@ -42,7 +43,7 @@ pub(crate) use {
     builder::{
         DEFAULT_MAX_NUMBERS, DEFAULT_MEMORY_BUDGET, MAX_DURATION, MAX_NUMBERS, MEMORY_BUDGET,
     },
-    call::{Call, Connection, Event, Supervisor},
+    call::{Call, Event},
     detection::{detect, method_at, needs_grpc, needs_http2, no_such_method},
     exchange::exchange,
     grpc::supervise,
@@ -50,5 +51,6 @@ pub(crate) use {
     plain::PlainStream,
     protocol::{Protocol, Refusal},
     reader::discard,
+    shared::{Connection, Supervisor},
     stall_guard::charge,
 };

@@ -126,3 +126,22 @@ async fn a_long_contest_file_is_never_one_game() {
         "{ended:?}"
     );
 }
+
+#[tokio::test]
+async fn a_stream_tells_when_it_joins_rows() {
+    // The second row starts in either half of a block.
+    for (widths, is_noted) in [
+        (&[2_490_000, 2_490_000][..], true),
+        (&[2_200_000, 2_200_000], true),
+        (&[5_000_000], false),
+    ] {
+        let text = String::from_iter(widths.iter().map(|&width| "7 3 ".repeat(width / 2) + "\n"));
+        let outcome = run("solve --json", text).await;
+        assert_eq!(
+            (outcome.code, outcome.err.contains("one after another")),
+            (0, is_noted),
+            "{}",
+            outcome.err
+        );
+    }
+}

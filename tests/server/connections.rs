@@ -158,6 +158,13 @@ async fn past_the_limit_only_health_is_served() {
     let refusal = server.client().await.predict(predict(&[1])).await;
     assert_error(refusal, Code::Unavailable, "OVERLOADED");
     server.logged("too many connections").await;
+    let mut browser = Http::connect(&server.address, Version::HTTP_11).await;
+    for page in ["/", "/board/main.js", "/openapi.json"] {
+        assert_eq!(
+            browser.get(page).await.outcome(),
+            "503 unavailable OVERLOADED"
+        );
+    }
 
     // These fill the allowance too, and are closed: the oldest at once, and the rest soon.
     let mut silent = Vec::new();
@@ -170,7 +177,7 @@ async fn past_the_limit_only_health_is_served() {
     for mut socket in silent {
         assert_eq!(soon(socket.read(&mut [0])).await.unwrap(), 0);
     }
-    (server.until(&["connections_refused_total"], |count| count == 51.0)).await;
+    (server.until(&["connections_refused_total"], |count| count == 52.0)).await;
 
     drop(first);
     (server.until(&["connections_open"], |open| open == 1.0)).await;

@@ -1,6 +1,6 @@
 //! Who holds which memory, and whether a need fits.
 //!
-//! Small calls have a sixteenth of the budget as a pool of their own, with no queue.
+//! Small calls have a sixteenth of the budget as a pool of their own, in which callers take no turns.
 //! The rest is the main pool. A call holds its memory wholly in one of the two.
 
 use std::collections::BTreeMap;

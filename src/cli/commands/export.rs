@@ -15,7 +15,7 @@ use crate::cli::{game::Scaled, input::Source};
 use crate::cli::{progress::Progress, remote::Server, report::Usage};
 use crate::wire::MAX_GAMES;
 
-/// Games are added to a call up to this, which is well within a server's default limit.
+/// Games are added to a call up to this, which bounds the size of its encoded request.
 const NUMBERS_IN_A_CALL: usize = 1_000_000;
 /// Extensions that promise what is not written here.
 const OTHER_FORMATS: &str = "parquet pq orc avro xlsx xls ods json jsonl ndjson xml html npy npz pkl pickle h5 hdf5 sqlite duckdb gz bz2 xz zst zip";

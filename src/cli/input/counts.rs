@@ -5,7 +5,7 @@ use std::ops::Range;
 use anyhow::{Result, ensure};
 
 use super::reading::{Options, Reading};
-use crate::cli::game::{Array, Game, Games, whole};
+use crate::cli::game::{Array, Game, Games};
 use crate::game::Decimal;
 
 /// The games from line `start` on, if each starts a line. The last may reach past the numbers.
@@ -13,7 +13,7 @@ fn walk(nums: &Array, widths: &[u32], start: usize) -> Option<Vec<Range<usize>>>
     let (mut at, mut games) = (start, Vec::<Range<usize>>::new());
     for &width in widths.get(start..)? {
         if games.last().is_none_or(|game| game.end == at) {
-            games.push(at + 1..at + 1 + whole::<u32>(nums.get(at)?)? as usize);
+            games.push(at + 1..at + 1 + nums.get(at)?.whole::<u32>()? as usize);
         }
         at = Some(at + width as usize).filter(|&at| at <= games[games.len() - 1].end)?;
     }
@@ -22,7 +22,7 @@ fn walk(nums: &Array, widths: &[u32], start: usize) -> Option<Vec<Range<usize>>>
 
 /// The count that stands alone on the first line.
 fn heading(nums: &Array, widths: &[u32]) -> Option<usize> {
-    whole(nums.get(0).filter(|_| widths[0] == 1)?)
+    nums.get(0).filter(|_| widths[0] == 1)?.whole()
 }
 
 /// The games of a judge's file, and what shows that it is one. A single line or column is none.
@@ -61,7 +61,7 @@ fn damage_to_pairs(nums: &Array, widths: &[u32], start: usize) -> Option<String>
     let (mut at, mut fitting, mut has_row, mut cause) = (start, 0, false, None);
     let head = *widths.get(start)? as usize;
     for (game, pair) in widths[start..].chunks(2).enumerate() {
-        let count = whole(nums.get(at).filter(|_| pair[0] as usize == head)?)?;
+        let count = nums.get(at).filter(|_| pair[0] as usize == head)?.whole()?;
         let found = pair.get(1).map_or(0, |&width| width as usize);
         fitting += usize::from(found == count);
         has_row |= found == count && found > head;
@@ -94,7 +94,7 @@ pub(super) fn damage(nums: &Array, widths: &[u32]) -> Option<String> {
 
 /// Fails if `first` should count the `rest` and does not. Gives a note if it might.
 pub(super) fn check_first(first: Decimal, rest: usize, flags: &Options) -> Result<Option<String>> {
-    let counts = whole(first) == Some(rest);
+    let counts = first.whole() == Some(rest);
     let cause = || format!("the first number is {first}, but {rest} follow it");
     ensure!(counts || !flags.drop_count, cause());
     let note =

@@ -3,8 +3,9 @@
 use anyhow::{Result, bail, ensure};
 
 use super::doubts::Doubts;
-use super::lexer::{self, Kind, Lexer, is_separator};
+use super::lexer::{Kind, Lexer, is_separator};
 use super::number::{EMPTY, Numbers, Syntax, has_number, is_number};
+use super::quick;
 use super::reading::{Reading, line_error};
 use super::text::is_gap;
 use crate::{cli::game::Array, native::heap};
@@ -18,6 +19,13 @@ pub(super) struct List {
     pub(super) widths: Vec<u32>,
     /// The first blank line that has numbers below it.
     pub(super) first_blank: Option<usize>,
+}
+
+impl List {
+    /// How many lines have several numbers.
+    pub(super) fn rows(&self) -> usize {
+        self.widths.iter().filter(|&&width| width > 1).count()
+    }
 }
 
 /// `text` starts on `line`.
@@ -48,7 +56,7 @@ pub(super) fn read(
         let before = numbers.array.len();
         let is_usual = margin <= Some(0) && !numbers.has_decimal_comma;
         let quick = match &mut numbers.array {
-            Array::Whole(nums) if is_usual => lexer::whole_numbers(text.as_bytes(), nums),
+            Array::Whole(nums) if is_usual => quick::whole_numbers(text.as_bytes(), nums),
             _ => None,
         };
         let len = quick.or_else(|| text.find('\n')).unwrap_or(text.len());

@@ -15,6 +15,7 @@ mod lexer;
 mod list;
 mod number;
 mod plain;
+mod quick;
 mod reading;
 mod rows;
 mod source;

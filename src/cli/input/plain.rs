@@ -113,19 +113,17 @@ pub(super) fn read(text: &str, reading: &mut Reading) -> Result<Games> {
             reading.note("the first line is kept: it is no count of what follows");
         }
     }
-    note_shape(&list, reading);
+    note_shape(&list, list.rows(), reading);
     Ok(counts::settle(vec![Ok(list.nums.into())], reading))
 }
 
-/// For a list that is read as one game.
-pub(super) fn note_shape(list: &List, reading: &mut Reading) {
-    let is_column = list.widths.len() == list.nums.len();
-    let is_under_heading = is_column && reading.skipped_lines > 0;
+/// For a list that is read as one game, or a part of one. That has so many `rows` so far.
+pub(super) fn note_shape(list: &List, rows: usize, reading: &mut Reading) {
+    let is_under_heading = rows == 0 && reading.skipped_lines > 0;
     if let Some(line) = list.first_blank.filter(|_| is_under_heading) {
         reading.skip(line, ", as it is empty", "");
     }
-    let mut rows = list.widths.iter().filter(|&&width| width > 1);
-    if !is_column && !reading.options.keep_count && rows.nth(1).is_some() {
+    if rows > 1 && !reading.options.keep_count {
         reading.note("the lines are read one after another, as one game; --each-line makes each line a game, and --column picks a column");
     }
 }

@@ -106,8 +106,7 @@ pub(super) fn of_numbers(text: &str, options: &Options) -> Option<Top> {
         |row: &Row| numbers(row) > 0 && row.1.iter().filter(|it| !it.is_empty()).count() > 1;
     search(text, &DELIMITERS, |rows, delimiter| {
         let may_be_short = delimiter != SPACES || options.is_for_table();
-        let has_text = |row: &&Row| !row.1.iter().all(|it| it.is_empty() || is_meant(it));
-        let end = rows.iter().take_while(has_text).count();
+        let end = rows.iter().take_while(|row| !is_numeric(row)).count();
         let is_start = |&at: &usize| {
             let (width, below) = (rows[at].1.len(), &rows[at + 1..]);
             match Vec::from_iter(below.iter().take(3).filter(|it| it.1.len() == width))[..] {
@@ -124,6 +123,10 @@ pub(super) fn of_numbers(text: &str, options: &Options) -> Option<Top> {
     })
 }
 
+fn is_numeric(row: &Row) -> bool {
+    row.1.iter().all(|it| it.is_empty() || is_meant(it))
+}
+
 /// Numbers name columns beside an index column without a name, as pandas writes them.
 pub(super) fn has_index(rows: &[Row]) -> bool {
     let is_indexed = |row: &Row| row.1.len() == rows[0].1.len() && !row.1[0].is_empty();
@@ -132,7 +135,6 @@ pub(super) fn has_index(rows: &[Row]) -> bool {
 
 /// For a text that is known to be a table. It may have no header, or only one column.
 pub(super) fn find(text: &str, options: &Options) -> Option<Top> {
-    let is_numeric = |row: &Row| row.1.iter().all(|it| it.is_empty() || is_meant(it));
     let first_number = |rows: &[Row], _| Some(rows.iter().position(is_numeric)?.saturating_sub(1));
     if options.input_format == Some(Format::Column) {
         return search(text, &[NONE], first_number);

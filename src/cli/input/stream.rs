@@ -5,7 +5,7 @@ use anyhow::{Context, Result, ensure};
 use super::reading::{Format, Reading};
 use super::text::{self, BLOCK_BYTES, Blocks, NO_SEPARATOR, is_gap};
 use super::{counts, format, list, number::Syntax, plain};
-use crate::cli::{game::Array, game::whole, report::tell};
+use crate::cli::{game::Array, report::tell};
 
 /// Input up to this size is read whole, so every form of it is understood.
 const MAX_WHOLE_BYTES: usize = 8 << 20;
@@ -35,9 +35,9 @@ pub(super) fn is_streamable(blocks: &mut Blocks, mut reading: Reading) -> Result
         return Ok(false);
     }
     let (body, line, syntax) = plain::body(&start, &mut reading)?;
-    let list::List { nums, widths, .. } = plain::labelled(body, line, syntax, &mut reading)?;
+    let list = plain::labelled(body, line, syntax, &mut reading)?;
     // Only the end of a judge's file tells that it is one.
-    let may_have_counts = widths.len() < nums.len() && widths[0] == 1;
+    let may_have_counts = list.rows() > 0 && list.widths[0] == 1;
     Ok(!may_have_counts || reading.options.settles_counts())
 }
 
@@ -46,7 +46,8 @@ pub(super) fn parts(
     mut blocks: Blocks,
     mut reading: Reading,
 ) -> impl Iterator<Item = Result<Array>> {
-    let (mut line, mut count, mut first, mut has_rows) = (1, 0, None, false);
+    let (mut line, mut count, mut first) = (1, 0, None);
+    let (mut rows, mut is_amid_row) = (0, false);
     let mut next_part = move || {
         // So the last piece is long too, and its lines show what their separators mean.
         blocks.read_to(2 * BLOCK_BYTES)?;
@@ -62,8 +63,9 @@ pub(super) fn parts(
         } else {
             list::read(&piece, line, Syntax::Plain, &mut reading)?
         };
-        has_rows |= list.widths.len() < list.nums.len();
-        plain::note_shape(&list, &mut reading);
+        rows += list.rows() - usize::from(is_amid_row && list.widths.first() > Some(&1));
+        is_amid_row = !piece.ends_with('\n') && list.widths.last() > Some(&1);
+        plain::note_shape(&list, rows, &mut reading);
         (line, count) = (line + piece.matches('\n').count(), count + list.nums.len());
         if first.is_none() {
             first = Some(list.nums.get(0).context("it starts with no number")?);
@@ -73,7 +75,7 @@ pub(super) fn parts(
             let last = list.nums.get(list.nums.len().wrapping_sub(1));
             let ends_in_zero = list.widths.last() == Some(&1) && last == Some(0.into());
             let has_frame =
-                ends_in_zero && has_rows && whole::<usize>(first).is_some_and(|it| it < count);
+                ends_in_zero && rows > 0 && first.whole::<usize>().is_some_and(|it| it < count);
             ensure!(!has_frame || reading.options.settles_counts(), JUDGED);
             let doubt = counts::check_first(first, count - 1, &reading.options)?;
             (reading.notes().chain(doubt)).for_each(|note| tell("note", &note));

@@ -7,7 +7,6 @@ use super::table::{self, MoveTable};
 use super::words::{self, counted, player, side, verdict};
 use super::{chart::Chart, output::Output};
 use crate::api::proto::{self, Side};
-use crate::cli::report::{NO_HEAD, NO_RESPONSE};
 
 pub(super) const BOLD: Style = Style::new().bold();
 
@@ -171,8 +170,8 @@ pub(in crate::cli) fn solution(
     out: &mut Output,
     mut responses: impl Iterator<Item = Result<proto::SolveResponse>>,
 ) -> Result<()> {
-    let mut first = responses.next().context(NO_RESPONSE)??;
-    let solution = first.solution.take().context(NO_HEAD)?;
+    let mut first = responses.next().transpose()?.unwrap_or_default();
+    let solution = first.solution.take().context("the reply has no solution")?;
     let result = words::result(
         solution.winner(),
         [&solution.player_one_score, &solution.player_two_score],

@@ -13,7 +13,10 @@ pub(in crate::cli) fn review_with_stakes<'a, M: Iterator<Item = Result<ReviewedM
     let (mut summary, moves) = review(request.clone())?;
     let [one, two] =
         [&mut summary.player_one, &mut summary.player_two].map(Option::get_or_insert_default);
-    if one.decision_count > 0 || two.decision_count > 0 || request.played.is_empty() {
+    let mut moves = moves.peekable();
+    let is_current = one.decision_count + two.decision_count > 0
+        || matches!(moves.peek(), Some(Ok(first)) if first.stakes() != proto::Stakes::Unspecified);
+    if is_current || request.played.is_empty() {
         return Ok((summary, Box::new(moves)));
     }
     // Unread, it would hold the server's memory and the connection's window meanwhile.
@@ -31,6 +34,9 @@ pub(in crate::cli) fn review_with_stakes<'a, M: Iterator<Item = Result<ReviewedM
             proto::Player::Two => two.decision_count += is_decision,
             _ => one.decision_count += is_decision,
         }
+    }
+    if request.summary_only {
+        return Ok((summary, Box::new(std::iter::empty())));
     }
     Ok((
         summary,

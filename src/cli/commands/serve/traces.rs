@@ -7,6 +7,7 @@ use opentelemetry::{Key, KeyValue, trace::TracerProvider};
 use opentelemetry_otlp::{SpanExporter, WithTonicConfig};
 use opentelemetry_sdk::resource::{EnvResourceDetector, ResourceDetector};
 use opentelemetry_sdk::{Resource, trace::SdkTracerProvider};
+use tonic::transport::{Certificate, ClientTlsConfig, Identity};
 use tracing::Subscriber;
 use tracing_subscriber::{Layer, registry::LookupSpan};
 
@@ -54,7 +55,7 @@ impl Exporter {
         if implies_tls || endpoint.is_some_and(|it| it.starts_with("https://")) {
             let files = ["CERTIFICATE", "CLIENT_CERTIFICATE", "CLIENT_KEY"].map(otlp);
             let [authority, cert, key] = files.each_ref().map(|it| it.as_deref().map(Path::new));
-            exporter = exporter.with_tls_config(pem::client_tls(authority, cert.zip(key))?);
+            exporter = exporter.with_tls_config(client_tls(authority, cert.zip(key))?);
         }
         let provider = SdkTracerProvider::builder()
             .with_batch_exporter(exporter.build()?)
@@ -112,4 +113,21 @@ fn otlp(name: &str) -> Option<String> {
 
 fn choice(value: Option<String>) -> Option<String> {
     value.map(|value| value.trim().to_ascii_lowercase())
+}
+
+/// For a client that trusts `authority`, or else the system's, and may show a certificate and its key.
+fn client_tls(
+    authority: Option<&Path>,
+    identity: Option<(&Path, &Path)>,
+) -> anyhow::Result<ClientTlsConfig> {
+    let tls = match authority {
+        Some(path) => {
+            ClientTlsConfig::new().ca_certificate(Certificate::from_pem(pem::read(path)?))
+        }
+        None => ClientTlsConfig::new().with_native_roots(),
+    };
+    Ok(match identity {
+        Some((cert, key)) => tls.identity(Identity::from_pem(pem::read(cert)?, pem::read(key)?)),
+        None => tls,
+    })
 }
