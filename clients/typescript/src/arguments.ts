@@ -37,7 +37,7 @@ export function iterable<T>(name: string, values: Iterable<T>): Iterable<T> {
 }
 
 export function checkGame(nums: Integers, played: Iterable<Side> = []): CheckedGame {
-  return { nums: Array.from(iterable("nums", nums), int64), played: Array.from(iterable("played", played), side) };
+  return { nums: [...iterable("nums", nums)].map(int64), played: [...iterable("played", played)].map(side) };
 }
 
 function int64(value: Integer, index: number): bigint {

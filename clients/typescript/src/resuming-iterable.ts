@@ -23,7 +23,7 @@ export abstract class ResumingIterable<T extends object> implements AsyncIterabl
   // A generator would take several more promises for each move.
   [Symbol.asyncIterator](): AsyncIterator<T> {
     let isLeft = false;
-    const next = async (): Promise<IteratorResult<T>> => {
+    const wait = async (): Promise<IteratorResult<T>> => {
       try {
         while (this.#items.length === 0 && !this.#isDone && !isLeft) await this.refill();
       } catch (error) {
@@ -31,6 +31,10 @@ export abstract class ResumingIterable<T extends object> implements AsyncIterabl
       }
       const value = isLeft ? undefined : this.#items.pop();
       return value ? { done: false, value } : { done: true, value };
+    };
+    const next = (): Promise<IteratorResult<T>> => {
+      const value = isLeft ? undefined : this.#items.pop();
+      return value ? Promise.resolve({ done: false, value }) : wait();
     };
     const leave = (): Promise<IteratorResult<T>> => {
       isLeft = true;

@@ -1,7 +1,7 @@
 //! Makes instances of the classes in `_results.py`.
 
 use pyo3::prelude::*;
-use pyo3::types::{PyString, PyType};
+use pyo3::types::{PyList, PyType};
 use pyo3::{ffi, sync::PyOnceLock};
 
 use crate::error::bad_response;
@@ -11,38 +11,61 @@ const MODULE: &str = "gameanalyzer._results";
 /// A frozen dataclass. Its `__init__` would take several times as long as solving a small game.
 pub struct Dataclass {
     name: &'static str,
-    /// The class, and the names of its fields in order.
-    found: PyOnceLock<(Py<PyType>, Vec<Py<PyString>>)>,
+    slots: PyOnceLock<Slots>,
 }
 
+struct Slots {
+    class: Py<PyType>,
+    /// The descriptor of each field in order, and its `__set__`.
+    fields: Vec<(Py<PyAny>, ffi::descrsetfunc)>,
+}
+
+#[allow(unsafe_code, reason = "PyO3 cannot fill a Python class's slots")]
 impl Dataclass {
     pub const fn new(name: &'static str) -> Self {
-        let found = PyOnceLock::new();
-        Self { name, found }
+        let slots = PyOnceLock::new();
+        Self { name, slots }
     }
 
-    #[allow(unsafe_code, reason = "PyO3 has no `object.__setattr__`")]
+    fn find_slots(&self, py: Python) -> PyResult<Slots> {
+        let class = py.import(MODULE)?.getattr(self.name)?;
+        let names: Vec<String> = class.getattr("__match_args__")?.extract()?;
+        let field = |name: &String| {
+            let descriptor = class.getattr(name)?;
+            // SAFETY: the type is alive, and this slot of it is null or such a function.
+            let set: Option<ffi::descrsetfunc> = unsafe {
+                let slot = ffi::PyType_GetSlot(descriptor.get_type_ptr(), ffi::Py_tp_descr_set);
+                std::mem::transmute(slot)
+            };
+            Ok((descriptor.unbind(), set.expect("each field is a slot")))
+        };
+        let fields = names.iter().map(field).collect::<PyResult<_>>()?;
+        let class = class.cast_into::<PyType>()?.unbind();
+        Ok(Slots { class, fields })
+    }
+
     pub fn instance<'py>(
         &self,
         py: Python<'py>,
         values: &[Bound<'py, PyAny>],
     ) -> PyResult<Bound<'py, PyAny>> {
-        let (class, fields) = self.found.get_or_try_init(py, || {
-            let class = py.import(MODULE)?.getattr(self.name)?;
-            let fields = class.getattr("__match_args__")?.extract()?;
-            PyResult::Ok((class.cast_into::<PyType>()?.unbind(), fields))
-        })?;
+        let Slots { class, fields } = self.slots.get_or_try_init(py, || self.find_slots(py))?;
         assert_eq!(fields.len(), values.len(), "the fields of {}", self.name);
         // SAFETY: this is all that `object.__new__` does. It returns a new reference, or null.
         let instance = unsafe {
             Bound::from_owned_ptr_or_err(py, ffi::PyType_GenericAlloc(class.as_ptr().cast(), 0))?
         };
-        for (field, value) in fields.iter().zip(values) {
-            let (field, value) = (field.as_ptr(), value.as_ptr());
+        for ((descriptor, set), value) in fields.iter().zip(values) {
             // SAFETY: the three objects are alive, and this thread holds the GIL.
-            if unsafe { ffi::PyObject_GenericSetAttr(instance.as_ptr(), field, value) } < 0 {
+            if unsafe { set(descriptor.as_ptr(), instance.as_ptr(), value.as_ptr()) } < 0 {
                 return Err(PyErr::fetch(py));
             }
+        }
+        // Lists are the only values that can change, so only they can lead to a cycle. Tracking a
+        // stream's moves would add a quarter to its time.
+        if !values.iter().any(|it| it.is_exact_instance_of::<PyList>()) {
+            // SAFETY: a class with slots takes part in garbage collection.
+            unsafe { ffi::PyObject_GC_UnTrack(instance.as_ptr().cast()) };
         }
         Ok(instance)
     }
