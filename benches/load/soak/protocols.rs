@@ -215,17 +215,11 @@ impl Exchange<'_> {
             let messages = envelopes
                 .into_iter()
                 .map(|(flags, it)| if flags == 1 { self.inflate(&it) } else { it });
-            let trim = |it: Bytes| {
-                if self.protocol == ConnectJson {
-                    it.slice(..it.len() - 1)
-                } else {
-                    it
-                }
-            };
-            return (messages.map(trim).collect(), Some(end.unwrap_or_default()));
+            let messages = messages.map(|it| self.trim(it));
+            return (messages.collect(), Some(end.unwrap_or_default()));
         }
         if self.case.is_unary() || self.protocol == Table {
-            return (vec![body], None);
+            return (vec![self.trim(body)], None);
         }
         let prefix: &[u8] = if self.protocol == Events {
             b"data: "
@@ -240,6 +234,14 @@ impl Exchange<'_> {
         );
         let error = lines.pop_if(|it| it.starts_with(b"{\"error\""));
         (lines, error)
+    }
+
+    /// The server ends each message of JSON with a line feed.
+    fn trim(&self, message: Bytes) -> Bytes {
+        match self.protocol {
+            ConnectJson | Json | Get => message.slice_ref(message.trim_ascii_end()),
+            _ => message,
+        }
     }
 
     fn compress(&self, plain: &[u8]) -> Vec<u8> {
