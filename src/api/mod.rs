@@ -11,3 +11,9 @@ pub(crate) use error::{Checkpoint, Error, GO_ON};
 
 /// The encoded `FileDescriptorSet` of the `.proto`, for reflection.
 pub(crate) const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
+
+/// The name of a type in those descriptors, without its package.
+#[cfg(feature = "service")]
+pub(crate) fn unqualified(type_name: &str) -> &str {
+    type_name.rsplit('.').next().unwrap_or(type_name)
+}

@@ -89,8 +89,9 @@ fn join_between_peaks(blocks: &mut Vec<i64>, more: &[i64]) {
     let (mut joined, mut searched, avx2) = (0, 0, Avx2::detect());
     for (word, window) in more.array_windows::<66>().step_by(64).enumerate() {
         if let Some(avx2) = avx2 {
-            (0..8)
-                .for_each(|line| avx2.prefetch(window.as_ptr().wrapping_add(CHUNK / 2 + 8 * line)));
+            // With few peaks, this loop waits mostly for memory.
+            let upcoming = window.as_ptr().wrapping_add(CHUNK / 2);
+            (0..8).for_each(|line| avx2.prefetch(upcoming.wrapping_add(8 * line)));
         }
         let mut peaks = (0..64).fold(0, |bits, i| {
             bits | u64::from(is_peak(window[i], window[i + 1], window[i + 2])) << i

@@ -6,7 +6,7 @@ use prost::Message;
 use prost_types::field_descriptor_proto::{Label, Type};
 use prost_types::{FieldDescriptorProto, FileDescriptorProto, FileDescriptorSet};
 
-use crate::api::DESCRIPTORS;
+use crate::api::{DESCRIPTORS, unqualified};
 
 /// By the name of the method. A test reads them all, so nothing in here can fail later.
 static REQUESTS: LazyLock<Vec<(String, Schema)>> = LazyLock::new(|| {
@@ -90,8 +90,4 @@ fn kind(file: &FileDescriptorProto, field: &FieldDescriptorProto) -> Kind {
         }
         other => panic!("a field of type {other:?} cannot be read from JSON; add it here"),
     })
-}
-
-fn unqualified(type_name: &str) -> &str {
-    type_name.rsplit('.').next().unwrap_or(type_name)
 }

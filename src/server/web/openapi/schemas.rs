@@ -7,6 +7,7 @@ use prost_types::{
 use serde_json::{Map, Value, json};
 
 use super::comments::{Comments, Item};
+use crate::api::unqualified;
 
 /// Requests are read leniently, and replies are written in one form. No message is part of both.
 #[derive(Clone, Copy, PartialEq)]
@@ -148,8 +149,4 @@ fn described(mut schema: Value, comment: String) -> Value {
         schema["description"] = comment.into();
     }
     schema
-}
-
-fn unqualified(type_name: &str) -> &str {
-    type_name.rsplit('.').next().unwrap_or(type_name)
 }
