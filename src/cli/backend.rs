@@ -7,10 +7,10 @@ use anyhow::{Result, ensure};
 use bytes::Bytes;
 use futures_util::TryStreamExt;
 
+use super::game::{Array, Long};
 use super::remote::{Remote, Server, review_with_stakes};
 use super::report::refusal;
 use super::{Stream, progress::Progress};
-use super::{game::Array, input::Long};
 use crate::api::{Error, GO_ON, proto};
 use crate::game::Position;
 use crate::rpc::{self, Reply, Work, solve::Solve};

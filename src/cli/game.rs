@@ -23,6 +23,18 @@ impl From<Array> for Game {
     }
 }
 
+/// A game that may be too long to keep.
+pub(super) enum Long {
+    Whole(Game),
+    Stream(super::Stream<'static, Array>),
+}
+
+impl From<Game> for Long {
+    fn from(game: Game) -> Self {
+        Self::Whole(game)
+    }
+}
+
 #[derive(Debug, thiserror::Error)]
 #[error("the move {0:?} is neither L nor R")]
 pub(super) struct NoMove(char);

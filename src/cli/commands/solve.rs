@@ -3,7 +3,7 @@
 use clap::Args;
 
 use super::options::Common;
-use crate::cli::{input::Long, print, report::note_ignored};
+use crate::cli::{game::Long, print, report::note_ignored};
 
 #[derive(Args)]
 pub(super) struct Solve {

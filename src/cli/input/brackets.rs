@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::lexer::{Kind, Lexer};
-use super::reading::{Reading, line_error, line_finder};
+use super::reading::{Reading, last_line_error, line_finder};
 use super::surroundings::{self, CUT_OFF};
-use super::{list, number::Syntax};
+use super::{list, number::Numbers, number::Syntax};
 use crate::cli::game::{Array, Games};
 
 /// A group is judged by so many of its cells.
@@ -116,16 +116,14 @@ impl Group {
 
 /// The numbers of one list, which starts on `line`.
 pub(super) fn read_list(list: &str, line: usize, reading: &mut Reading) -> Result<Array> {
-    let list = list.trim_end();
-    let cause = match list.as_bytes() {
+    let (list, numbers) = (list.trim_end(), Numbers::new(reading, Syntax::Code));
+    match list.as_bytes() {
         [b'(', .., b')'] | [b'[' | b'{', .., b']' | b'}'] => {
-            return Ok(list::read(&list[1..list.len() - 1], line, Syntax::Code, reading)?.nums);
+            Ok(list::read(&list[1..list.len() - 1], line, numbers)?.nums)
         }
-        [b'(' | b'[' | b'{', ..] => CUT_OFF,
-        _ => "is not a list",
-    };
-    let (line, last) = (line..).zip(list.lines()).last().unwrap_or((line, list));
-    bail!(line_error(line, last, cause))
+        [b'(' | b'[' | b'{', ..] => Err(last_line_error(line, list, CUT_OFF)),
+        _ => Err(last_line_error(line, list, "is not a list")),
+    }
 }
 
 pub(super) fn read(text: &str, reading: &mut Reading) -> Result<Games> {

@@ -8,12 +8,13 @@ use super::reading::{Options, Reading};
 use crate::cli::game::{Array, Game, Games};
 use crate::game::Decimal;
 
-/// The games from line `start` on, if each starts a line. The last may reach past the numbers.
-fn walk(nums: &Array, widths: &[u32], start: usize) -> Option<Vec<Range<usize>>> {
+/// The games from line `start` on, if each starts a line of at most `head` numbers. The last may reach past the end.
+fn walk(nums: &Array, widths: &[u32], start: usize, head: u32) -> Option<Vec<Range<usize>>> {
     let (mut at, mut games) = (start, Vec::<Range<usize>>::new());
     for &width in widths.get(start..)? {
         if games.last().is_none_or(|game| game.end == at) {
-            games.push(at + 1..at + 1 + nums.get(at)?.whole::<u32>()? as usize);
+            let count: u32 = nums.get(at).filter(|_| width <= head)?.whole()?;
+            games.push(at + 1..at + 1 + count as usize);
         }
         at = Some(at + width as usize).filter(|&at| at <= games[games.len() - 1].end)?;
     }
@@ -31,25 +32,16 @@ pub(super) fn games(nums: &Array, widths: &[u32]) -> Option<(Vec<Range<usize>>, 
         return None;
     }
     let adds_up = |games: &Vec<Range<usize>>| games[games.len() - 1].end == nums.len();
-    let below = heading(nums, widths)
-        .and_then(|count| walk(nums, widths, 1).filter(|it| it.len() == count));
-    if let Some(games) = below.filter(adds_up) {
+    let whole = |start, head| walk(nums, widths, start, head).filter(adds_up);
+    if let Some(games) = whole(1, u32::MAX).filter(|it| heading(nums, widths) == Some(it.len())) {
         return Some((games, ", under a count of games"));
     }
-    let mut games = walk(nums, widths, 0).filter(adds_up)?;
-    if games.iter().position(Range::is_empty) == Some(games.len() - 1) {
-        games.pop();
+    let mut games = whole(0, u32::MAX)?;
+    if games.pop()?.is_empty() && !games.iter().any(Range::is_empty) {
         return Some((games, ", above a last line of 0"));
     }
-    // Each count must then stand alone, so that each game starts where a line ends.
-    let (mut widths, mut at) = (widths.iter(), 0);
-    let mut ends_at = |start| {
-        widths.any(|&width| {
-            at += width as usize;
-            at == start
-        })
-    };
-    (games.iter().all(|game| ends_at(game.start))).then_some((games, ""))
+    // Each count must then stand alone.
+    Some((whole(0, 1)?, ""))
 }
 
 fn misfit(game: usize, count: usize, found: usize) -> String {
@@ -74,7 +66,7 @@ fn damage_to_pairs(nums: &Array, widths: &[u32], start: usize) -> Option<String>
 
 /// The same for games under a count of them, whose own counts lead from line to line until the file ends.
 fn damage_to_end(nums: &Array, widths: &[u32], count: usize) -> Option<String> {
-    let games = walk(nums, widths, 1)?;
+    let games = walk(nums, widths, 1, u32::MAX)?;
     let (last, found) = (games.last()?, games.len());
     // Each of these could be chance.
     let signs = found + usize::from(found == count) + usize::from(widths[1] == 1);

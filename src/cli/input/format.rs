@@ -49,10 +49,8 @@ pub(super) fn decide(text: &str, options: &Options) -> Result<Format> {
     let (loose, index) = surroundings::loose_numbers(text, &lists);
     let mut lists = lists.iter().map(|list| &text[list.clone()]);
     let tokens = lists.clone().flat_map(Lexer::new);
-    let listed = tokens
-        .filter(|it| it.kind == Kind::Number)
-        .take(loose + 1)
-        .count();
+    let numbers = tokens.filter(|it| it.kind == Kind::Number);
+    let listed = numbers.take(loose + 1).count();
     let is_in_title = loose > 1 && last.start < plain::split_headings(text, options).0.len();
     if (is_in_title && loose > listed) || (loose > 0 && lists.all(is_number)) {
         return Ok(Format::Plain);

@@ -8,8 +8,8 @@ use super::reading::{Options, Reading};
 pub fn read_silently(bytes: &[u8], flags: &[&str]) -> Option<String> {
     let command = Options::augment_args(clap::Command::new("").no_binary_name(true));
     let options = Options::from_arg_matches(&command.get_matches_from(flags)).ok()?;
-    let mut reading = Reading::new(options);
+    let mut reading = Reading::new(&options);
     let games = super::format::read(&super::text::decode(bytes).ok()?, &mut reading).ok()?;
     let games: Vec<_> = games.into_iter().collect::<Result<_, _>>().ok()?;
-    (reading.notes().count() == 0).then(|| format!("{games:?}"))
+    reading.notes.is_empty().then(|| format!("{games:?}"))
 }

@@ -1,6 +1,8 @@
 //! Divides text into numbers, brackets, separators and words.
 
-use super::number::{is_meant, is_number, pattern};
+use regex::regex;
+
+use super::number::{is_meant, is_number};
 
 /// No number is longer, so the end of a quote or a parenthesis is looked for only this far.
 const MAX_CELL_BYTES: usize = 128;
@@ -47,6 +49,11 @@ pub(super) fn is_blank(line: &str) -> bool {
     line.chars().all(is_separator)
 }
 
+/// The lines that are not blank, with their numbers from `first` on.
+pub(super) fn lines(text: &str, first: usize) -> impl Iterator<Item = (usize, &str)> {
+    (first..).zip(text.lines()).filter(|it| !is_blank(it.1))
+}
+
 fn ends_word(character: char) -> bool {
     is_separator(character) || matches!(character, '[' | ']' | '{' | '}' | '(' | ')' | ':' | '=')
 }
@@ -77,11 +84,11 @@ impl<'a> Lexer<'a> {
     fn enclosed(&self, rest: &'a str) -> Option<(&'a str, usize)> {
         let near = &rest[..rest.floor_char_boundary(MAX_CELL_BYTES)];
         let cell = match rest.chars().next()? {
-            '"' | '\'' | '“' => pattern!(r#"^(?:"[^"\n]*"|'[^'\n]*'|“[^”\n]*”)"#),
-            'n' => pattern!(r"^np\.[a-z0-9]+\([^()\[,\n]*\)"),
-            '(' if self.has_decimal_comma => pattern!(r"^\([0-9][0-9.,]*\)"),
+            '"' | '\'' | '“' => regex!(r#"^(?:"[^"\n]*"|'[^'\n]*'|“[^”\n]*”)"#),
+            'n' => regex!(r"^np\.[a-z0-9]+\([^()\[,\n]*\)"),
+            '(' if self.has_decimal_comma => regex!(r"^\([0-9][0-9.,]*\)"),
             // `(1,200)` is left out, since it may be two numbers.
-            '(' => pattern!(
+            '(' => regex!(
                 r"^\((?:[0-9][0-9.]*|[0-9]{1,3}(?:[,\p{Zs}][0-9]{3})*[,\p{Zs}](?:0[0-9]{2}|[0-9]{3}\.[0-9]+))\)"
             ),
             _ => return None,
@@ -101,15 +108,11 @@ impl<'a> Iterator for Lexer<'a> {
     fn next(&mut self) -> Option<Token<'a>> {
         self.at += self.text[self.at..].find(|c: char| c == '\t' || !c.is_whitespace())?;
         let (at, rest) = (self.at, &self.text[self.at..]);
-        let (text, len) = self.enclosed(rest).unwrap_or_else(|| {
-            let len = match self.has_decimal_comma {
-                true => pattern!(r"^(?:[0-9],[0-9]|[^\s,;\[\]{}():=])+")
-                    .find(rest)
-                    .map_or(0, |it| it.end()),
-                false => rest.find(ends_word).unwrap_or(rest.len()),
-            };
-            (&rest[..len.max(1)], len.max(1))
-        });
+        let word = match self.has_decimal_comma {
+            true => (regex!(r"^(?:[0-9],[0-9]|[^\s,;\[\]{}():=])*").find(rest))?.end(),
+            false => rest.find(ends_word).unwrap_or(rest.len()),
+        };
+        let (text, len) = (self.enclosed(rest)).unwrap_or((&rest[..word.max(1)], word.max(1)));
         let kind = match rest.as_bytes()[..len] {
             [b',' | b';' | b'\t'] => Kind::Separator,
             [b':' | b'='] => Kind::Assignment,

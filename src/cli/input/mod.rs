@@ -24,4 +24,4 @@ mod surroundings;
 mod table;
 mod text;
 
-pub(super) use self::source::{Long, Source};
+pub(super) use self::source::Source;

@@ -1,6 +1,7 @@
 //! One number, in any spelling that has exactly one value.
 
 use anyhow::{Error, Result};
+use regex::regex;
 
 use super::reading::{Mark, Reading, line_error};
 use crate::cli::game::Array;
@@ -11,19 +12,9 @@ pub(super) const LEFT_OUT: &str = "stands for numbers that were left out; print 
 const POINT: &str =
     "may have a decimal point or a thousands separator; --decimal-mark point or comma tells which";
 
-/// A pattern that is compiled once.
-macro_rules! pattern {
-    ($pattern:expr) => {{
-        use {regex::Regex, std::sync::LazyLock};
-        static REGEX: LazyLock<Regex> = LazyLock::new(|| Regex::new($pattern).expect("valid"));
-        &*REGEX
-    }};
-}
-pub(super) use pattern;
-
 /// Its groups are the sign, the whole part, the fraction, the exponent's letter, the exponent and a suffix.
 fn spelling() -> &'static regex::Regex {
-    pattern!(
+    regex!(
         r"(?x) ^ ( [-+\u{2212}\u{2013}]? )
         ( [0-9]* | [1-9][0-9]{0,2} (?: [,\s][0-9]{3} )+ ) (?: \. ([0-9]*) )?
         (?: ([eE]) ([-+]?[0-9]{1,4}) )? ( LL? | n | [iu](?:32|64) )? $"
@@ -63,7 +54,7 @@ pub(super) fn is_number(text: &str) -> bool {
 
 /// Whether a number stands anywhere in `text`. The digits of a name, such as `i64`, are none.
 pub(super) fn has_number(text: &str) -> bool {
-    pattern!(r"(?:^|[^\p{L}\d_])\d").is_match(text)
+    regex!(r"(?:^|[^\p{L}\d_])\d").is_match(text)
 }
 
 fn inside<'a>(text: &'a str, opening: &str) -> Option<&'a str> {
@@ -76,29 +67,29 @@ fn with_point(text: &str) -> String {
 }
 
 /// Collects one game's numbers.
-pub(super) struct Numbers {
+pub(super) struct Numbers<'a> {
+    pub(super) reading: &'a mut Reading,
     pub(super) syntax: Syntax,
-    pub(super) has_decimal_comma: bool,
-    round: Option<u8>,
     pub(super) array: Array,
     /// The first number such as `1.125`. It is in doubt unless another shows what a point means.
     doubt: Option<Error>,
     knows_point: bool,
-    has_parentheses: bool,
 }
 
-impl Numbers {
-    pub(super) fn new(reading: &Reading, syntax: Syntax) -> Self {
-        let (mark, round) = (reading.options.decimal_mark, reading.options.round);
+impl<'a> Numbers<'a> {
+    pub(super) fn new(reading: &'a mut Reading, syntax: Syntax) -> Self {
+        let is_told = reading.options.decimal_mark.is_some() || reading.options.round.is_some();
         Self {
+            reading,
             syntax,
-            has_decimal_comma: mark == Some(Mark::Comma) && syntax != Syntax::Code,
-            round,
             array: Array::default(),
             doubt: None,
-            knows_point: mark.is_some() || round.is_some() || syntax == Syntax::Code,
-            has_parentheses: false,
+            knows_point: is_told || syntax == Syntax::Code,
         }
+    }
+
+    pub(super) fn has_decimal_comma(&self) -> bool {
+        self.reading.options.decimal_mark == Some(Mark::Comma) && self.syntax != Syntax::Code
     }
 
     /// Thousands may be grouped: whoever passes such text has seen that it is a single cell.
@@ -110,18 +101,17 @@ impl Numbers {
         Ok(())
     }
 
-    pub(super) fn finish(self, reading: &mut Reading) -> Result<Array> {
-        (self.has_parentheses).then(|| reading.note("a number in parentheses is negative"));
+    pub(super) fn finish(self) -> Result<Array> {
         let doubt = self.doubt.filter(|_| !self.knows_point);
         doubt.map_or(Ok(self.array), Err)
     }
 
     fn parse(&mut self, line: usize, cell: &str) -> Result<Decimal, &'static str> {
-        let is_code = self.syntax == Syntax::Code;
+        let (is_code, round) = (self.syntax == Syntax::Code, self.reading.options.round);
         let amount = inside(cell, "(").filter(|_| !is_code);
-        self.has_parentheses |= amount.is_some();
+        amount.inspect(|_| self.reading.note("a number in parentheses is negative"));
         let text = amount.or(inside(cell, "np.")).unwrap_or(cell);
-        let converted = self.has_decimal_comma.then(|| with_point(text));
+        let converted = self.has_decimal_comma().then(|| with_point(text));
         let Some(parts) = spelling().captures(converted.as_deref().unwrap_or(text)) else {
             let has_comma = converted.is_none() && text.contains(',') && is_number(text);
             return Err(match text {
@@ -133,10 +123,8 @@ impl Numbers {
         let [sign, whole, fraction, e, exponent, suffix] =
             [1, 2, 3, 4, 5, 6].map(|index| parts.get(index).map_or("", |part| part.as_str()));
         let digits = whole.replace(|c: char| !c.is_ascii_digit(), "") + fraction;
-        if digits.is_empty()
-            || !(is_code || suffix.is_empty())
-            || amount.is_some() && !sign.is_empty()
-        {
+        let is_signed_twice = amount.is_some() && !sign.is_empty();
+        if digits.is_empty() || is_signed_twice || !(is_code || suffix.is_empty()) {
             return Err("is not a number");
         }
         let could_group = (1..=3).contains(&whole.len()) && !whole.starts_with('0');
@@ -147,13 +135,13 @@ impl Numbers {
         }
         // Programs that shorten a number write the plus, and a point or a capital.
         let shift = exponent.parse().unwrap_or(0) - fraction.len() as i32;
-        let is_padded = shift > 0 && exponent.starts_with('+') && self.round.is_none();
+        let is_padded = shift > 0 && exponent.starts_with('+') && round.is_none();
         if is_padded && (e == "E" || !fraction.is_empty()) {
             return Err("may have been rounded; write all its digits, or accept that with --round");
         }
         let is_positive = matches!(sign, "" | "+") && amount.is_none();
         let sign = if is_positive { "" } else { "-" };
-        let (digits, shift) = match self.round.map(|places| -i32::from(places)) {
+        let (digits, shift) = match round.map(|places| -i32::from(places)) {
             Some(last) if shift < last => (rounded(&digits, (last - shift) as usize), last),
             _ => (digits, shift),
         };

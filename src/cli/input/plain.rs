@@ -1,35 +1,26 @@
 //! Numbers without brackets, perhaps under headings: one game, a judge's file, or a game to a line.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
+use regex::regex;
 
 use super::counts;
-use super::lexer::{is_blank, sample};
+use super::lexer::{is_blank, lines, sample};
 use super::list::{self, List};
-use super::number::{Syntax, has_number, pattern};
-use super::reading::{Options, Reading, line_error};
+use super::number::{Numbers, Syntax, has_number};
+use super::reading::{Options, Reading, last_line_error};
 use crate::cli::game::Games;
 
 /// Splits off a label such as `scores:`, which may be empty.
 fn split_label(text: &str) -> (&str, &str) {
-    let label = pattern!(r"^\s*[\p{L}_][^=:,;\n]*[=:][^\S\n]*").find(text);
+    let label = regex!(r"^\s*[\p{L}_][^=:,;\n]*[=:][^\S\n]*").find(text);
     text.split_at(label.map_or(0, |label| label.end()))
 }
 
 /// Reads a list that may have a label.
-pub(super) fn labelled(
-    text: &str,
-    line: usize,
-    syntax: Syntax,
-    reading: &mut Reading,
-) -> Result<List> {
+pub(super) fn labelled(text: &str, line: usize, reading: &mut Reading) -> Result<List> {
     let (label, rest) = split_label(text);
     has_number(label).then(|| reading.skip(line, ", up to its numbers", label));
-    let syntax = if label.is_empty() {
-        syntax
-    } else {
-        Syntax::Plain
-    };
-    list::read(rest, line, syntax, reading)
+    list::read(rest, line, Numbers::new(reading, Syntax::Plain))
 }
 
 /// Splits off the lines at the top that are mostly words. A lone `Label: 7` counts, if more lines follow.
@@ -54,42 +45,38 @@ pub(super) fn split_headings<'a>(text: &'a str, options: &Options) -> (&'a str, 
     }
 }
 
-/// Notes the headings. Tells the text below them, its first line, and whether that is under a column's name.
-pub(super) fn body<'a>(text: &'a str, reading: &mut Reading) -> Result<(&'a str, usize, Syntax)> {
+/// Notes the headings. Tells the last of them, and the text below with its first line.
+fn skip_headings<'a>(text: &'a str, reading: &mut Reading) -> Result<(&'a str, &'a str, usize)> {
     let (headings, body) = split_headings(text, &reading.options);
-    let lines = (1..).zip(headings.lines()).filter(|it| !is_blank(it.1));
-    if body.is_empty() {
-        let (line, last) = lines.last().unwrap_or((1, headings.trim()));
-        bail!(line_error(
-            line,
-            last,
-            "is not a list of numbers, and none follows"
-        ));
+    let cause = "is not a list of numbers, and none follows";
+    ensure!(!body.is_empty(), last_line_error(1, headings, cause));
+    lines(headings, 1).for_each(|(line, text)| reading.skip(line, " as a heading", text));
+    let last = headings.lines().next_back().unwrap_or_default();
+    Ok((last, body, 1 + headings.lines().count()))
+}
+
+/// Reads all that is below the headings as one list.
+pub(super) fn headed(text: &str, reading: &mut Reading) -> Result<List> {
+    let (above, body, line) = skip_headings(text, reading)?;
+    let has_label = [above, body].iter().any(|it| !split_label(it).0.is_empty());
+    let mut list = match sample(above) {
+        (0, 1, _) if !has_label => list::read(body, line, Numbers::new(reading, Syntax::UnderName)),
+        _ => labelled(body, line, reading),
+    }?;
+    if line > 1 && is_blank(above) {
+        list.first_blank = Some(line - 1);
     }
-    lines.for_each(|(line, text)| reading.skip(line, " as a heading", text));
-    let (label, above) = split_label(headings.lines().next_back().unwrap_or_default());
-    let syntax = match (label, sample(above)) {
-        ("", (0, 1, _)) => Syntax::UnderName,
-        _ => Syntax::Plain,
-    };
-    Ok((body, 1 + headings.lines().count(), syntax))
+    Ok(list)
 }
 
 pub(super) fn read(text: &str, reading: &mut Reading) -> Result<Games> {
-    let (body, first, syntax) = body(text, reading)?;
     if reading.options.each_line {
-        let lines = (first..).zip(body.lines()).filter(|it| !is_blank(it.1));
-        let game = |(line, text)| Ok(labelled(text, line, Syntax::Plain, reading)?.nums.into());
-        return Ok(counts::settle(lines.map(game).collect(), reading));
+        let (_, body, first) = skip_headings(text, reading)?;
+        let game = |(line, text)| Ok(labelled(text, line, reading)?.nums.into());
+        let games = lines(body, first).map(game).collect();
+        return Ok(counts::settle(games, reading));
     }
-    let mut list = labelled(body, first, syntax, reading)?;
-    if text[..text.len() - body.len()]
-        .lines()
-        .next_back()
-        .is_some_and(is_blank)
-    {
-        list.first_blank = Some(first - 1);
-    }
+    let (list, advice) = (headed(text, reading)?, "--keep-count reads it as one list");
     if !reading.options.keep_count
         && let Some((games, frame)) = counts::games(&list.nums, &list.widths)
     {
@@ -97,16 +84,12 @@ pub(super) fn read(text: &str, reading: &mut Reading) -> Result<Games> {
             1 => "1 game after its count, which is dropped".to_owned(),
             many => format!("{many} games, each after its count"),
         };
-        reading.note(&format!(
-            "it is read as {what}{frame}; --keep-count reads it as one list"
-        ));
-        return Ok(Vec::from_iter(
-            games.into_iter().map(|it| Ok(list.nums.slice(it).into())),
-        ));
+        reading.note(&format!("it is read as {what}{frame}; {advice}"));
+        let game = |range| Ok(list.nums.slice(range).into());
+        return Ok(games.into_iter().map(game).collect());
     }
     if !reading.options.settles_counts() {
         if let Some(cause) = counts::damage(&list.nums, &list.widths) {
-            let advice = "--keep-count reads it as one list";
             bail!("it looks like games after their counts, but {cause}; {advice}");
         }
         if let [1, (2..), ..] = list.widths[..] {

@@ -2,6 +2,9 @@
 
 use clap::{Args, ValueEnum};
 
+use super::lexer::lines;
+use crate::cli::report::tell;
+
 /// Further skipped lines are only counted.
 const MAX_NAMED_LINES: usize = 3;
 
@@ -70,14 +73,14 @@ impl Options {
 #[derive(Default)]
 pub(super) struct Reading {
     pub(super) options: Options,
-    notes: Vec<String>,
+    pub(super) notes: Vec<String>,
     pub(super) skipped_lines: usize,
 }
 
 impl Reading {
-    pub(super) fn new(options: Options) -> Self {
+    pub(super) fn new(options: &Options) -> Self {
         Self {
-            options,
+            options: options.clone(),
             ..Self::default()
         }
     }
@@ -92,23 +95,30 @@ impl Reading {
     pub(super) fn skip(&mut self, line: usize, how: &str, text: &str) {
         self.skipped_lines += 1;
         if self.skipped_lines <= MAX_NAMED_LINES {
-            let text = (!text.is_empty()).then(|| format!(": {}", quote(text.trim())));
-            self.note(&format!(
-                "line {line} is skipped{how}{}",
-                text.unwrap_or_default()
-            ));
+            let text = quote(text.trim());
+            self.note(&format!("line {line} is skipped{how}: {text}"));
         }
     }
 
-    pub(super) fn notes(&self) -> impl Iterator<Item = String> {
-        let (count, named) = (self.skipped_lines, self.notes.iter().cloned());
-        named.chain((count > MAX_NAMED_LINES).then(|| format!("{count} lines are skipped in all")))
+    /// Writes the notes, with the name of their file where there are several.
+    pub(super) fn tell(&self, file: Option<&str>) {
+        let (count, file) = (self.skipped_lines, file.map(|it| format!("{it}: ")));
+        let total = (count > MAX_NAMED_LINES).then(|| format!("{count} lines are skipped in all"));
+        for note in self.notes.iter().chain(&total) {
+            tell("note", &(file.clone().unwrap_or_default() + note));
+        }
     }
 }
 
 /// An error that names the line, the text and the cause.
 pub(super) fn line_error(line: usize, text: &str, cause: &str) -> anyhow::Error {
     anyhow::anyhow!("line {line}: {} {cause}", quote(text))
+}
+
+/// The same for the last line of `text`, which starts on `line`.
+pub(super) fn last_line_error(line: usize, text: &str, cause: &str) -> anyhow::Error {
+    let (line, last) = lines(text, line).last().unwrap_or((line, text.trim()));
+    line_error(line, last, cause)
 }
 
 /// The start of `text`, fit for a message.
@@ -122,9 +132,8 @@ pub(super) fn quote(text: &str) -> String {
 pub(super) fn line_finder(text: &str) -> impl FnMut(usize) -> usize {
     let (mut line, mut offset) = (1, 0);
     move |at| {
-        line += text[std::mem::replace(&mut offset, at)..at]
-            .matches('\n')
-            .count();
+        line += text[offset..at].matches('\n').count();
+        offset = at;
         line
     }
 }

@@ -1,9 +1,9 @@
 //! Finds a table in a text: what divides its cells, and where it starts.
 
 use anyhow::{Result, bail};
-use regex::Regex;
+use regex::{Regex, regex};
 
-use super::number::{is_meant, is_number, pattern};
+use super::number::{is_meant, is_number};
 use super::reading::{Format, Mark, Options, line_error, line_finder};
 
 /// Stands for runs of white space.
@@ -61,7 +61,7 @@ pub(super) fn check_quotes(text: &str, delimiter: char) -> Result<()> {
 
 pub(super) fn is_list(cell: &str) -> bool {
     cell.starts_with(['[', '{', '('])
-        && pattern!(r#"^[\[{]\s*["']?(?:np\.|[-+.\d\]}])|^\([-\d.]+, "#).is_match(cell)
+        && regex!(r#"^[\[{]\s*["']?(?:np\.|[-+.\d\]}])|^\([-\d.]+, "#).is_match(cell)
 }
 
 pub(super) fn position_of(names: &[String], name: &str) -> Option<usize> {
@@ -82,12 +82,8 @@ fn search(
 /// Names right above a row with one list, or with several of which one is `nums`.
 pub(super) fn of_lists(text: &str) -> Option<Top> {
     search(text, &DELIMITERS, |rows, delimiter| {
-        let lists = |row: &Row| {
-            row.1
-                .iter()
-                .filter(|it| is_list(it) || it.starts_with("[["))
-                .count()
-        };
+        let opens = |cell: &&String| is_list(cell) || cell.starts_with("[[");
+        let lists = |row: &Row| row.1.iter().filter(opens).count();
         let at = rows.iter().position(|it| lists(it) > 0)?.checked_sub(1)?;
         let (names, row) = (&rows[at].1, &rows[at + 1]);
         let has = |name| position_of(names, name).is_some();
@@ -117,9 +113,8 @@ pub(super) fn of_numbers(text: &str, options: &Options) -> Option<Top> {
                 _ => false,
             }
         };
-        (0..end)
-            .find(is_start)
-            .or(has_index(&rows[end..]).then_some(end))
+        let by_index = has_index(&rows[end..]).then_some(end);
+        (0..end).find(is_start).or(by_index)
     })
 }
 
@@ -149,10 +144,9 @@ pub(super) fn find(text: &str, options: &Options) -> Option<Top> {
         let is_data = |row: &Row| is_numeric(row) || row.1.iter().any(|it| is_list(it));
         (rows.iter()).position(|it| it.1.len() > 1 && is_data(it) && !is_mark)
     };
-    (by_shape
-        .clone()
-        .filter(|it| is_position || has_column(&it.1[0])))
-    .or_else(|| search(text, &DELIMITERS, by_name).or(by_shape))
-    .or_else(|| search(text, &DELIMITERS, first_row))
-    .or_else(|| search(text, &[NONE], first_number))
+    let fits = |top: &Top| is_position || has_column(&top.1[0]);
+    (by_shape.clone().filter(fits))
+        .or_else(|| search(text, &DELIMITERS, by_name).or(by_shape))
+        .or_else(|| search(text, &DELIMITERS, first_row))
+        .or_else(|| search(text, &[NONE], first_number))
 }

@@ -7,10 +7,9 @@ use anyhow::{Context, Result, ensure};
 
 use super::reading::{Format, Options, Reading};
 use super::text::{self, Blocks};
-use super::{format, lexer::is_blank, number::Syntax, plain, stream};
-use crate::cli::game::{Game, Games};
-use crate::cli::report::{Usage, tell};
-use crate::cli::{Stream, game::Array, progress::Progress};
+use super::{format, lexer::is_blank, plain, stream};
+use crate::cli::game::{Game, Games, Long};
+use crate::cli::{progress::Progress, report::Usage};
 
 #[derive(clap::Args)]
 pub(in crate::cli) struct Source {
@@ -25,17 +24,7 @@ pub(in crate::cli) struct Source {
     options: Options,
 }
 
-/// A game that may be too long to keep.
-pub(in crate::cli) enum Long {
-    Whole(Game),
-    Stream(Stream<'static, Array>),
-}
-
-impl From<Game> for Long {
-    fn from(game: Game) -> Self {
-        Self::Whole(game)
-    }
-}
+type Found<G> = Result<Vec<Result<G>>>;
 
 fn require(holds: bool, advice: &str) -> Result<(), Usage> {
     holds.then_some(()).ok_or_else(|| Usage(advice.to_owned()))
@@ -54,33 +43,25 @@ impl Source {
     }
 
     /// The same, but a long plain list is left to be read as it is used.
-    pub(in crate::cli) fn read_long(&self) -> Result<Vec<Result<Long>>> {
-        let reading = || Reading::new(self.options.clone());
+    pub(in crate::cli) fn read_long(&self) -> Found<Long> {
         self.each_file(|name, mut blocks| {
-            if !stream::is_streamable(&mut blocks, reading())? {
+            if !stream::is_streamable(&mut blocks, &self.options)? {
                 return self.read_whole(name, blocks);
             }
-            let (parts, name) = (stream::parts(blocks, reading()), name.to_owned());
-            let parts = parts.map(move |part| part.with_context(|| name.clone()));
+            let (reading, name) = (Reading::new(&self.options), name.to_owned());
+            let parts = stream::parts(blocks, reading).map(move |it| it.context(name.clone()));
             Ok(vec![Ok(Long::Stream(Box::new(parts)))])
         })
     }
 
     /// A file that cannot be read at all counts as one bad game.
-    fn each_file<G: From<Game>>(
-        &self,
-        read: impl Fn(&str, Blocks) -> Result<Vec<Result<G>>>,
-    ) -> Result<Vec<Result<G>>> {
-        let fits = match self.options.input_format {
-            None => true,
-            Some(Format::Table | Format::Column) => !self.options.each_line,
-            Some(Format::Plain) => !self.options.is_for_table(),
-            Some(_) => !self.options.is_for_table() && !self.options.each_line,
-        };
-        require(
-            fits,
-            "--column and the header flags are for a table, and --each-line for the plain format",
-        )?;
+    fn each_file<G: From<Game>>(&self, read: impl Fn(&str, Blocks) -> Found<G>) -> Found<G> {
+        let (flags, format) = (&self.options, self.options.input_format);
+        let fits =
+            !flags.is_for_table() || matches!(format, None | Some(Format::Table | Format::Column));
+        require(fits, "--column and the header flags are for a table")?;
+        let fits = !flags.each_line || matches!(format, None | Some(Format::Plain));
+        require(fits, "--each-line is for the plain format")?;
         if !self.numbers.is_empty() {
             let usage = |it: anyhow::Error| Usage(format!("{it:#}").replacen("line 1: ", "", 1));
             let games = self.arguments().map_err(usage)?;
@@ -91,50 +72,42 @@ impl Source {
         require(!self.file.is_empty() || !io::stdin().is_terminal(), advice)?;
         let dashes = self.file.iter().filter(|path| **path == dash).count();
         require(dashes < 2, "standard input can be read only once")?;
+        let read = |name: &str, it| {
+            Blocks::new(it)
+                .and_then(|it| read(name, it))
+                .context(name.to_owned())
+        };
         for path in (self.file.iter()).chain(self.file.is_empty().then_some(&dash)) {
-            let read = || {
-                if *path == dash {
-                    let name = "standard input";
-                    return (Blocks::new(Box::new(io::stdin()), 0).and_then(|it| read(name, it)))
-                        .context(name);
-                }
-                let name = path.display().to_string();
-                let file = File::open(path).context(format!("cannot read {name}"))?;
-                let len = file.metadata().map_or(0, |it| it.len() as usize);
-                (Blocks::new(Box::new(file), len).and_then(|it| read(&name, it))).context(name)
+            let name = path.display().to_string();
+            let found = match *path == dash {
+                true => read("standard input", Box::new(io::stdin())),
+                false => (File::open(path).context(format!("cannot read {name}")))
+                    .and_then(|file| read(&name, Box::new(file))),
             };
-            games.extend(read().unwrap_or_else(|error| vec![Err(error)]));
+            games.extend(found.unwrap_or_else(|error| vec![Err(error)]));
         }
         Ok(games)
     }
 
-    fn read_whole<G: From<Game>>(&self, name: &str, blocks: Blocks) -> Result<Vec<Result<G>>> {
-        let (progress, mut reading) = (
-            Progress::spinner("reading"),
-            Reading::new(self.options.clone()),
-        );
+    fn read_whole<G: From<Game>>(&self, name: &str, blocks: Blocks) -> Found<G> {
+        let (progress, mut reading) = (Progress::spinner("reading"), Reading::new(&self.options));
         let games = format::read(&text::decode(&blocks.read_all()?)?, &mut reading)?;
         drop(progress);
-        let prefix = (self.file.len() > 1).then(|| format!("{name}: "));
-        for note in reading.notes() {
-            tell("note", &(prefix.clone().unwrap_or_default() + &note));
-        }
+        reading.tell((self.file.len() > 1).then_some(name));
         let named = |game: Result<Game>| game.map(G::from).with_context(|| name.to_owned());
         Ok(games.into_iter().map(named).collect())
     }
 
     /// They have neither headings nor counts.
     fn arguments(&self) -> Result<Vec<Game>> {
-        let (text, mut reading) = (self.numbers.join(" "), Reading::new(self.options.clone()));
+        let (text, mut reading) = (self.numbers.join(" "), Reading::new(&self.options));
         ensure!(!is_blank(&text), "the arguments hold no number");
         reading.options.keep_count = true;
         let games = match format::decide(&text, &reading.options)? {
-            Format::Plain => vec![
-                plain::labelled(&text, 1, Syntax::Plain, &mut reading).map(|it| it.nums.into()),
-            ],
+            Format::Plain => vec![Ok(plain::labelled(&text, 1, &mut reading)?.nums.into())],
             _ => format::read(&text, &mut reading)?,
         };
-        reading.notes().for_each(|note| tell("note", &note));
+        reading.tell(None);
         games.into_iter().collect()
     }
 }

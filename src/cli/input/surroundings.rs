@@ -3,10 +3,11 @@
 use std::ops::Range;
 
 use anyhow::Result;
+use regex::regex;
 
 use super::lexer::{Kind, Lexer};
-use super::number::{LEFT_OUT, has_number, is_number, pattern};
-use super::reading::{Reading, line_error};
+use super::number::{LEFT_OUT, has_number, is_number};
+use super::reading::{Reading, last_line_error, line_error};
 use crate::cli::game::{Games, parse_moves};
 
 pub(super) const CUT_OFF: &str = "should end in a closing bracket; is the list cut off?";
@@ -14,9 +15,11 @@ pub(super) const CUT_OFF: &str = "should end in a closing bracket; is the list c
 const HOLE: &str = " \0 ";
 
 /// A number right after a list, only numbers before it, or arithmetic on it.
-const JOINED: &str = r"(?x)
-    \x00 [\ ,;]* [-+]?[0-9]+(?:\.[0-9]+)? (?:[\s,;]|$) | ^ [\s,;]* (?: [-+]?[0-9]+(?:\.[0-9]+)? [\ ,;]+ )+ \x00
-    | \x00 \ * (?:\+\+?|\*) \ * [\w\[(\x00] | [\w\]] \ * [+*] \ * \x00";
+fn is_joined(line: &str) -> bool {
+    regex!(r"(?x)
+        \x00 [\ ,;]* [-+]?[0-9]+(?:\.[0-9]+)? (?:[\s,;]|$) | ^ [\s,;]* (?: [-+]?[0-9]+(?:\.[0-9]+)? [\ ,;]+ )+ \x00
+        | \x00 \ * (?:\+\+?|\*) \ * [\w\[(\x00] | [\w\]] \ * [+*] \ * \x00").is_match(line)
+}
 
 /// `text` with a hole on each line of each span.
 fn without(text: &str, spans: &[Range<usize>]) -> String {
@@ -65,9 +68,7 @@ pub(super) fn skip(
         } else if is_outer_list && Lexer::new(rest).any(|it| it.kind == Kind::Number) {
             Some("has numbers outside the list's brackets, or a game that is missing")
         } else {
-            pattern!(JOINED)
-                .is_match(rest)
-                .then_some("has numbers outside the list's brackets")
+            is_joined(rest).then_some("has numbers outside the list's brackets")
         };
         fault = fault.or_else(|| Some(line_error(line, text, cause?)));
         if !rest.contains(char::is_alphanumeric) {
@@ -80,11 +81,7 @@ pub(super) fn skip(
     }
     let is_open = rest.matches(['[', '{']).count() > rest.matches([']', '}']).count();
     if is_open && rest.trim_start().starts_with(['[', '{']) {
-        let (line, last) = (1..)
-            .zip(text.trim_end().lines())
-            .last()
-            .unwrap_or_default();
-        fault.get_or_insert_with(|| line_error(line, last, CUT_OFF));
+        fault.get_or_insert_with(|| last_line_error(1, text, CUT_OFF));
     }
     // What follows a broken list is no news.
     (fault.filter(|_| games.last().is_none_or(Result::is_ok))).map_or(Ok(games), Err)

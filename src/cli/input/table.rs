@@ -1,11 +1,12 @@
 //! A table. A column of numbers is one game, and a column of lists is one game a row.
 
 use anyhow::{Context, Result, bail, ensure};
+use regex::regex;
 
-use super::number::{EMPTY, Numbers, Syntax, has_number, is_meant, pattern};
+use super::number::{EMPTY, Numbers, Syntax, has_number, is_meant};
 use super::reading::{Options, Reading, line_error, quote};
 use super::rows::{self, Row, SPACES, is_list, position_of};
-use super::{brackets, lexer::is_blank};
+use super::{brackets, lexer::lines};
 use crate::cli::game::{Game, Games, Scaled, parse_moves};
 use crate::game::Total;
 
@@ -17,14 +18,13 @@ pub(super) fn read(text: &str, reading: &mut Reading) -> Result<Games> {
     let (delimiter, top) = rows::find(text, &reading.options).context("it has no table")?;
     rows::check_quotes(text, delimiter)?;
     let ((start, first), (index, has_header)) = (&top[0], choose_column(&top, &reading.options)?);
-    let headings = (1..*start).zip(text.lines()).filter(|it| !is_blank(it.1));
+    let headings = lines(text, 1).take_while(|it| it.0 < *start);
     headings.for_each(|(line, text)| reading.skip(line, " as a heading", text));
     if has_header && has_number(&first[index]) {
         reading.skip(*start, " as the header", &first[index]);
     } else if !has_header && !reading.options.no_header && first.len() > 1 {
-        reading.note(&format!(
-            "line {start} is data; --header makes it the header"
-        ));
+        let advice = "--header makes it the header";
+        reading.note(&format!("line {start} is data; {advice}"));
     }
     let has_lists = top.iter().any(|row| is_list(cell(row, index)));
     let played = position_of(first, "played").filter(|&it| has_lists && it != index);
@@ -65,13 +65,13 @@ pub(super) fn read(text: &str, reading: &mut Reading) -> Result<Games> {
         } else if let Some(hole) = &hole {
             bail!(line_error(hole.0, &shown(hole), EMPTY));
         } else if first.len() == 1 && row.0 > last.0 + 1 {
-            reading.skip(last.0 + 1, ", as it is empty", "");
+            numbers.reading.skip(last.0 + 1, ", as it is empty", "");
         }
         numbers.push(row.0, cell(&row, index))?;
         last = row;
     }
-    let mut nums = numbers.finish(reading)?;
-    let label = pattern!(r"(?:^|\P{L})(?:total[se]?|subtotal|totaal|sum|summ[ae])(?:$|\P{L})");
+    let mut nums = numbers.finish()?;
+    let label = regex!(r"(?:^|\P{L})(?:total[se]?|subtotal|totaal|sum|summ[ae])(?:$|\P{L})");
     let is_sum = |nums: &[i64]| Total::of(nums).sum == 2 * i128::from(nums[nums.len() - 1]);
     if label.is_match(&shown(&last).to_lowercase())
         && Scaled::new(nums.clone().into()).is_ok_and(|it| is_sum(&it.game.nums))
@@ -104,10 +104,8 @@ fn choose_column(top: &[Row], options: &Options) -> Result<(usize, bool)> {
     };
     let Some(column) = &options.column else {
         let has_lists = |&at: &usize| top.iter().any(|row| is_list(cell(row, at)));
-        let lists = Vec::from_iter(
-            all.filter(|&it| Some(it) != position_of(first, "played"))
-                .filter(has_lists),
-        );
+        let others = all.filter(|&it| Some(it) != position_of(first, "played"));
+        let lists = Vec::from_iter(others.filter(has_lists));
         return match (&lists[..], position_of(first, "nums").filter(has_lists)) {
             (_, Some(index)) | (&[index], _) => Ok((index, !is_data(index))),
             _ if first.len() == 1 => Ok((0, !is_data(0))),

@@ -5,8 +5,8 @@ use std::{borrow::Cow, io::Read};
 use anyhow::{Context, Result, bail, ensure};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use memchr::{memchr, memchr3};
+use regex::regex;
 
-use super::number::pattern;
 use crate::native::heap;
 
 pub(super) const BLOCK_BYTES: usize = 1 << 20;
@@ -14,14 +14,17 @@ pub(super) const NO_SEPARATOR: &str =
     "it goes on for over 1 MiB with no separator, but a number has at most 100 bytes";
 /// The most that is kept in memory.
 const MAX_BYTES: usize = 1 << 30;
-/// The most that is reserved beforehand. A stream needs far less than its file has.
-const MAX_RESERVED_BYTES: usize = 32 << 20;
+/// Room that is set aside beforehand. What is not used is never touched.
+const RESERVED_BYTES: usize = 32 << 20;
+const TOO_LONG: &str =
+    "it reaches the limit of 1 GiB; `game-analyzer solve` reads a plain list of any length";
 const NOT_TEXT: &str = "it is not text; save it as CSV or plain text";
 
 /// What a well-known binary file is, and what to do with it.
 fn recognize(bytes: &[u8]) -> Option<(&str, &str)> {
     let in_python = "save it as CSV, or load it in Python for the package `gameanalyzer`";
-    Some(match bytes {
+    // Text may begin with the same letters, but has no zero.
+    memchr(0, bytes).and(Some(match bytes {
         [b'P', b'A', b'R', b'1', ..] => ("a Parquet", in_python),
         [b'A', b'R', b'R', b'O', b'W', ..] | [0xff, 0xff, 0xff, ..] => ("an Arrow", in_python),
         [0x93, b'N', b'U', b'M', ..] => ("a NumPy .npy", in_python),
@@ -30,7 +33,7 @@ fn recognize(bytes: &[u8]) -> Option<(&str, &str)> {
         [0x1f, 0x8b, ..] => ("a gzip", "pipe it through `gzip -dc`"),
         [0x28, 0xb5, 0x2f, 0xfd, ..] => ("a zstd", "pipe it through `zstd -dc`"),
         _ => return None,
-    })
+    }))
 }
 
 pub(super) fn is_gap(byte: u8) -> bool {
@@ -45,17 +48,14 @@ pub(super) struct Blocks {
 }
 
 impl Blocks {
-    /// `len` is what the source is expected to hold, or 0.
-    pub(super) fn new(source: Box<dyn Read>, len: usize) -> Result<Self> {
+    pub(super) fn new(source: Box<dyn Read>) -> Result<Self> {
         let mut blocks = Self {
             source,
-            bytes: heap::buffer(len.min(MAX_RESERVED_BYTES) + BLOCK_BYTES),
+            bytes: heap::buffer(RESERVED_BYTES),
             has_ended: false,
         };
         let read = blocks.read_to(1);
-        // Text may begin with the same letters, but has no zero.
-        if let Some((name, advice)) = recognize(&blocks.bytes).filter(|_| blocks.bytes.contains(&0))
-        {
+        if let Some((name, advice)) = recognize(&blocks.bytes) {
             bail!("it is not text, but {name} file; {advice}");
         }
         read?;
@@ -84,10 +84,7 @@ impl Blocks {
 
     pub(super) fn read_all(mut self) -> Result<Vec<u8>> {
         self.read_to(MAX_BYTES)?;
-        ensure!(
-            self.has_ended,
-            "it reaches the limit of 1 GiB; `game-analyzer solve` reads a plain list of any length"
-        );
+        ensure!(self.has_ended, TOO_LONG);
         Ok(self.bytes)
     }
 }
@@ -103,7 +100,7 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
     ensure!(!text.contains('\0'), NOT_TEXT);
     // Files that were joined keep a byte-order mark where each began.
     let text = (text.replace("\r\n", "\n").replace('\r', "\n")).replace('\u{feff}', " ");
-    let fence = pattern!(r"(?m)^[^\S\n]*```\p{L}*[^\S\n]*$");
+    let fence = regex!(r"(?m)^[^\S\n]*```\p{L}*[^\S\n]*$");
     Ok(fence.replace_all(&text, "").into_owned().into())
 }
 
