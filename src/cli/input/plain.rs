@@ -104,7 +104,7 @@ pub(super) fn read(text: &str, reading: &mut Reading) -> Result<Games> {
 pub(super) fn note_shape(list: &List, rows: usize, reading: &mut Reading) {
     let is_under_heading = rows == 0 && reading.skipped_lines > 0;
     if let Some(line) = list.first_blank.filter(|_| is_under_heading) {
-        reading.skip(line, ", as it is empty", "");
+        reading.skip(line, " as an empty cell", "");
     }
     if rows > 1 && !reading.options.keep_count {
         reading.note("the lines are read one after another, as one game; --each-line makes each line a game, and --column picks a column");

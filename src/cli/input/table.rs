@@ -65,7 +65,7 @@ pub(super) fn read(text: &str, reading: &mut Reading) -> Result<Games> {
         } else if let Some(hole) = &hole {
             bail!(line_error(hole.0, &shown(hole), EMPTY));
         } else if first.len() == 1 && row.0 > last.0 + 1 {
-            numbers.reading.skip(last.0 + 1, ", as it is empty", "");
+            numbers.reading.skip(last.0 + 1, " as an empty cell", "");
         }
         numbers.push(row.0, cell(&row, index))?;
         last = row;
