@@ -2,7 +2,6 @@
 
 use clap::{Args, ValueEnum};
 
-use super::lexer::lines;
 use crate::cli::report::tell;
 
 /// Further skipped lines are only counted.
@@ -117,7 +116,8 @@ pub(super) fn line_error(line: usize, text: &str, cause: &str) -> anyhow::Error 
 
 /// The same for the last line of `text`, which starts on `line`.
 pub(super) fn last_line_error(line: usize, text: &str, cause: &str) -> anyhow::Error {
-    let (line, last) = lines(text, line).last().unwrap_or((line, text.trim()));
+    let lines = (line..).zip(text.trim_end().lines());
+    let (line, last) = lines.last().unwrap_or((line, ""));
     line_error(line, last, cause)
 }
 
