@@ -44,6 +44,11 @@ pub(super) fn check_row(number: usize, line: &str, mark: Option<Mark>) -> Result
     Ok(())
 }
 
+/// A longer row has more parts than any number.
+pub(super) fn has_short_row(widths: &[u32]) -> bool {
+    widths.iter().any(|width| (2..=8).contains(width))
+}
+
 /// Fails if the lines could be a column of single numbers, some with a separator inside.
 pub(super) fn check_column(text: &str, line: usize, read: &Numbers, widths: &[u32]) -> Result<()> {
     let mark = read.reading.options.decimal_mark;

@@ -63,7 +63,8 @@ pub(super) fn read(text: &str, first: usize, mut numbers: Numbers) -> Result<Lis
     if list.margin > Some(0) && !is_code {
         (numbers.reading).note("the empty cells before the numbers are skipped");
     }
-    if may_doubt && list.widths.len() < numbers.array.len() {
+    let has_rows = list.widths.len() < numbers.array.len();
+    if may_doubt && has_rows && doubts::has_short_row(&list.widths) {
         doubts::check_column(text, first, &numbers, &list.widths)?;
     }
     list.nums = numbers.finish()?;

@@ -110,7 +110,7 @@ fn sniff(bytes: &[u8]) -> &'static Encoding {
     match bytes.iter().take(8).position(|&byte| byte == 0) {
         Some(at) if at % 2 == 1 => UTF_16LE,
         Some(_) => UTF_16BE,
-        None if str::from_utf8(bytes).is_ok() => UTF_8,
+        None if Encoding::utf8_valid_up_to(bytes) == bytes.len() => UTF_8,
         None => WINDOWS_1252,
     }
 }
