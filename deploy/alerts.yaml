@@ -83,4 +83,4 @@ groups:
         labels:
           severity: warning
         annotations:
-          summary: "{{ $labels.instance }} refused new certificates or tokens, and still uses the old ones. Its log says why."
+          summary: "{{ $labels.instance }} has a faulty file of certificates or tokens, and may be refusing callers. Its log says why."

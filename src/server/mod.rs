@@ -2,8 +2,8 @@
 
 mod connections;
 mod drain;
+mod file;
 mod health;
-pub(crate) mod pem;
 mod reload;
 pub(crate) mod resources;
 mod router;
@@ -22,8 +22,8 @@ use tonic_health::ServingStatus;
 
 use self::connections::{Acceptor, Registry};
 pub(crate) use self::connections::{Address, TlsFiles};
+pub(crate) use self::{file::File, secrets::Secrets, web::Cors};
 use self::{router::Router, telemetry::Metrics};
-pub(crate) use self::{secrets::Secrets, web::Cors};
 use crate::service::Analyzer;
 
 const MAX_METRICS_CONNECTIONS: usize = 256;

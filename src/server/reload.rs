@@ -4,61 +4,66 @@
 //! which changes by a link that is swapped in a folder above it.
 
 use std::sync::mpsc::{Receiver, RecvTimeoutError};
-use std::{fs, path::PathBuf, thread, time::Duration};
+use std::{path::PathBuf, thread, time::Duration};
 
-use anyhow::Context;
+use anyhow::{Context, Result};
 use prometheus::IntGauge;
 use tokio::sync::watch;
 
-const INTERVAL: Duration = Duration::from_millis(500);
+use super::file::File;
 
-/// The latest good value of a setting.
+const INTERVAL: Duration = Duration::from_millis(500);
+/// A change counts once so many looks within an interval have all seen it.
+const LOOKS: u32 = 20;
+
+/// The value of a setting that is in force.
 pub(super) type Current<T> = watch::Receiver<T>;
 
-/// Of each file, or `None` for one that cannot be read.
-type Contents = Vec<Option<Vec<u8>>>;
+/// Puts what some files say in force.
+type Apply<R> = Box<dyn Fn(&[File]) -> R + Send>;
 
 #[derive(Default)]
 pub(super) struct Reloader(Vec<Setting>);
 
 struct Setting {
     name: &'static str,
-    files: Vec<PathBuf>,
-    load: Box<dyn Fn() -> anyhow::Result<()> + Send>,
-    /// At the latest look.
-    seen: Contents,
-    /// At the latest load.
-    tried: Contents,
+    load: Apply<Result<()>>,
+    salvage: Apply<()>,
+    /// Those that are in force.
+    files: Vec<File>,
     is_failing: bool,
 }
 
 impl Reloader {
-    /// Calls `load` now, and again whenever one of `files` has changed.
+    /// Calls `load` now, and again whenever one of the files has changed. Where it fails later on,
+    /// `salvage` makes a value of the files and the old one. That must admit nobody whom they leave out.
     pub(super) fn follow<T: Send + Sync + 'static>(
         &mut self,
         name: &'static str,
-        files: Vec<PathBuf>,
-        load: impl Fn() -> anyhow::Result<T> + Send + 'static,
-    ) -> anyhow::Result<Current<T>> {
+        paths: &[PathBuf],
+        load: impl Fn(&[File]) -> Result<T> + Send + 'static,
+        salvage: fn(&[File], &T) -> T,
+    ) -> Result<Current<T>> {
+        let files = Vec::from_iter(paths.iter().map(|path| File::read(path)));
+        let (latest, current) = watch::channel(load(&files)?);
+        let salvaged = latest.clone();
         // A pipe can be read only once.
-        let seen = (files.iter().all(|file| file.is_file())).then(|| contents(&files));
-        let (latest, current) = watch::channel(load()?);
-        if seen.is_none() && files.len() > 1 {
+        if paths.iter().all(|path| path.is_file()) {
+            self.0.push(Setting {
+                name,
+                load: Box::new(move |files| load(files).map(|value| _ = latest.send(value))),
+                salvage: Box::new(move |files| salvaged.send_modify(|it| *it = salvage(files, it))),
+                files,
+                is_failing: false,
+            });
+        } else if paths.len() > 1 {
             tracing::warn!("the {name} will not be reloaded, since one of their files is a pipe");
         }
-        self.0.extend(seen.map(|seen| Setting {
-            name,
-            files,
-            load: Box::new(move || load().map(|value| _ = latest.send(value))),
-            tried: seen.clone(),
-            seen,
-            is_failing: false,
-        }));
         Ok(current)
     }
 
     /// Each of `requests` reloads everything at once. It stops when they end.
-    pub(super) fn start(mut self, requests: Receiver<()>, failing: IntGauge) -> anyhow::Result<()> {
+    pub(super) fn start(mut self, requests: Receiver<()>, failing: IntGauge) -> Result<()> {
         let run = move || {
             loop {
                 match requests.recv_timeout(INTERVAL) {
@@ -76,26 +81,41 @@ impl Reloader {
 }
 
 impl Setting {
-    /// A change counts once it has been seen twice, since half a token file is a token file too.
+    /// Half a token file is a token file too, so a change has to last.
     fn look(&mut self) {
-        let now = contents(&self.files);
-        if now == self.seen && now != self.tried {
-            self.reload();
+        let now = self.read();
+        if now != self.files && self.lasts(&now) {
+            self.conclude((self.load)(&now), now);
         }
-        self.seen = now;
     }
 
+    /// A fault still has to last, since the files may be amid a swap.
     fn reload(&mut self) {
-        self.tried = contents(&self.files);
-        let (name, result) = (self.name, (self.load)());
-        self.is_failing = result.is_err();
-        match result {
-            Ok(()) => tracing::info!("reloaded the {name}"),
-            Err(error) => tracing::error!(cause = format!("{error:#}"), "keeping the old {name}"),
+        let now = self.read();
+        let loaded = (self.load)(&now);
+        if loaded.is_ok() || self.lasts(&now) {
+            self.conclude(loaded, now);
         }
     }
-}
 
-fn contents(files: &[PathBuf]) -> Contents {
-    files.iter().map(|file| fs::read(file).ok()).collect()
+    fn conclude(&mut self, loaded: Result<()>, files: Vec<File>) {
+        (self.is_failing, self.files) = (loaded.is_err(), files);
+        let Err(error) = loaded else {
+            return tracing::info!("reloaded the {}", self.name);
+        };
+        (self.salvage)(&self.files);
+        let cause = format!("{error:#}");
+        tracing::error!(cause, "could reload only a part of the {}", self.name);
+    }
+
+    fn lasts(&self, files: &[File]) -> bool {
+        (0..LOOKS).all(|_| {
+            thread::sleep(INTERVAL / LOOKS);
+            self.read() == files
+        })
+    }
+
+    fn read(&self) -> Vec<File> {
+        self.files.iter().map(|it| File::read(&it.path)).collect()
+    }
 }

@@ -1,7 +1,7 @@
 //! The TLS settings and the tokens, each as its files last gave it.
 
 use super::reload::{Current, Reloader};
-use super::{Config, Protocols, connections::Tls, tokens::Tokens};
+use super::{Config, File, Protocols, connections::Tls, tokens::Tokens};
 use crate::service;
 
 pub(crate) struct Secrets {
@@ -19,14 +19,15 @@ impl Secrets {
         };
         let timeout = service::http2::ping_timeout(config.analyzer.supervisor.stall_timeout);
         let mut reloader = Reloader::default();
-        let tls = config.tls.clone().map(|files| {
-            reloader.follow("TLS settings", files.paths(), move || {
-                Tls::load(&files, alpn, timeout)
-            })
+        let tls = config.tls.as_ref().map(|files| {
+            let load = move |files: &_| Tls::load(files, alpn, timeout);
+            reloader.follow("TLS settings", &files.paths(), load, Tls::salvage)
         });
         let tls = tls.transpose()?;
-        let tokens = (config.token_file.clone())
-            .map(|path| reloader.follow("tokens", vec![path.clone()], move || Tokens::load(&path)));
+        let tokens = config.token_file.clone().map(|path| {
+            let salvage = |files: &[File], _: &_| Tokens::salvage(&files[0]);
+            reloader.follow("tokens", &[path], |files| Tokens::load(&files[0]), salvage)
+        });
         Ok(Self {
             tokens: tokens.transpose()?,
             tls,

@@ -138,5 +138,5 @@ tests:
         exp_alerts:
           - exp_labels: { severity: warning, job: game-analyzer, instance: a }
             exp_annotations:
-              summary: a refused new certificates or tokens, and still uses the old ones. Its log says why.
+              summary: a has a faulty file of certificates or tokens, and may be refusing callers. Its log says why.
       - { alertname: GameAnalyzerReloadFailing, eval_time: 20m }

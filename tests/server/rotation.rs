@@ -107,44 +107,78 @@ async fn a_stream_outlives_the_rotation_of_a_mounted_secret() {
 }
 
 #[tokio::test]
-async fn a_bad_file_keeps_its_old_setting_and_holds_up_no_other() {
-    let (live, old_token, new) = (Secrets::new(), TOKENS[0], successor());
+async fn only_a_token_that_the_file_lists_now_is_admitted() {
+    let secrets = Secrets::new();
+    let path = secrets.path("tokens");
+    fs::write(&path, "# For the replays\n #old\nkept\nrevoked\n").unwrap();
+    let server = Server::start(&[&secrets.flag("token-file", "tokens")]).await;
+    let channel = server.channel().await;
+    let admitted = async || {
+        let calls = ["#old", "kept", "revoked"].map(async |it| call(&channel, it).await.is_ok());
+        futures_util::future::join_all(calls).await
+    };
+    assert_eq!(admitted().await, [false, true, true]);
+    for (text, keeps, cause) in [
+        (
+            Some(&b"a s3cret\nkept\n\xffs3cret"[..]),
+            true,
+            "line 1, line 3",
+        ),
+        (Some(b"#revoked\n"), false, "has no token"),
+        (None, false, "cannot read"),
+    ] {
+        (text.map_or_else(|| fs::remove_file(&path), |text| fs::write(&path, text))).unwrap();
+        server.logged(cause).await;
+        server.until(FAILING, |failing| failing == 1.0).await;
+        assert_eq!(admitted().await, [false, keeps, false]);
+        fs::write(&path, "kept\nrevoked\n").unwrap();
+        server.until(FAILING, |failing| failing == 0.0).await;
+        assert_eq!(admitted().await, [false, true, true]);
+    }
+    assert!(!server.log().contains("s3cret"));
+}
+
+#[tokio::test]
+async fn a_swap_of_files_causes_no_refusal() {
+    let secrets = Secrets::new();
+    let server = Server::start(&[&secrets.flag("token-file", "tokens")]).await;
+    let (channel, path) = (server.channel().await, secrets.path("tokens"));
+    // The file is gone, or empty, for most of the time.
+    let swap = async {
+        while server.log().matches("reloaded the tokens").count() < 3 {
+            fs::remove_file(&path).unwrap();
+            server.signal("HUP").await;
+            fs::write(&path, "").unwrap();
+            call(&channel, TOKENS[0]).await.unwrap();
+            fs::write(&path, TOKENS[0]).unwrap();
+            server.signal("HUP").await;
+            call(&channel, TOKENS[0]).await.unwrap();
+        }
+    };
+    soon(swap).await;
+    assert!(!server.log().contains("only a part"));
+}
+
+#[tokio::test]
+async fn a_bad_key_keeps_the_old_one_and_no_client_authority_that_has_gone() {
+    let (live, new) = (Secrets::new(), successor());
     let server = serve(Path::new(&live.path(""))).await;
     let replace = |name| fs::copy(new.path(name), live.path(name)).unwrap();
-
-    fs::write(live.path("tokens"), "a s3cret with spaces").unwrap();
-    assert!(
-        server
-            .logged("keeping the old tokens")
-            .await
-            .contains("line 1")
-    );
-    server.until(FAILING, |failing| failing == 1.0).await;
-    call(&connect(&server, &live, &live), old_token)
-        .await
-        .unwrap();
-
+    let [revoked, known, later] = [&live, &new, &new].map(|shown| connect(&server, &live, shown));
     let key = fs::read(live.path("key.pem")).unwrap();
-    let unopened = connect(&server, &live, &live);
-    replace("key.pem");
-    replace("tokens");
-    assert!(
-        server
-            .logged("keeping the old TLS")
-            .await
-            .contains("not usable")
-    );
+
+    _ = ["ca.pem", "key.pem", "tokens"].map(replace);
+    server.logged("certificate or key is not usable").await;
     server.logged("reloaded the tokens").await;
-    call(&unopened, NEW_TOKEN).await.unwrap();
-    assert_eq!(server.metric(FAILING).await, 1.0);
+    server.until(FAILING, |failing| failing == 1.0).await;
+    call(&known, NEW_TOKEN).await.unwrap();
+    call(&revoked, NEW_TOKEN).await.unwrap_err();
 
     fs::write(live.path("key.pem"), key).unwrap();
     server.until(FAILING, |failing| failing == 0.0).await;
-    let [known, stranger] = [&live, &new].map(|shown| connect(&server, &live, shown));
     fs::remove_file(live.path("ca.pem")).unwrap();
     server.logged("cannot read").await;
-    call(&known, NEW_TOKEN).await.unwrap();
-    call(&stranger, NEW_TOKEN).await.unwrap_err();
+    call(&later, NEW_TOKEN).await.unwrap_err();
     assert!(!server.log().contains("s3cret"));
 }
 
@@ -177,7 +211,7 @@ async fn a_key_that_lost_its_line_ends_is_not_logged() {
     let server = serve(Path::new(&secrets.path(""))).await;
     let key = fs::read_to_string(secrets.path("key.pem")).unwrap();
     fs::write(secrets.path("key.pem"), key.replace('\n', " ")).unwrap();
-    let line = server.logged("keeping the old TLS").await;
+    let line = server.logged("only a part of the TLS").await;
     assert!(
         line.ends_with("the key file has no private key in valid PEM\""),
         "{line}"

@@ -6,12 +6,13 @@ use std::{io::ErrorKind, path::PathBuf, sync::Arc, time::Duration};
 use anyhow::Context;
 use tokio::time::{Instant, timeout_at};
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject};
-use tokio_rustls::rustls::server::{Acceptor, WebPkiClientVerifier};
+use tokio_rustls::rustls::server::{Acceptor, ResolvesServerCert, WebPkiClientVerifier};
+use tokio_rustls::rustls::sign::{CertifiedKey, SingleCertAndKey};
 use tokio_rustls::rustls::{RootCertStore, ServerConfig, crypto};
 use tokio_rustls::{LazyConfigAcceptor, server::TlsStream};
 
 use super::socket::Stream;
-use crate::server::pem;
+use crate::server::file::File;
 
 #[derive(Clone)]
 pub(crate) struct TlsFiles {
@@ -29,7 +30,11 @@ impl TlsFiles {
 
 #[derive(Clone)]
 pub(in crate::server) struct Tls {
-    config: Arc<ServerConfig>,
+    identity: Arc<dyn ResolvesServerCert>,
+    /// ALPN's names, the preferred first.
+    protocols: &'static [&'static str],
+    /// `None` while no client authority is usable.
+    config: Option<Arc<ServerConfig>>,
     timeout: Duration,
 }
 
@@ -40,25 +45,28 @@ pub(super) enum Failure {
 }
 
 impl Tls {
-    /// `protocols` are ALPN's names, the preferred first.
+    /// `files` are those of [`TlsFiles::paths`].
     pub(in crate::server) fn load(
-        files: &TlsFiles,
-        protocols: &[&str],
+        files: &[File],
+        protocols: &'static [&'static str],
         timeout: Duration,
     ) -> anyhow::Result<Self> {
-        let (chain, key) = (pem::read(&files.chain)?, pem::read(&files.key)?);
-        let authority = files
-            .client_authority
-            .as_deref()
-            .map(pem::read)
-            .transpose()?;
-        let mut config = config(&chain, &key, authority.as_deref())
-            .context("the TLS certificate, key or client CA is not usable")?;
-        config.alpn_protocols = protocols.iter().map(|&name| name.into()).collect();
+        let identity = identity(files[0].pem()?, files[1].pem()?)
+            .context("the TLS certificate or key is not usable")?;
         Ok(Self {
-            config: config.into(),
+            config: Some(config(&identity, files.get(2), protocols)?),
+            identity,
+            protocols,
             timeout,
         })
+    }
+
+    /// Keeps the old certificate and key, and trusts only the client authorities that are listed now.
+    pub(in crate::server) fn salvage(files: &[File], old: &Self) -> Self {
+        Self {
+            config: config(&old.identity, files.get(2), old.protocols).ok(),
+            ..old.clone()
+        }
     }
 
     /// Also gives a hash of the client's certificate, if it showed one.
@@ -77,7 +85,9 @@ impl Tls {
             }
             _ => return Err(Failure::Silent),
         };
-        let stream = (timeout_at(end, greeting.into_stream(Arc::clone(&self.config))).await)
+        let config = (self.config.clone())
+            .ok_or_else(|| Failure::Handshake("no client authority is usable".to_owned()))?;
+        let stream = (timeout_at(end, greeting.into_stream(config)).await)
             .map_err(|_| Failure::Handshake(format!("it took over {:?}", self.timeout)))?
             .map_err(|error| Failure::Handshake(error.to_string()))?;
         let certificate = stream
@@ -94,34 +104,43 @@ impl Tls {
     }
 }
 
-fn config(
-    chain: &[u8],
-    key: &[u8],
-    client_authority: Option<&[u8]>,
-) -> anyhow::Result<ServerConfig> {
-    // The parser's own errors quote a line, which may be a whole key.
-    let certificates = |pem| {
-        let parsed = CertificateDer::pem_slice_iter(pem).collect::<Result<Vec<_>, _>>();
-        parsed.ok().context("a certificate is not valid PEM")
-    };
+#[allow(
+    deprecated,
+    reason = "ring has no post-quantum key exchange, but is what tonic and the tokens use"
+)]
+fn provider() -> Arc<crypto::CryptoProvider> {
+    Arc::new(crypto::ring::default_provider())
+}
+
+/// The parser's own errors quote a line, which may be a whole key.
+fn certificates(pem: &[u8]) -> anyhow::Result<Vec<CertificateDer<'static>>> {
+    let parsed = CertificateDer::pem_slice_iter(pem).collect::<Result<_, _>>();
+    parsed.ok().context("a certificate is not valid PEM")
+}
+
+fn identity(chain: &[u8], key: &[u8]) -> anyhow::Result<Arc<dyn ResolvesServerCert>> {
     let key = (PrivateKeyDer::from_pem_slice(key).ok())
         .context("the key file has no private key in valid PEM")?;
-    #[allow(
-        deprecated,
-        reason = "ring has no post-quantum key exchange, but is what tonic and the tokens use"
-    )]
-    let provider = Arc::new(crypto::ring::default_provider());
-    let clients = match client_authority {
-        Some(authority) => {
-            let mut roots = RootCertStore::empty();
-            roots.add_parsable_certificates(certificates(authority)?);
-            WebPkiClientVerifier::builder_with_provider(roots.into(), Arc::clone(&provider))
-                .build()?
-        }
-        None => WebPkiClientVerifier::no_client_auth(),
+    let certified = CertifiedKey::from_der(certificates(chain)?, key, &provider())?;
+    Ok(Arc::new(SingleCertAndKey::from(certified)))
+}
+
+fn config(
+    identity: &Arc<dyn ResolvesServerCert>,
+    client_authority: Option<&File>,
+    protocols: &[&str],
+) -> anyhow::Result<Arc<ServerConfig>> {
+    let verifier = |authority: &File| {
+        let mut roots = RootCertStore::empty();
+        roots.add_parsable_certificates(certificates(authority.pem()?)?);
+        anyhow::Ok(WebPkiClientVerifier::builder_with_provider(roots.into(), provider()).build()?)
     };
-    Ok(ServerConfig::builder_with_provider(provider)
+    let clients = client_authority.map(verifier).transpose();
+    let clients = clients.context("the client CA is not usable")?;
+    let mut config = ServerConfig::builder_with_provider(provider())
         .with_safe_default_protocol_versions()?
-        .with_client_cert_verifier(clients)
-        .with_single_cert(certificates(chain)?, key)?)
+        .with_client_cert_verifier(clients.unwrap_or_else(WebPkiClientVerifier::no_client_auth))
+        .with_cert_resolver(Arc::clone(identity));
+    config.alpn_protocols = protocols.iter().map(|&name| name.into()).collect();
+    Ok(config.into())
 }

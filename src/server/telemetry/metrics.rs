@@ -56,7 +56,7 @@ impl Metrics {
         )?;
         let reload_failing = IntGauge::new(
             "game_analyzer_reload_failing",
-            "1 while changed certificate or token files are refused, and the old settings serve.",
+            "1 while a file of certificates or tokens has a fault.",
         )?;
         let collectors: [Box<dyn Collector>; 5] = [
             Box::new(started.clone()),

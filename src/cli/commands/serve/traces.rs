@@ -11,7 +11,7 @@ use tonic::transport::{Certificate, ClientTlsConfig, Identity};
 use tracing::Subscriber;
 use tracing_subscriber::{Layer, registry::LookupSpan};
 
-use crate::server::pem;
+use crate::server::File;
 
 /// How long the exit waits for a collector to take the last spans.
 const LAST_EXPORT: Duration = Duration::from_millis(200);
@@ -122,12 +122,15 @@ fn client_tls(
 ) -> anyhow::Result<ClientTlsConfig> {
     let tls = match authority {
         Some(path) => {
-            ClientTlsConfig::new().ca_certificate(Certificate::from_pem(pem::read(path)?))
+            ClientTlsConfig::new().ca_certificate(Certificate::from_pem(File::read(path).pem()?))
         }
         None => ClientTlsConfig::new().with_native_roots(),
     };
     Ok(match identity {
-        Some((cert, key)) => tls.identity(Identity::from_pem(pem::read(cert)?, pem::read(key)?)),
+        Some((cert, key)) => tls.identity(Identity::from_pem(
+            File::read(cert).pem()?,
+            File::read(key).pem()?,
+        )),
         None => tls,
     })
 }
