@@ -63,8 +63,8 @@ pub(crate) enum Error {
     },
     #[error("the request inflates to more than the limit of {0} bytes")]
     InflatesTooFar(usize),
-    #[error("the work needs {0} bytes of memory, which this process cannot get")]
-    OutOfMemory(usize),
+    #[error("this process has too little memory left for the work")]
+    OutOfMemory,
     #[error("the server is overloaded: no {0} is free; retry shortly")]
     Overloaded(&'static str),
     #[error("the server is shutting down, and waits no longer for this call")]
@@ -77,6 +77,8 @@ pub(crate) enum Error {
     DeadlineExceeded(Duration),
     #[error("the bearer token is {0}")]
     InvalidToken(&'static str),
+    #[error("the call comes from another site's page, which --cors-origin does not allow")]
+    OtherSite,
     #[error("the caller went away")]
     Cancelled,
     #[error("the server failed: {0}")]
@@ -88,6 +90,7 @@ enum Code {
     Cancelled = 1,
     InvalidArgument = 3,
     DeadlineExceeded = 4,
+    PermissionDenied = 7,
     ResourceExhausted = 8,
     OutOfRange = 11,
     Unimplemented = 12,
@@ -155,7 +158,7 @@ impl Error {
             Self::InvalidQuery(_) => (Code::InvalidArgument, "INVALID_QUERY"),
             Self::UnsupportedProtocol(_) => (Code::Unimplemented, "UNSUPPORTED_PROTOCOL"),
             Self::UnsupportedEncoding(_) => (Code::Unimplemented, "UNSUPPORTED_ENCODING"),
-            Self::TooLarge { .. } | Self::InflatesTooFar(_) | Self::OutOfMemory(_) => {
+            Self::TooLarge { .. } | Self::InflatesTooFar(_) | Self::OutOfMemory => {
                 (Code::ResourceExhausted, "REQUEST_TOO_LARGE")
             }
             Self::Overloaded(_) => (Code::Unavailable, "OVERLOADED"),
@@ -163,6 +166,7 @@ impl Error {
             Self::Stalled(_) | Self::Evicted => (Code::Unavailable, "STALLED"),
             Self::DeadlineExceeded(_) => (Code::DeadlineExceeded, "DEADLINE_EXCEEDED"),
             Self::InvalidToken(_) => (Code::Unauthenticated, "INVALID_TOKEN"),
+            Self::OtherSite => (Code::PermissionDenied, "ORIGIN_NOT_ALLOWED"),
             // Mostly for the logs and metrics, but a caller whose request broke off may still hear it.
             Self::Cancelled => (Code::Cancelled, "CANCELLED"),
             Self::Internal(_) => (Code::Internal, "SERVER_FAULT"),

@@ -36,7 +36,8 @@ pub(super) struct Router {
     metrics: Arc<Metrics>,
     tokens: Option<Current<Tokens>>,
     is_grpc_only: bool,
-    cors: Option<CorsLayer>,
+    cors: Option<web::Cors>,
+    cors_layer: Option<CorsLayer>,
     openapi: Bytes,
 }
 
@@ -67,6 +68,10 @@ impl Router {
             }};
         }
         let health = Health::default();
+        let cors = match protocols {
+            Protocols::All(cors) => cors.clone(),
+            Protocols::GrpcOnly => None,
+        };
         Ok(Self {
             tonic_supervisor: Supervisor::new(Some(analyzer.supervisor.stall_timeout)),
             tonic_services: [
@@ -80,10 +85,8 @@ impl Router {
             openapi: web::openapi::description(tokens.is_some())?.into(),
             tokens,
             is_grpc_only: matches!(protocols, Protocols::GrpcOnly),
-            cors: match protocols {
-                Protocols::All(cors) => cors.as_ref().map(web::Cors::layer),
-                Protocols::GrpcOnly => None,
-            },
+            cors_layer: cors.as_ref().map(web::Cors::layer),
+            cors,
         })
     }
 
@@ -94,7 +97,7 @@ impl Router {
         if is_grpc || self.is_grpc_only {
             return self.call(request, content_type, connection);
         }
-        let Some(cors) = &self.cors else {
+        let Some(cors) = &self.cors_layer else {
             return self.route_web(request, content_type, connection);
         };
         let inner = |it| {
@@ -192,6 +195,10 @@ impl Router {
         let is_grpc = content_type == Some(ContentType::Grpc) && request.method() == Method::POST;
         if self.is_grpc_only && !is_grpc {
             return Err(service::needs_grpc(request));
+        }
+        let is_get = request.method() == Method::GET;
+        if is_get && web::is_from_other_site(request.headers(), self.cors.as_ref()) {
+            return Err(Protocol::JSON.refusal(api::Error::OtherSite.into()));
         }
         let protocol = service::detect(content_type, method, request)?;
         if connection.is_past_limit && !health::is_probe(request.uri().path()) {

@@ -152,6 +152,48 @@ async fn only_the_origins_that_are_named_are_allowed() {
 }
 
 #[tokio::test]
+async fn another_site_s_get_is_refused_unless_it_is_allowed_or_a_link() {
+    let (named, other) = (
+        ("origin", "https://site.example"),
+        ("origin", "https://other.example"),
+    );
+    let (site, dest) = (|it| ("sec-fetch-site", it), |it| ("sec-fetch-dest", it));
+    let flags = [
+        "--max-wait=1s",
+        "--cors-origin=https://site.example",
+        "--cors-origin=*",
+    ];
+    for (index, flag) in flags.into_iter().enumerate() {
+        let server = Server::start(&[flag]).await;
+        let mut client = Http::connect(&server.address, Version::HTTP_11).await;
+        // Each with the first of the flags that allows it.
+        for (headers, allowed_from) in [
+            (&[][..], 0),
+            (&[site("same-origin"), dest("empty")], 0),
+            (&[site("none"), dest("document")], 0),
+            (&[site("cross-site"), dest("document")], 0),
+            (&[site("cross-site"), dest("empty"), named], 1),
+            (&[named], 1),
+            (&[site("cross-site"), dest("empty"), other], 2),
+            (&[site("cross-site"), dest("image")], 2),
+            (&[site("cross-site"), dest("iframe")], 2),
+            (&[site("same-site"), dest("empty")], 2),
+        ] {
+            for method in [raw::PREDICT, raw::TRACE] {
+                let path = format!("{method}?encoding=json&message=%7B%7D");
+                let reply = client.send(("GET", &path), headers, Body::empty()).await;
+                match index >= allowed_from {
+                    true => assert_eq!(reply.status, 200, "{flag} {headers:?}"),
+                    false => {
+                        assert_eq!(reply.outcome(), "403 permission_denied ORIGIN_NOT_ALLOWED")
+                    }
+                }
+            }
+        }
+    }
+}
+
+#[tokio::test]
 async fn credentials_are_allowed_only_with_the_flag_and_for_named_origins() {
     let (named, site) = ("--cors-origin=https://site.example", "https://site.example");
     for (flags, allowed) in [(&[named][..], ""), (&[named, "--cors-credentials"], "true")] {

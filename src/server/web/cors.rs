@@ -1,8 +1,8 @@
-//! Lets other sites' pages call the server.
+//! Which sites' pages may call the server.
 
 use std::time::Duration;
 
-use http::{HeaderName, HeaderValue, Method};
+use http::{HeaderMap, HeaderName, HeaderValue, Method, header::ORIGIN};
 use tower_http::cors::{AllowHeaders, AllowOrigin, Any, CorsLayer};
 
 /// Chromium keeps a preflight's answer no longer.
@@ -23,11 +23,32 @@ const EXPOSED: [&str; 11] = [
 ];
 
 /// The sites that are allowed.
+#[derive(Clone)]
 pub(crate) enum Cors {
     Any,
     Named(Vec<HeaderValue>),
     /// Their pages may also send cookies, or whatever else a proxy's login needs.
     NamedWithCredentials(Vec<HeaderValue>),
+}
+
+/// Whether a GET comes from the page of a site that is not allowed.
+///
+/// A browser asks before it sends a call by POST. A GET it sends at once, and only hides the reply.
+pub(in crate::server) fn is_from_other_site(headers: &HeaderMap, cors: Option<&Cors>) -> bool {
+    let origin = headers.get(ORIGIN);
+    let is_foreign = match headers.get("sec-fetch-site") {
+        Some(site) => site != "same-origin" && site != "none",
+        // Over plain HTTP beyond loopback, this is all that browsers tell.
+        None => origin.is_some(),
+    };
+    let is_link = (headers.get("sec-fetch-dest")).is_some_and(|it| it == "document");
+    let is_allowed = cors.is_some_and(|cors| match cors {
+        Cors::Any => true,
+        Cors::Named(sites) | Cors::NamedWithCredentials(sites) => {
+            origin.is_some_and(|it| sites.contains(it))
+        }
+    });
+    is_foreign && !is_link && !is_allowed
 }
 
 impl Cors {

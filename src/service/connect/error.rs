@@ -59,6 +59,7 @@ fn name_and_http_status(code: Code) -> (&'static str, u16) {
         Code::Cancelled => ("canceled", 499),
         Code::InvalidArgument => ("invalid_argument", 400),
         Code::DeadlineExceeded => ("deadline_exceeded", 504),
+        Code::PermissionDenied => ("permission_denied", 403),
         Code::ResourceExhausted => ("resource_exhausted", 429),
         Code::OutOfRange => ("out_of_range", 400),
         Code::Unimplemented => ("unimplemented", 501),

@@ -69,7 +69,7 @@ fn reply(type_name: &str, streams: &[PlainStream]) -> Value {
 pub(super) fn error_response() -> Value {
     json!({
         "description": "A failure before any response. 400 is a bad request, 401 a missing or wrong token, \
-            429 a request that is too large, and 504 a deadline that passed. After 503, try again.",
+            403 a GET from another site's page, 429 a request that is too large, and 504 a deadline that passed. After 503, try again.",
         "headers": { "Retry-After": {
             "description": "For OVERLOADED, the seconds to wait.",
             "schema": { "type": "integer" },
