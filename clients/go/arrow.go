@@ -21,7 +21,7 @@ const recordBatchType = 3
 // renumberGames adds offset to the column, and shows visit each new value. It is false if the stream is damaged.
 func renumberGames(stream []byte, offset int, visit func(game int)) bool {
 	r := ipcReader{stream: stream}
-	for at := 0; r.number(at+4, 4) > 0; {
+	for at := 0; at < len(stream) && !r.isDamaged; {
 		message, body := r.follow(at+8), at+8+r.number(at+4, 4)
 		if r.scalar(message, headerTypeField, 1) == recordBatchType {
 			batch := r.follow(message + r.field(message, headerField))

@@ -35,7 +35,8 @@ struct Reader<'a>(&'a [u8]);
 impl Reader<'_> {
     fn game_columns(&self) -> Option<Vec<Range<usize>>> {
         let (mut columns, mut at) = (Vec::new(), 0);
-        while let length @ 1.. = self.number(at + 4, 4)? {
+        while at < self.0.len() {
+            let length = self.number(at + 4, 4)?;
             let (message, body) = (self.follow(at + 8)?, at + 8 + length);
             if self.scalar(message, HEADER_TYPE, 1)? == RECORD_BATCH {
                 let batch = self.follow(message + self.field(message, HEADER)?)?;

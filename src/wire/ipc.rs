@@ -9,7 +9,8 @@ use super::Columns;
 /// What each message of a stream starts with, and so does its end.
 const CONTINUATION: [u8; 4] = [0xff; 4];
 
-/// The schema, the dictionaries, the rows and the end.
+/// The schema, the dictionaries and the rows. The marker of the end is optional, and is left out:
+/// a reader of several such streams, joined, would stop at it without an error.
 pub(crate) fn complete_stream(
     batch: &RecordBatch,
     columns: Columns,
@@ -17,7 +18,7 @@ pub(crate) fn complete_stream(
     let out = Vec::with_capacity(columns.max_bytes(batch.num_rows()));
     let mut writer = StreamWriter::try_new(out, batch.schema_ref())?;
     writer.write(batch)?;
-    writer.into_inner()
+    Ok(std::mem::take(writer.get_mut()))
 }
 
 /// One stream that is sent in parts.

@@ -9,6 +9,19 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 CHECKOUT = ROOT / "target/ci/checkout"
 CLIENTS = ["python", "node", "go", "java"]
+# Writes a Maven project's dependencies to the file `path`.
+CLASSPATH = (
+    "mvn -q org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath"
+    " -Dmdep.outputFile=path"
+)
+
+
+def pom(dependencies: str) -> str:
+    return f"""<project>
+      <modelVersion>4.0.0</modelVersion>
+      <groupId>example</groupId><artifactId>outside</artifactId><version>1</version>
+      <dependencies>{dependencies}</dependencies>
+    </project>"""
 
 
 def block(example: str, language: str = "sh", page: str = "examples") -> str:

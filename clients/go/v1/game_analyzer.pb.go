@@ -2364,9 +2364,10 @@ func (x *ExportRequest) GetSkipRows() int64 {
 // A stream has at least one response. Rows are in order of game and ply.
 type ExportResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// A complete, uncompressed Arrow IPC stream of at most 1 MiB: the schema and
-	// the next rows, which may span games. It has no rows only where the whole
-	// stream has none.
+	// An uncompressed Arrow IPC stream of at most 1 MiB, to be read by itself: the
+	// schema and the next rows, which may span games. It has no rows only where
+	// the whole stream has none. It lacks the optional end marker, at which a
+	// reader of several joined ones would stop without an error.
 	ArrowStream []byte `protobuf:"bytes,1,opt,name=arrow_stream,json=arrowStream,proto3" json:"arrow_stream,omitempty"`
 	// Rows that later responses will carry: 0 in the last response.
 	RemainingRowCount int64 `protobuf:"varint,2,opt,name=remaining_row_count,json=remainingRowCount,proto3" json:"remaining_row_count,omitempty"`

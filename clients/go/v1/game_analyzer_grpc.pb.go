@@ -89,6 +89,7 @@ const (
 // | DEADLINE_EXCEEDED       | DEADLINE_EXCEEDED  | The caller's deadline passed                    |
 // | CANCELLED               | CANCELLED          | The request's body broke off, or is damaged     |
 // | INVALID_TOKEN           | UNAUTHENTICATED    | A missing or wrong bearer token                 |
+// | ORIGIN_NOT_ALLOWED      | PERMISSION_DENIED  | HTTP: a GET from another site's page            |
 // | SERVER_FAULT            | INTERNAL           | A bug in the server                             |
 //
 // A gRPC call to a method that the service lacks gets UNIMPLEMENTED, and no
@@ -331,6 +332,7 @@ type GameAnalyzer_TraceVariantClient = grpc.ServerStreamingClient[TraceVariantRe
 // | DEADLINE_EXCEEDED       | DEADLINE_EXCEEDED  | The caller's deadline passed                    |
 // | CANCELLED               | CANCELLED          | The request's body broke off, or is damaged     |
 // | INVALID_TOKEN           | UNAUTHENTICATED    | A missing or wrong bearer token                 |
+// | ORIGIN_NOT_ALLOWED      | PERMISSION_DENIED  | HTTP: a GET from another site's page            |
 // | SERVER_FAULT            | INTERNAL           | A bug in the server                             |
 //
 // A gRPC call to a method that the service lacks gets UNIMPLEMENTED, and no

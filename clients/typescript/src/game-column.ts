@@ -29,7 +29,7 @@ export function renumberGames(stream: Uint8Array, offset: number, visit: (game: 
   const length = (table: number, place: number) => field(table, place) && word(field(table, place));
 
   try {
-    for (let at = 0; word(at + 4) > 0; ) {
+    for (let at = 0; at < stream.length; ) {
       const [message, body] = [follow(at + 8), at + 8 + word(at + 4)];
       if (view.getUint8(field(message, HEADER_TYPE)) === RECORD_BATCH) {
         const batch = follow(field(message, HEADER));

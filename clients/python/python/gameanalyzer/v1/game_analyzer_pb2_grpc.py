@@ -60,6 +60,7 @@ class GameAnalyzerStub(object):
     | DEADLINE_EXCEEDED       | DEADLINE_EXCEEDED  | The caller's deadline passed                    |
     | CANCELLED               | CANCELLED          | The request's body broke off, or is damaged     |
     | INVALID_TOKEN           | UNAUTHENTICATED    | A missing or wrong bearer token                 |
+    | ORIGIN_NOT_ALLOWED      | PERMISSION_DENIED  | HTTP: a GET from another site's page            |
     | SERVER_FAULT            | INTERNAL           | A bug in the server                             |
 
     A gRPC call to a method that the service lacks gets UNIMPLEMENTED, and no
@@ -183,6 +184,7 @@ class GameAnalyzerServicer(object):
     | DEADLINE_EXCEEDED       | DEADLINE_EXCEEDED  | The caller's deadline passed                    |
     | CANCELLED               | CANCELLED          | The request's body broke off, or is damaged     |
     | INVALID_TOKEN           | UNAUTHENTICATED    | A missing or wrong bearer token                 |
+    | ORIGIN_NOT_ALLOWED      | PERMISSION_DENIED  | HTTP: a GET from another site's page            |
     | SERVER_FAULT            | INTERNAL           | A bug in the server                             |
 
     A gRPC call to a method that the service lacks gets UNIMPLEMENTED, and no
@@ -384,6 +386,7 @@ class GameAnalyzer(object):
     | DEADLINE_EXCEEDED       | DEADLINE_EXCEEDED  | The caller's deadline passed                    |
     | CANCELLED               | CANCELLED          | The request's body broke off, or is damaged     |
     | INVALID_TOKEN           | UNAUTHENTICATED    | A missing or wrong bearer token                 |
+    | ORIGIN_NOT_ALLOWED      | PERMISSION_DENIED  | HTTP: a GET from another site's page            |
     | SERVER_FAULT            | INTERNAL           | A bug in the server                             |
 
     A gRPC call to a method that the service lacks gets UNIMPLEMENTED, and no

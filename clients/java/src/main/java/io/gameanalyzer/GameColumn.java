@@ -31,7 +31,7 @@ final class GameColumn {
   /** Adds the offset to the column, and shows the visitor each new value. */
   void renumber(int offset, IntConsumer visitor) {
     try {
-      for (int at = 0; bytes.getInt(at + 4) > 0; ) {
+      for (int at = 0; at < bytes.limit(); ) {
         int message = follow(at + 8);
         int body = at + 8 + bytes.getInt(at + 4);
         if (bytes.get(field(message, HEADER_TYPE)) == RECORD_BATCH) {
