@@ -177,8 +177,8 @@ async fn a_link_stays_and_its_target_is_written() {
 
 #[cfg(unix)]
 #[tokio::test]
-async fn a_signal_leaves_only_the_old_file() {
-    use std::os::unix::process::ExitStatusExt;
+async fn a_partial_file_is_as_private_as_the_old_and_a_signal_leaves_only_that() {
+    use std::os::unix::{fs::PermissionsExt, process::ExitStatusExt};
 
     use tokio::{io::AsyncReadExt, net::TcpListener, process::Command};
 
@@ -187,7 +187,10 @@ async fn a_signal_leaves_only_the_old_file() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("moves.csv");
     fs::write(&path, "older").unwrap();
-    let files = || fs::read_dir(folder.path()).unwrap().count();
+    fs::set_permissions(&path, fs::Permissions::from_mode(0o600)).unwrap();
+    let entries = |path: &_| fs::read_dir(path).into_iter().flatten().flatten();
+    let files = || entries(folder.path()).count();
+    let partial = || entries(folder.path()).find_map(|it| entries(&it.path()).next());
     for signal in [2, 15] {
         // A server that never answers keeps the export under way.
         let server = TcpListener::bind("127.0.0.1:0").await.unwrap();
@@ -195,9 +198,13 @@ async fn a_signal_leaves_only_the_old_file() {
         let line = format!("export 1 5 --server {address} -o {}", path.display());
         let mut child = spawn(&line, b"").await;
         let (mut socket, mut request) = (soon(server.accept()).await.unwrap().0, Vec::new());
-        while files() == 1 {
+        while partial().is_none() {
             assert_ne!(soon(socket.read_buf(&mut request)).await.unwrap(), 0);
         }
+        assert_eq!(
+            partial().unwrap().metadata().unwrap().permissions().mode() & 0o177,
+            0
+        );
         let kill = format!("kill -{signal} {}", child.id().unwrap());
         Command::new("sh")
             .args(["-c", &kill])
@@ -209,5 +216,15 @@ async fn a_signal_leaves_only_the_old_file() {
             (files(), &*fs::read_to_string(&path).unwrap()),
             (1, "older")
         );
+    }
+    for mode in [0o600, 0o640, 0o664] {
+        fs::set_permissions(&path, fs::Permissions::from_mode(mode)).unwrap();
+        assert_eq!(
+            run(&format!("export 1 -o {}", path.display()), "")
+                .await
+                .code,
+            0
+        );
+        assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, mode);
     }
 }

@@ -51,16 +51,37 @@ pub(in crate::cli) fn write_whole(
         let (mut folder, parent) = (folder(), target.parent().with_context(cannot)?);
         let made = folder.insert(tempfile::tempdir_in(parent).with_context(cannot)?);
         let partial = made.path().join("partial");
-        let file = fs::File::create(&partial).with_context(cannot)?;
+        let file = create(&partial, target.metadata().ok()).with_context(cannot)?;
         (partial, file)
     };
     write(&mut file)?;
     drop(file);
     let _not_discarded = folder();
-    if let Ok(older) = target.metadata() {
-        fs::set_permissions(&partial, older.permissions()).with_context(cannot)?;
-    }
     fs::rename(partial, target).with_context(cannot)
+}
+
+/// A new file that is at no time more readable than the `older` one, which it is to replace.
+#[cfg(unix)]
+fn create(path: &Path, older: Option<fs::Metadata>) -> io::Result<fs::File> {
+    use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt, fchown};
+
+    let Some(older) = older else {
+        return fs::File::create(path);
+    };
+    let file = (fs::File::options().write(true).create_new(true).mode(0)).open(path)?;
+    // Only root can keep another's file theirs. What the older group may do is not for a new one.
+    _ = fchown(&file, Some(older.uid()), None);
+    let mode = match fchown(&file, None, Some(older.gid())) {
+        Ok(()) => older.mode(),
+        Err(_) => older.mode() & (!0o070 | older.mode() << 3),
+    };
+    file.set_permissions(fs::Permissions::from_mode(mode))?;
+    Ok(file)
+}
+
+#[cfg(not(unix))]
+fn create(path: &Path, _: Option<fs::Metadata>) -> io::Result<fs::File> {
+    fs::File::create(path)
 }
 
 /// The process still dies of the signal, so that a shell's loop stops.
