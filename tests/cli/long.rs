@@ -145,3 +145,21 @@ async fn a_stream_tells_when_it_joins_rows() {
         );
     }
 }
+
+#[tokio::test]
+async fn a_stream_is_read_as_a_short_file_of_its_form_is() {
+    let (many, count) = ("1.125\n".repeat(1_500_000), "\"numberCount\":\"1500001\"");
+    for text in [format!("0.5\n{many}"), format!("{many}0.5\n")] {
+        let outcome = run("solve --json", text).await;
+        assert!(outcome.out.contains(count), "{}", outcome.err);
+    }
+    let counted = format!("1000000\n{}", "123456789\n".repeat(1_000_000));
+    for (text, flag) in [(many, "--decimal-mark"), (counted, "--drop-count")] {
+        let outcome = run("solve --json", text).await;
+        assert!(
+            outcome.out.is_empty() && outcome.err.contains(flag),
+            "{}",
+            outcome.err
+        );
+    }
+}

@@ -13,6 +13,7 @@ mod generated;
 mod long;
 mod misreadings;
 mod older_server;
+mod one_reading;
 mod output;
 mod remote;
 mod variants;

@@ -5,13 +5,13 @@ use crate::run;
 
 const LINE_ENDS: [&str; 3] = ["\n", "\r\n", "\r"];
 
-async fn reads(flags: &str, input: &str, games: &[&str], note: &str) {
+pub async fn reads(flags: &str, input: &str, games: &[&str], note: &str) {
     for end in LINE_ENDS {
         assert_reads(&[(flags, &input.replace('\n', end), games, note)]).await;
     }
 }
 
-async fn refuses(flags: &str, input: &str, causes: &[&str]) {
+pub async fn refuses(flags: &str, input: &str, causes: &[&str]) {
     for end in LINE_ENDS {
         let (games, outcome) = read(flags, &input.replace('\n', end)).await;
         let is_named = causes.iter().all(|cause| outcome.err.contains(cause));
@@ -84,7 +84,7 @@ async fn numbers_beside_a_list_are_refused_or_noted() {
         ("k = 3, nums = [6, 20, 5]", "k = 3"),
         ("1. [6, 20, 5]", "1. …"),
         ("solve(3, [6, 20, 5]) == 11", "== 11"),
-        ("{'nums': [6, 20, 5], 'played': 'RL'}", "'RL'"),
+        ("{'nums': [6, 20, 5], 'id': 4}", "'id': 4"),
         ("**[6, 20, 5]**", ""),
         ("Round 2: 6 20 5", "Round 2"),
         ("a\nb\nc\nd 1\n[6, 20, 5]\ne 2", "5 lines are skipped"),

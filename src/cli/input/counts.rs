@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use anyhow::{Result, ensure};
 
+use super::lexer::{is_separator, lines};
 use super::reading::{Options, Reading};
 use crate::cli::game::{Array, Game, Games};
 use crate::game::Decimal;
@@ -82,6 +83,22 @@ pub(super) fn damage(nums: &Array, widths: &[u32]) -> Option<String> {
     let below = |count| pairs(1).or_else(|| damage_to_end(nums, widths, count));
     (widths.len() < nums.len())
         .then(|| heading(nums, widths).and_then(below).or_else(|| pairs(0)))?
+}
+
+/// The whole number that is all of the first line of `text`.
+pub(super) fn alone_on_top(text: &str) -> Option<usize> {
+    let (_, line) = lines(text, 1).next()?;
+    let cell = line.trim_matches(|c| is_separator(c) || c == '"');
+    cell.parse().ok()
+}
+
+/// Fails if that number counts the `rest`. Contests write a game so, but a column can start so too.
+pub(super) fn check_top(top: Option<usize>, rest: usize, flags: &Options) -> Result<()> {
+    ensure!(
+        top != Some(rest) || rest == 0 || flags.settles_counts() || flags.column.is_some(),
+        "the first number, {rest}, may count the others or be one of them; --drop-count drops it, and --keep-count plays it"
+    );
+    Ok(())
 }
 
 /// Fails if `first` should count the `rest` and does not. Gives a note if it might.

@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use regex::regex;
-use serde_json::value::RawValue;
+use serde_json::{Value, value::RawValue};
 
 use super::reading::{Reading, line_finder, quote};
-use super::{brackets, surroundings};
+use super::{brackets, fields, surroundings};
 use crate::cli::game::{Game, Games, parse_moves};
 
 const NOT_JSON: &str = "it is not a request's JSON";
@@ -20,7 +20,17 @@ struct Request<'a> {
     played: Option<&'a RawValue>,
     games: Option<Vec<&'a RawValue>>,
     #[serde(flatten)]
-    others: BTreeMap<String, serde::de::IgnoredAny>,
+    others: BTreeMap<String, Value>,
+}
+
+impl Request<'_> {
+    /// The names of the fields but `nums`, `played` and `games`.
+    fn ignored(&self) -> Result<impl Iterator<Item = String>> {
+        for (name, value) in &self.others {
+            fields::check_ignored(name, &value.to_string())?;
+        }
+        Ok(self.others.keys().cloned())
+    }
 }
 
 pub(super) fn has_request(text: &str) -> bool {
@@ -62,8 +72,8 @@ pub(super) fn read(text: &str, reading: &mut Reading) -> Result<Games> {
         let batch = regex!(r#"^\{[^{}]*?"games"\s*:\s*\["#).find(whole);
         let objects = match (parse(whole, 0), batch) {
             (Ok(batch), _) if batch.games.is_some() && batch.nums.is_none() => {
-                ignored.extend(batch.others.into_keys());
-                ignored.extend(batch.played.map(|_| "played".into()));
+                fields::check_ignored("played", batch.played.map_or("", RawValue::get))?;
+                ignored.extend(batch.ignored()?);
                 Vec::from_iter(batch.games.into_iter().flatten().map(RawValue::get))
             }
             // The games of a broken batch are read one by one.
@@ -76,8 +86,11 @@ pub(super) fn read(text: &str, reading: &mut Reading) -> Result<Games> {
         let mut game = |object| {
             let line = line_of(object);
             let request = parse(object, line)?;
-            let games = request.games.map(|_| "games".to_owned());
-            let others = Vec::from_iter(request.others.into_keys().chain(games));
+            let others = Vec::from_iter(request.ignored().with_context(|| format!("line {line}"))?);
+            ensure!(
+                request.games.is_none(),
+                "line {line}: {NOT_JSON}: a game holds `games`"
+            );
             // proto3 JSON leaves out an empty array, but then the object has no other name for it.
             let nums = request.nums.map(|it| (it.get(), line_of(it.get())));
             let nums = nums.or(others.is_empty().then_some(("[]", line)));

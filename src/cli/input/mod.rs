@@ -7,6 +7,7 @@
 mod brackets;
 mod counts;
 mod doubts;
+mod fields;
 mod format;
 #[cfg(fuzzing)]
 pub(super) mod fuzzing;
@@ -23,5 +24,6 @@ mod stream;
 mod surroundings;
 mod table;
 mod text;
+mod totals;
 
 pub(super) use self::source::Source;

@@ -1,9 +1,9 @@
 //! One number, in any spelling that has exactly one value.
 
-use anyhow::{Error, Result};
+use anyhow::Result;
 use regex::regex;
 
-use super::reading::{Mark, Reading, line_error};
+use super::reading::{Mark, Point, Reading, line_error};
 use crate::cli::game::Array;
 use crate::game::{self, Decimal};
 
@@ -37,7 +37,7 @@ pub(super) fn is_meant(text: &str) -> bool {
     if let [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..] = text.as_bytes() {
         return true;
     }
-    let bare = (text.trim()).trim_start_matches(|c| "-+\u{2212}\u{2013}.$€£[(".contains(c));
+    let bare = (text.trim()).trim_start_matches(|c| "-+\u{2212}\u{2013}\u{fffd}.$€£[(".contains(c));
     let missing = ["nan", "inf", "null", "none", "na", "n/a", "#n/a"];
     bare.starts_with(char::is_numeric)
         || bare.starts_with("np.")
@@ -71,20 +71,19 @@ pub(super) struct Numbers<'a> {
     pub(super) reading: &'a mut Reading,
     pub(super) syntax: Syntax,
     pub(super) array: Array,
-    /// The first number such as `1.125`. It is in doubt unless another shows what a point means.
-    doubt: Option<Error>,
-    knows_point: bool,
 }
 
 impl<'a> Numbers<'a> {
     pub(super) fn new(reading: &'a mut Reading, syntax: Syntax) -> Self {
-        let is_told = reading.options.decimal_mark.is_some() || reading.options.round.is_some();
+        if reading.options.decimal_mark.is_some() || syntax == Syntax::Code {
+            reading.point = Point::Decimal;
+        } else if !reading.is_in_pieces {
+            reading.point = Point::Unseen;
+        }
         Self {
             reading,
             syntax,
             array: Array::default(),
-            doubt: None,
-            knows_point: is_told || syntax == Syntax::Code,
         }
     }
 
@@ -102,8 +101,10 @@ impl<'a> Numbers<'a> {
     }
 
     pub(super) fn finish(self) -> Result<Array> {
-        let doubt = self.doubt.filter(|_| !self.knows_point);
-        doubt.map_or(Ok(self.array), Err)
+        if !self.reading.is_in_pieces {
+            self.reading.end_game()?;
+        }
+        Ok(self.array)
     }
 
     fn parse(&mut self, line: usize, cell: &str) -> Result<Decimal, &'static str> {
@@ -129,9 +130,11 @@ impl<'a> Numbers<'a> {
         }
         let could_group = (1..=3).contains(&whole.len()) && !whole.starts_with('0');
         if could_group && fraction.len() == 3 && e.is_empty() {
-            (self.doubt).get_or_insert_with(|| line_error(line, cell, POINT));
-        } else {
-            self.knows_point |= !fraction.is_empty();
+            if let Point::Unseen = self.reading.point {
+                self.reading.point = Point::InDoubt(line_error(line, cell, POINT));
+            }
+        } else if !fraction.is_empty() {
+            self.reading.point = Point::Decimal;
         }
         // Programs that shorten a number write the plus, and a point or a capital.
         let shift = exponent.parse().unwrap_or(0) - fraction.len() as i32;

@@ -7,13 +7,19 @@ use super::counts;
 use super::lexer::{is_blank, lines, sample};
 use super::list::{self, List};
 use super::number::{Numbers, Syntax, has_number};
-use super::reading::{Options, Reading, last_line_error};
+use super::reading::{Options, Reading, last_line_error, line_error};
 use crate::cli::game::Games;
 
 /// Splits off a label such as `scores:`, which may be empty.
 fn split_label(text: &str) -> (&str, &str) {
-    let label = regex!(r"^\s*[\p{L}_][^=:,;\n]*[=:][^\S\n]*").find(text);
+    let label = regex!(r"^\s*[\p{L}_\u{fffd}][^=:,;\n]*[=:][^\S\n]*").find(text);
     text.split_at(label.map_or(0, |label| label.end()))
+}
+
+/// Whether `text` is such as `a = 5`.
+fn is_labelled_number(text: &str) -> bool {
+    let (label, rest) = split_label(text);
+    !label.is_empty() && matches!(sample(rest), (1, _, true))
 }
 
 /// Reads a list that may have a label.
@@ -50,7 +56,12 @@ fn skip_headings<'a>(text: &'a str, reading: &mut Reading) -> Result<(&'a str, &
     let (headings, body) = split_headings(text, &reading.options);
     let cause = "is not a list of numbers, and none follows";
     ensure!(!body.is_empty(), last_line_error(1, headings, cause));
-    lines(headings, 1).for_each(|(line, text)| reading.skip(line, " as a heading", text));
+    for (line, text) in lines(headings, 1) {
+        let cause = "has the form of the line with the numbers, so it is no heading; --each-line makes each line a game";
+        let is_alike = is_labelled_number(text) && is_labelled_number(body);
+        ensure!(!is_alike, line_error(line, text, cause));
+        reading.skip_heading(line, text);
+    }
     let last = headings.lines().next_back().unwrap_or_default();
     Ok((last, body, 1 + headings.lines().count()))
 }
@@ -96,6 +107,8 @@ pub(super) fn read(text: &str, reading: &mut Reading) -> Result<Games> {
             reading.note("the first line is kept: it is no count of what follows");
         }
     }
+    let rest = list.nums.len().saturating_sub(1);
+    counts::check_top(counts::alone_on_top(text), rest, &reading.options)?;
     note_shape(&list, list.rows(), reading);
     Ok(counts::settle(vec![Ok(list.nums.into())], reading))
 }

@@ -30,6 +30,9 @@ pub(super) struct Options {
     /// Every number is part of the array, even if some look like counts
     #[arg(long)]
     pub(super) keep_count: bool,
+    /// A table's row that is labelled as a total is part of the array
+    #[arg(long)]
+    pub(super) keep_total: bool,
     /// What stands before the decimal places, outside brackets. The other mark groups thousands
     #[arg(long, value_name = "MARK")]
     pub(super) decimal_mark: Option<Mark>,
@@ -74,6 +77,20 @@ pub(super) struct Reading {
     pub(super) options: Options,
     pub(super) notes: Vec<String>,
     pub(super) skipped_lines: usize,
+    /// That of the game that is being read.
+    pub(super) point: Point,
+    /// Whether each list is only a piece of one game.
+    pub(super) is_in_pieces: bool,
+}
+
+/// What a game's numbers have shown a point to mean.
+#[derive(Default)]
+pub(super) enum Point {
+    #[default]
+    Unseen,
+    /// About the first number such as `1.125`.
+    InDoubt(anyhow::Error),
+    Decimal,
 }
 
 impl Reading {
@@ -81,6 +98,21 @@ impl Reading {
         Self {
             options: options.clone(),
             ..Self::default()
+        }
+    }
+
+    pub(super) fn in_pieces(options: &Options) -> Self {
+        Self {
+            is_in_pieces: true,
+            ..Self::new(options)
+        }
+    }
+
+    /// Fails if no number of the game has settled a doubt.
+    pub(super) fn end_game(&mut self) -> anyhow::Result<()> {
+        match std::mem::take(&mut self.point) {
+            Point::InDoubt(error) => Err(error),
+            _ => Ok(()),
         }
     }
 
@@ -99,6 +131,14 @@ impl Reading {
         }
     }
 
+    /// For a line above the numbers.
+    pub(super) fn skip_heading(&mut self, line: usize, text: &str) {
+        match text.trim() {
+            "\"\"" => self.skip(line, " as an empty cell", ""),
+            _ => self.skip(line, " as a heading", text),
+        }
+    }
+
     /// Writes the notes, with the name of their file where there are several.
     pub(super) fn tell(&self, file: Option<&str>) {
         let (count, file) = (self.skipped_lines, file.map(|it| format!("{it}: ")));
@@ -111,7 +151,16 @@ impl Reading {
 
 /// An error that names the line, the text and the cause.
 pub(super) fn line_error(line: usize, text: &str, cause: &str) -> anyhow::Error {
-    anyhow::anyhow!("line {line}: {} {cause}", quote(text))
+    let advice = encoding_advice(text);
+    anyhow::anyhow!("line {line}: {} {cause}{advice}", quote(text))
+}
+
+/// For an error about `text`, in which decoding may have replaced a byte.
+pub(super) fn encoding_advice(text: &str) -> &'static str {
+    match text.contains(char::REPLACEMENT_CHARACTER) {
+        true => "; the file is in another encoding, so save it as UTF-8",
+        false => "",
+    }
 }
 
 /// The same for the last line of `text`, which starts on `line`.

@@ -15,7 +15,7 @@ use crate::cli::{progress::Progress, report::Usage};
 pub(in crate::cli) struct Source {
     /// The array. Without it, --file or standard input is read
     #[arg(value_name = "NUMBER", allow_negative_numbers = true)]
-    #[arg(conflicts_with_all = ["file", "column", "header", "no_header", "each_line", "drop_count", "keep_count"])]
+    #[arg(conflicts_with_all = ["file", "column", "header", "no_header", "each_line", "drop_count", "keep_count", "keep_total"])]
     numbers: Vec<String>,
     /// Read games from this file; - is standard input. May be repeated
     #[arg(long, short, value_name = "FILE")]
@@ -48,7 +48,7 @@ impl Source {
             if !stream::is_streamable(&mut blocks, &self.options)? {
                 return self.read_whole(name, blocks);
             }
-            let (reading, name) = (Reading::new(&self.options), name.to_owned());
+            let (reading, name) = (Reading::in_pieces(&self.options), name.to_owned());
             let parts = stream::parts(blocks, reading).map(move |it| it.context(name.clone()));
             Ok(vec![Ok(Long::Stream(Box::new(parts)))])
         })

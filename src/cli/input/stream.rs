@@ -33,7 +33,7 @@ pub(super) fn is_streamable(blocks: &mut Blocks, options: &Options) -> Result<bo
     if start.is_empty() || format::decide(&start, options)? != Format::Plain {
         return Ok(false);
     }
-    let list = plain::headed(&start, &mut Reading::new(options))?;
+    let list = plain::headed(&start, &mut Reading::in_pieces(options))?;
     // Only the end of a judge's file tells that it is one.
     let may_have_counts = list.rows() > 0 && list.widths[0] == 1;
     Ok(!may_have_counts || options.settles_counts())
@@ -42,6 +42,7 @@ pub(super) fn is_streamable(blocks: &mut Blocks, options: &Options) -> Result<bo
 /// The parts of one array. An error, at any point, voids them all.
 pub(super) fn parts(mut blocks: Blocks, mut reading: Reading) -> Stream<'static, Array> {
     let (mut line, mut count, mut first, mut rows, mut is_amid_row) = (1, 0, None, 0, false);
+    let mut top = None;
     let mut next_part = move || {
         // So the last piece is long too, and its lines show what their separators mean.
         blocks.read_to(2 * BLOCK_BYTES)?;
@@ -60,6 +61,7 @@ pub(super) fn parts(mut blocks: Blocks, mut reading: Reading) -> Stream<'static,
         plain::note_shape(&list, rows, &mut reading);
         (line, count) = (line + piece.matches('\n').count(), count + list.nums.len());
         if first.is_none() {
+            top = counts::alone_on_top(&piece);
             first = Some(list.nums.get(0).context("it starts with no number")?);
             list.nums = list.nums.slice(reading.options.drop_count.into()..count);
         }
@@ -69,6 +71,8 @@ pub(super) fn parts(mut blocks: Blocks, mut reading: Reading) -> Stream<'static,
             let has_frame =
                 ends_in_zero && rows > 0 && first.whole::<usize>().is_some_and(|it| it < count);
             ensure!(!has_frame || reading.options.settles_counts(), JUDGED);
+            reading.end_game()?;
+            counts::check_top(top, count - 1, &reading.options)?;
             let doubt = counts::check_first(first, count - 1, &reading.options)?;
             doubt.inspect(|it| reading.note(it));
             reading.tell(None);

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use regex::regex;
 
+use super::fields;
 use super::lexer::{Kind, Lexer};
 use super::number::{LEFT_OUT, has_number, is_number};
 use super::reading::{Reading, last_line_error, line_error};
@@ -63,7 +64,7 @@ pub(super) fn skip(
     let is_outer_list = rest.trim_start().starts_with('[') && rest.trim_end().ends_with(']');
     for (line, (rest, text)) in (1..).zip(rest.lines().zip(text.lines())) {
         let has_moves = |it: &str| parse_moves(it).is_ok_and(|moves| !moves.is_empty());
-        let cause = if matches!(rest.trim().trim_end_matches(','), "..." | "…") {
+        let cause = if matches!(rest.trim().trim_end_matches(','), "..." | "…" | "\u{fffd}") {
             Some(LEFT_OUT)
         } else if is_outer_list && Lexer::new(rest).any(|it| it.kind == Kind::Number) {
             Some("has numbers outside the list's brackets, or a game that is missing")
@@ -71,6 +72,12 @@ pub(super) fn skip(
             is_joined(rest).then_some("has numbers outside the list's brackets")
         };
         fault = fault.or_else(|| Some(line_error(line, text, cause?)));
+        // As in a dictionary that Python has printed.
+        for field in regex!(r#"["'](\w+)["']\s*:([^,}]*)"#).captures_iter(rest) {
+            let is_list = field[2].contains(HOLE) && !field[1].eq_ignore_ascii_case("played");
+            let value = if is_list { "" } else { &field[2] };
+            fields::check_ignored(&field[1], value).with_context(|| format!("line {line}"))?;
+        }
         if !rest.contains(char::is_alphanumeric) {
             continue;
         } else if !rest.contains(HOLE) {

@@ -4,11 +4,12 @@ use anyhow::{Context, Result, bail, ensure};
 use regex::regex;
 
 use super::number::{EMPTY, Numbers, Syntax, has_number, is_meant};
-use super::reading::{Options, Reading, line_error, quote};
+use super::reading::{Options, Reading, encoding_advice, line_error, quote};
 use super::rows::{self, Row, SPACES, is_list, position_of};
-use super::{brackets, lexer::lines};
-use crate::cli::game::{Game, Games, Scaled, parse_moves};
-use crate::game::Total;
+use super::{brackets, counts, fields, lexer::lines, totals};
+use crate::cli::game::{Game, Games, parse_moves};
+
+const NO_TOTAL: &str = "says that it is a total, but is not a last row with the sum of the others; remove it, or play it with --keep-total";
 
 fn cell(row: &Row, index: usize) -> &str {
     row.1.get(index).map_or("", String::as_str)
@@ -17,9 +18,11 @@ fn cell(row: &Row, index: usize) -> &str {
 pub(super) fn read(text: &str, reading: &mut Reading) -> Result<Games> {
     let (delimiter, top) = rows::find(text, &reading.options).context("it has no table")?;
     rows::check_quotes(text, delimiter)?;
-    let ((start, first), (index, has_header)) = (&top[0], choose_column(&top, &reading.options)?);
+    let (start, first) = &top[0];
+    let below = rows::rows(text, delimiter).skip_while(|row| row.0 <= *start);
+    let (index, has_header) = choose_column(&top, below, &reading.options)?;
     let headings = lines(text, 1).take_while(|it| it.0 < *start);
-    headings.for_each(|(line, text)| reading.skip(line, " as a heading", text));
+    headings.for_each(|(line, text)| reading.skip_heading(line, text));
     if has_header && has_number(&first[index]) {
         reading.skip(*start, " as the header", &first[index]);
     } else if !has_header && !reading.options.no_header && first.len() > 1 {
@@ -29,7 +32,7 @@ pub(super) fn read(text: &str, reading: &mut Reading) -> Result<Games> {
     let has_lists = top.iter().any(|row| is_list(cell(row, index)));
     let played = position_of(first, "played").filter(|&it| has_lists && it != index);
     let others = (0..first.len()).filter(|&it| it != index && Some(it) != played);
-    if let Some(names) = listed(others, first, has_header) {
+    if let Some(names) = listed(others.clone(), first, has_header) {
         reading.note(&format!("the other columns are skipped: {names}"));
     }
 
@@ -46,6 +49,10 @@ pub(super) fn read(text: &str, reading: &mut Reading) -> Result<Games> {
     let rows = rows::rows(text, delimiter).skip_while(|row| row.0 < data);
     if has_lists {
         let mut game = |row: Row| {
+            for at in others.clone().filter(|_| has_header) {
+                let checked = fields::check_ignored(&first[at], cell(&row, at));
+                checked.with_context(|| format!("line {}", row.0))?;
+            }
             let nums = brackets::read_list(cell(&row, index), row.0, reading)?;
             let played = parse_moves(played.map_or("", |it| cell(&row, it)));
             let played = played.with_context(|| format!("line {}", row.0))?;
@@ -55,6 +62,10 @@ pub(super) fn read(text: &str, reading: &mut Reading) -> Result<Games> {
     }
 
     // A column may end before the others do, but may have no hole.
+    let seeks_total = !reading.options.keep_total;
+    let is_total = |row: &Row| {
+        seeks_total && (others.clone()).any(|at| totals::is_label(cell(row, at), &first[index]))
+    };
     let (mut numbers, mut hole) = (Numbers::new(reading, Syntax::Plain), None::<Row>);
     let mut last = (*start, Vec::new());
     for row in rows.map(check) {
@@ -64,6 +75,8 @@ pub(super) fn read(text: &str, reading: &mut Reading) -> Result<Games> {
             continue;
         } else if let Some(hole) = &hole {
             bail!(line_error(hole.0, &shown(hole), EMPTY));
+        } else if is_total(&last) {
+            bail!(line_error(last.0, &shown(&last), NO_TOTAL));
         } else if first.len() == 1 && row.0 > last.0 + 1 {
             numbers.reading.skip(last.0 + 1, " as an empty cell", "");
         }
@@ -71,15 +84,20 @@ pub(super) fn read(text: &str, reading: &mut Reading) -> Result<Games> {
         last = row;
     }
     let mut nums = numbers.finish()?;
-    let label = regex!(r"(?:^|\P{L})(?:total[se]?|subtotal|totaal|sum|summ[ae])(?:$|\P{L})");
-    let is_sum = |nums: &[i64]| Total::of(nums).sum == 2 * i128::from(nums[nums.len() - 1]);
-    if label.is_match(&shown(&last).to_lowercase())
-        && Scaled::new(nums.clone().into()).is_ok_and(|it| is_sum(&it.game.nums))
-    {
+    let ends_in_sum = || totals::ends_in_sum(&nums, reading.options.round);
+    let mentions_total = regex!(r"(?i)\btotal").is_match(&shown(&last));
+    if is_total(&last) {
+        ensure!(ends_in_sum(), line_error(last.0, &shown(&last), NO_TOTAL));
         nums = nums.slice(0..nums.len() - 1);
         reading.skip(last.0, " as the total", &shown(&last));
+    } else if seeks_total && mentions_total && ends_in_sum() {
+        let cause = "may be the total or a number of the game; label it Total, or play it with --keep-total";
+        bail!(line_error(last.0, &shown(&last), cause));
     }
     ensure!(nums.len() > 0, "the column has no numbers");
+    if !has_header {
+        counts::check_top(counts::alone_on_top(text), nums.len() - 1, &reading.options)?;
+    }
     hole.inspect(|it| reading.note(&format!("the column is empty from line {} on", it.0)));
     Ok(vec![Ok(nums.into())])
 }
@@ -94,8 +112,23 @@ fn listed(columns: impl Iterator<Item = usize>, first: &[String], named: bool) -
     (!names.is_empty()).then(|| names.join(", "))
 }
 
+/// The only column in which these rows have numbers. A date is none.
+fn only_numeric_column(rows: impl Iterator<Item = Row>) -> Option<usize> {
+    let date = regex!(r"^[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]{1,4}\b");
+    let mut columns = rows.flat_map(|(_, cells)| {
+        let cells = cells.into_iter().enumerate();
+        cells.filter_map(|(at, cell)| (has_number(&cell) && !date.is_match(&cell)).then_some(at))
+    });
+    let first = columns.next()?;
+    columns.all(|at| at == first).then_some(first)
+}
+
 /// The column's index, and whether the first row is a header. It is data if that cell is a number or a list.
-fn choose_column(top: &[Row], options: &Options) -> Result<(usize, bool)> {
+fn choose_column(
+    top: &[Row],
+    below: impl Iterator<Item = Row>,
+    options: &Options,
+) -> Result<(usize, bool)> {
     let (first, all) = (&top[0].1, 0..top[0].1.len());
     let names = listed(all.clone(), first, !options.no_header).unwrap_or_default();
     let is_data = |at: usize| {
@@ -109,9 +142,13 @@ fn choose_column(top: &[Row], options: &Options) -> Result<(usize, bool)> {
         return match (&lists[..], position_of(first, "nums").filter(has_lists)) {
             (_, Some(index)) | (&[index], _) => Ok((index, !is_data(index))),
             _ if first.len() == 1 => Ok((0, !is_data(0))),
-            _ => bail!(
-                "it is a table, unless --input-format says otherwise; pick a --column: {names}"
-            ),
+            // A column with no name is an index.
+            _ => match only_numeric_column(below).filter(|&at| !cell(&top[0], at).is_empty()) {
+                Some(index) => Ok((index, !is_data(index))),
+                None => bail!(
+                    "it is a table, unless --input-format says otherwise; pick a --column: {names}"
+                ),
+            },
         };
     };
     let position = all.clone().find(|at| column.parse() == Ok(at + 1));
@@ -119,7 +156,10 @@ fn choose_column(top: &[Row], options: &Options) -> Result<(usize, bool)> {
     match (&Vec::from_iter(all.filter(is_named))[..], position) {
         (_, Some(index)) if is_data(index) => Ok((index, false)),
         (&[index], _) | (&[], Some(index)) => Ok((index, true)),
-        (&[], None) => bail!("it has no column {column:?}, only {names}"),
+        (&[], None) => bail!(
+            "it has no column {column:?}, only {names}{}",
+            encoding_advice(&names)
+        ),
         _ => bail!("it has several columns named {column:?}; give the position of one: {names}"),
     }
 }

@@ -3,7 +3,6 @@
 use std::{borrow::Cow, io::Read};
 
 use anyhow::{Context, Result, bail, ensure};
-use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
 use memchr::{memchr, memchr3};
 use regex::regex;
 
@@ -18,7 +17,7 @@ const MAX_BYTES: usize = 1 << 30;
 const RESERVED_BYTES: usize = 32 << 20;
 const TOO_LONG: &str =
     "it reaches the limit of 1 GiB; `game-analyzer solve` reads a plain list of any length";
-const NOT_TEXT: &str = "it is not text; save it as CSV or plain text";
+const NOT_TEXT: &str = "it is not text; save it as CSV or plain text, in UTF-8";
 
 /// What a well-known binary file is, and what to do with it.
 fn recognize(bytes: &[u8]) -> Option<(&str, &str)> {
@@ -89,11 +88,9 @@ impl Blocks {
     }
 }
 
-/// The lines of Markdown fences become blank.
+/// UTF-8, unless a byte-order mark says UTF-16. The lines of Markdown fences become blank.
 pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
-    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or_else(|| (sniff(bytes), 0));
-    let text = encoding.decode_without_bom_handling_and_without_replacement(&bytes[mark..]);
-    let text = text.with_context(|| format!("it is not valid {}", encoding.name()))?;
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     if memchr3(0, b'\r', b'`', text.as_bytes()).is_none() && !text.contains('\u{feff}') {
         return Ok(text);
     }
@@ -102,15 +99,4 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
     let text = (text.replace("\r\n", "\n").replace('\r', "\n")).replace('\u{feff}', " ");
     let fence = regex!(r"(?m)^[^\S\n]*```\p{L}*[^\S\n]*$");
     Ok(fence.replace_all(&text, "").into_owned().into())
-}
-
-/// Digits are ASCII, so UTF-16 shows by its zero bytes. Whatever else is not
-/// UTF-8 is taken for Windows' default, which matters only to headings and no-break spaces.
-fn sniff(bytes: &[u8]) -> &'static Encoding {
-    match bytes.iter().take(8).position(|&byte| byte == 0) {
-        Some(at) if at % 2 == 1 => UTF_16LE,
-        Some(_) => UTF_16BE,
-        None if Encoding::utf8_valid_up_to(bytes) == bytes.len() => UTF_8,
-        None => WINDOWS_1252,
-    }
 }
