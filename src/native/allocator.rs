@@ -2,34 +2,39 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 
-/// Its function is told how many bytes were refused. It must end the process, without unwinding.
-pub struct Allocator(pub(crate) fn(usize) -> !);
+/// Its function is told how many bytes were refused, and must not unwind. If it returns, they are asked for once more.
+pub struct Allocator(pub(crate) fn(usize));
 
 impl Allocator {
     #[inline]
-    fn check(&self, block: *mut u8, size: usize) -> *mut u8 {
-        if block.is_null() { self.0(size) } else { block }
+    fn ask(&self, size: usize, allocate: impl Fn() -> *mut u8) -> *mut u8 {
+        let block = allocate();
+        if !block.is_null() {
+            return block;
+        }
+        self.0(size);
+        allocate()
     }
 }
 
-// SAFETY: each call goes to `System` as it came, and so does each result.
+// SAFETY: each call goes to `System` as it came, and so does each result. A call that fails changes nothing.
 unsafe impl GlobalAlloc for Allocator {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller's promises are those that `System` needs.
-        self.check(unsafe { System.alloc(layout) }, layout.size())
+        self.ask(layout.size(), || unsafe { System.alloc(layout) })
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         // SAFETY: likewise.
-        self.check(unsafe { System.alloc_zeroed(layout) }, layout.size())
+        self.ask(layout.size(), || unsafe { System.alloc_zeroed(layout) })
     }
 
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         // SAFETY: likewise.
-        self.check(unsafe { System.realloc(block, layout, size) }, size)
+        self.ask(size, || unsafe { System.realloc(block, layout, size) })
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 
 #![allow(unsafe_code)]
 
-#[cfg(feature = "cli")]
+#[cfg(feature = "_embed")]
 pub(crate) mod allocator;
 #[cfg_attr(any(no_avx2, not(target_arch = "x86_64")), path = "no_avx2.rs")]
 mod avx2;

@@ -1,10 +1,10 @@
 //! Failures, as Python's exceptions.
 
-use std::{collections::TryReserveError, fmt::Display};
+use std::fmt::Display;
 
-use game_analyzer::embed::proto::Failure;
+use game_analyzer::embed::{memory, proto::Failure};
 use pyo3::exceptions::PyMemoryError;
-use pyo3::prelude::*;
+use pyo3::{prelude::*, types::PyString};
 
 const INVALID_ARGUMENT: i32 = 3;
 const RESOURCE_EXHAUSTED: i32 = 8;
@@ -12,7 +12,12 @@ const DATA_LOSS: i32 = 15;
 
 /// A `GameAnalyzerError`.
 pub fn exception(py: Python<'_>, failure: Failure) -> PyResult<Bound<'_, PyAny>> {
-    let fields = (failure.code, failure.reason, failure.message);
+    let text = |it: &str| PyString::from_bytes(py, it.as_bytes());
+    let fields = (
+        failure.code,
+        text(&failure.reason)?,
+        text(&failure.message)?,
+    );
     (py.import("gameanalyzer._errors")?).call_method1("from_failure", fields)
 }
 
@@ -54,9 +59,21 @@ pub fn bad_response(py: Python, cause: impl Display) -> PyErr {
 
 /// Makes room for more. `Vec` alone would end the process if there is none.
 pub fn reserve<T>(values: &mut Vec<T>, more: usize) -> PyResult<()> {
-    values.try_reserve(more).map_err(no_memory)
+    if values.capacity() - values.len() >= more {
+        return Ok(());
+    }
+    values.try_reserve(more).map_err(no_memory)?;
+    check_memory(0)
 }
 
-pub fn no_memory(_: TryReserveError) -> PyErr {
+/// For a step that allocates `bytes`, and a little more.
+pub fn check_memory(bytes: usize) -> PyResult<()> {
+    memory::has_room(bytes)
+        .then_some(())
+        .ok_or(())
+        .map_err(no_memory)
+}
+
+pub fn no_memory<E>(_: E) -> PyErr {
     PyMemoryError::new_err("there is not enough memory for the games")
 }

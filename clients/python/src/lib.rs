@@ -12,6 +12,11 @@ mod results;
 mod upload;
 mod work;
 
+use game_analyzer::embed::memory;
+
+#[global_allocator]
+static ALLOCATOR: memory::Allocator = memory::ALLOCATOR;
+
 #[pyo3::pymodule]
 mod _native {
     #[pymodule_export]

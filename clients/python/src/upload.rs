@@ -4,10 +4,11 @@ use std::sync::{Mutex, PoisonError};
 
 use game_analyzer::embed::proto::SolveRequest;
 use prost::Message;
-use pyo3::prelude::*;
+use pyo3::{prelude::*, types::PyBytes};
 
 use crate::error::invalid_number;
 use crate::input::{Name, Number, Reader};
+use crate::request::to_python;
 
 /// At up to 102 bytes each, so many stay under 1 MiB.
 const MAX_DECIMALS: usize = 10_000;
@@ -36,7 +37,7 @@ impl Upload {
         this
     }
 
-    fn __next__(&mut self, py: Python) -> PyResult<Option<Vec<Vec<u8>>>> {
+    fn __next__<'py>(&mut self, py: Python<'py>) -> PyResult<Option<Vec<Bound<'py, PyBytes>>>> {
         let reader = self
             .reader
             .get_mut()
@@ -51,7 +52,8 @@ impl Upload {
             Some(part) => vec![part],
             None => decimals(py, &numbers, start)?,
         };
-        Ok(Some(parts.iter().map(Message::encode_to_vec).collect()))
+        let encoded = parts.iter().map(|it| to_python(py, &it.encode_to_vec()));
+        encoded.collect::<PyResult<_>>().map(Some)
     }
 }
 

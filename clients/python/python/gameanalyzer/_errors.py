@@ -15,9 +15,12 @@ class GameAnalyzerError(Exception):
         message: The cause, for people.
     """
 
-    def __init__(self, code: StatusCode, reason: str, message: str) -> None:
+    def __init__(self, code: StatusCode | str, reason: str = "", message: str = "") -> None:
+        # To add its own words, an engine such as polars makes an error anew from a text alone.
+        if isinstance(code, str):
+            code, message = StatusCode.UNKNOWN, code
         super().__init__(code, reason, message)
-        self.code = code
+        self.code: StatusCode = code
         self.reason = reason
         self.message = message
 

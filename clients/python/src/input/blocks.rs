@@ -5,7 +5,7 @@ use arrow_array::{Array, ArrayRef, Int64Array, types::Int64Type};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use super::{Name, Reader, arrow, buffer, is_list, iterate, plain, read_numbers};
+use super::{Name, Reader, arrow, buffer, is_list, iterate, plain, read_numbers, unwrapped};
 use crate::error::{invalid_number, reserve};
 
 /// Neighbouring games, with their numbers in one array.
@@ -62,9 +62,13 @@ pub fn read_games(games: &Bound<PyAny>) -> PyResult<Vec<Block>> {
             let mut blocks = Vec::new();
             while let Some(lists) = column.next_chunk()? {
                 py.check_signals()?;
+                reserve(&mut blocks, 1)?;
                 blocks.push(from_lists(py, blocks.last().map_or(0, Block::end), &lists)?);
             }
             return Ok(blocks);
+        }
+        if let Some(items) = unwrapped(games, "container")? {
+            return read_games(&items);
         }
     }
     let (mut nums, mut offsets) = (Vec::new(), vec![0]);

@@ -12,16 +12,16 @@ use std::fmt::{self, Display};
 
 use game_analyzer::embed::MAX_NUMBERS;
 use pyo3::exceptions::PyTypeError;
-use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{
     PyByteArray, PyBytes, PyFrozenSet, PyIterator, PyList, PyMapping, PySet, PyString, PyTuple,
 };
+use pyo3::{intern, sync::PyOnceLock};
 
 pub use self::blocks::{Block, read_games};
 pub use self::number::Number;
 pub use self::sides::read_sides;
-use crate::error::{invalid_number, reserve, too_large};
+use crate::error::{check_memory, invalid_number, reserve, too_large};
 
 /// How many numbers of a column are read at a time. They make a message of Solve under 1 MiB.
 const COLUMN_CHUNK: usize = 125_000;
@@ -66,6 +66,9 @@ impl Reader {
             if let Some(numbers) = arrow::Numbers::open(nums)? {
                 return Ok(Self::Arrow(numbers));
             }
+            if let Some(items) = unwrapped(nums, "container")? {
+                return Self::new(&items, name);
+            }
         }
         let items = iterate(nums, format_args!("{name}nums"), "an array of numbers")?;
         Ok(Self::Objects(Some(items.unbind())))
@@ -74,6 +77,7 @@ impl Reader {
     /// Replaces `chunk` with the next numbers, and tells whether there were any.
     pub fn refill<'py>(&mut self, py: Python<'py>, chunk: &mut Vec<Number<'py>>) -> PyResult<bool> {
         py.check_signals()?;
+        check_memory(0)?;
         chunk.clear();
         match self {
             Self::Objects(None) => {}
@@ -167,8 +171,16 @@ fn plain<'py>(value: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
     if is_list(value) || value.is_instance_of::<PyString>() {
         return Ok(value.clone());
     }
-    match value.getattr_opt(intern!(value.py(), "as_py"))? {
-        Some(as_py) => as_py.call0(),
-        None => Ok(value.clone()),
-    }
+    let is_scalar = value.hasattr(intern!(value.py(), "as_py"))?;
+    let held = is_scalar.then(|| unwrapped(value, "scalar")).transpose()?;
+    Ok(held.flatten().unwrap_or_else(|| value.clone()))
+}
+
+/// What this function of `_unwrapping.py` makes of `value`, unless that is `value` itself.
+fn unwrapped<'py>(value: &Bound<'py, PyAny>, how: &str) -> PyResult<Option<Bound<'py, PyAny>>> {
+    static MODULE: PyOnceLock<Py<PyModule>> = PyOnceLock::new();
+    let py = value.py();
+    let import = || py.import("gameanalyzer._unwrapping").map(Bound::unbind);
+    let inner = (MODULE.get_or_try_init(py, import)?.bind(py)).call_method1(how, (value,))?;
+    Ok(Some(inner).filter(|inner| !inner.is(value)))
 }

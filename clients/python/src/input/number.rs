@@ -91,13 +91,7 @@ impl Number<'_> {
                     float if !float.is_nan() && value.ne(float)? => {
                         wrong("is neither an integer nor a whole float")
                     }
-                    // Its type is too narrow to hold the next integer.
-                    float
-                        if float.fract() == 0.0
-                            && value.abs()?.add(1)?.sub(value.abs()?)?.ne(1)? =>
-                    {
-                        wrong(ROUNDED)
-                    }
+                    float if float.fract() == 0.0 && is_coarse(value)? => wrong(ROUNDED),
                     float => Self::Double(float).to_integer(),
                 },
                 Kind::Text => wrong("is a string; only solve takes those"),
@@ -144,6 +138,12 @@ fn whole(value: f64, mantissa_bits: u32) -> Result<i64, String> {
     } else {
         Ok(value as i64)
     }
+}
+
+/// Whether its type is too narrow to hold the next integer. Beside an `int`, NumPy 1 would widen it.
+fn is_coarse(real: &Bound<PyAny>) -> PyResult<bool> {
+    let (size, one) = (real.abs()?, real.get_type().call1((1,))?);
+    size.add(one)?.sub(size)?.ne(1)
 }
 
 /// What an object is that is no plain `int` of 64 bits, `float` or `None`.

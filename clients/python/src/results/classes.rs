@@ -2,7 +2,7 @@
 
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyType};
-use pyo3::{ffi, sync::PyOnceLock};
+use pyo3::{IntoPyObjectExt, ffi, sync::PyOnceLock};
 
 use crate::error::bad_response;
 
@@ -68,6 +68,37 @@ impl Dataclass {
             unsafe { ffi::PyObject_GC_UnTrack(instance.as_ptr().cast()) };
         }
         Ok(instance)
+    }
+}
+
+/// A field's value. PyO3's own conversion of an integer panics where Python has no memory for it.
+pub trait Field<'py> {
+    fn into_object(self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>>;
+}
+
+impl<'py> Field<'py> for i64 {
+    #[allow(unsafe_code, reason = "PyO3 has no conversion that can fail")]
+    fn into_object(self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        // SAFETY: it returns a new reference, or null.
+        unsafe { Bound::from_owned_ptr_or_err(py, ffi::PyLong_FromLongLong(self)) }
+    }
+}
+
+impl<'py> Field<'py> for i32 {
+    fn into_object(self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        i64::from(self).into_object(py)
+    }
+}
+
+impl<'py> Field<'py> for bool {
+    fn into_object(self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        self.into_bound_py_any(py)
+    }
+}
+
+impl<'py> Field<'py> for Bound<'py, PyAny> {
+    fn into_object(self, _: Python<'py>) -> PyResult<Self> {
+        Ok(self)
     }
 }
 

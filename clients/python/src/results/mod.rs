@@ -8,8 +8,8 @@ use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyList;
 
-use self::classes::{Dataclass, Enum};
-use crate::error::{bad_response, exception};
+use self::classes::{Dataclass, Enum, Field};
+use crate::error::{bad_response, check_memory, exception};
 
 type Object<'py> = PyResult<Bound<'py, PyAny>>;
 
@@ -22,7 +22,7 @@ static STAKES: Enum = Enum::new("Stakes");
 macro_rules! instance {
     ($py:expr, $class:ident($($value:expr),+ $(,)?)) => {{
         static CLASS: Dataclass = Dataclass::new(stringify!($class));
-        CLASS.instance($py, &[$($value.into_bound_py_any($py)?),+])
+        CLASS.instance($py, &[$($value.into_object($py)?),+])
     }};
 }
 
@@ -84,7 +84,7 @@ pub fn decode_variant<'py>(py: Python<'py>, response: &[u8]) -> Object<'py> {
 pub fn decode_explanation<'py>(py: Python<'py>, response: &[u8]) -> Object<'py> {
     let it: proto::ExplainResponse = decode(py, response)?;
     let prediction = required(py, it.prediction, prediction)?;
-    let rows = list(py, it.rows, |py, row| row.leads.into_bound_py_any(py))?;
+    let rows = list(py, it.rows, |py, row| integers(py, row.leads))?;
     let (blocks, fusions) = (list(py, it.blocks, block)?, list(py, it.fusions, fusion)?);
     instance!(py, Explanation(prediction, rows, blocks, fusions))
 }
@@ -102,10 +102,17 @@ pub fn decode_chosen_move<'py>(py: Python<'py>, response: &[u8]) -> Object<'py> 
 #[pyfunction]
 pub fn decode_deal<'py>(py: Python<'py>, response: &[u8]) -> Object<'py> {
     let it: proto::DealResponse = decode(py, response)?;
-    instance!(py, Deal(it.nums, required(py, it.prediction, prediction)?))
+    instance!(
+        py,
+        Deal(
+            integers(py, it.nums)?,
+            required(py, it.prediction, prediction)?
+        )
+    )
 }
 
 fn decode<M: Message + Default>(py: Python, response: &[u8]) -> PyResult<M> {
+    check_memory(0)?;
     M::decode(response).map_err(|error| bad_response(py, error))
 }
 
@@ -123,11 +130,16 @@ fn optional<'py, T>(py: Python<'py>, field: Option<T>, convert: Convert<'py, T>)
 }
 
 fn list<'py, T>(py: Python<'py>, items: Vec<T>, convert: Convert<'py, T>) -> Object<'py> {
-    let list = PyList::empty(py);
+    // `PyList::empty` would panic where Python has no memory for it.
+    let list = py.get_type::<PyList>().call0()?.cast_into::<PyList>()?;
     for item in items {
         list.append(convert(py, item)?)?;
     }
     Ok(list.into_any())
+}
+
+fn integers(py: Python<'_>, items: Vec<i64>) -> Object<'_> {
+    list(py, items, |py, it| it.into_object(py))
 }
 
 fn evaluation(py: Python<'_>, it: proto::Evaluation) -> Object<'_> {

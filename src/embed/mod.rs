@@ -2,7 +2,7 @@
 //!
 //! This is for `clients/python`, which is built from the same checkout. It may change in any release.
 
-use std::hint::black_box;
+pub mod memory;
 
 use bytes::Bytes;
 
@@ -19,8 +19,6 @@ pub const MAX_NUMBERS: usize = i32::MAX as usize;
 const LIMITS: Limits = Limits {
     max_numbers: MAX_NUMBERS,
 };
-/// Less than this is taken without asking first.
-const SMALL_BYTES: usize = 1 << 20;
 
 /// Asked every few thousand steps whether to stop. Work that it stops fails as CANCELLED.
 pub type Stop<'a> = &'a (dyn Fn() -> bool + Sync);
@@ -39,6 +37,7 @@ impl Call {
     pub fn new(method: &str, request: Bytes, stop: Stop) -> Result<Self, Failure> {
         let named = METHODS.iter().find(|it| it.name == method);
         let unknown = || Error::UnsupportedProtocol(format!("{method} takes no single request"));
+        memory::check(0)?;
         let plan = named.and_then(|it| it.plan).ok_or_else(unknown)?;
         let plan = plan(request, LIMITS, &checkpoint(stop))?;
         Ok(Self(Stage::Planned(plan)))
@@ -56,10 +55,11 @@ impl Call {
     /// The next response, as protobuf.
     pub fn next_response(&mut self, stop: Stop) -> Result<Vec<u8>, Failure> {
         let mut reply = match std::mem::replace(&mut self.0, Stage::Failed) {
-            Stage::Planned(plan) => run(plan, stop)?,
+            Stage::Planned(plan) => run(plan, 0, stop)?,
             Stage::Replying(reply) if reply.next_cost().is_some() => reply,
             _ => return Err(Error::internal("the call is over").into()),
         };
+        memory::check(reply.next_cost().map_or(0, |cost| cost.bytes))?;
         let mut response = Vec::new();
         reply.write_next(Format::Protobuf, &checkpoint(stop), &mut response)?;
         self.0 = Stage::Replying(reply);
@@ -74,8 +74,9 @@ pub struct Upload(Solve);
 impl Upload {
     /// Adds the next message.
     pub fn and(self, part: Bytes, stop: Stop) -> Result<Self, Failure> {
+        let held = self.0.memory();
         let plan = self.0.plan_part(part, LIMITS, &checkpoint(stop))?;
-        Ok(Self(run(plan, stop)?))
+        Ok(Self(run(plan, held, stop)?))
     }
 
     /// Ends the request.
@@ -88,10 +89,11 @@ impl Upload {
 /// Small games are solved in less time than they would take to encode.
 pub fn results(first: usize, games: &[&[i64]], stop: Stop) -> Result<Vec<u8>, Failure> {
     Error::check_size(first + games.len(), "games", i32::MAX as usize)?;
+    memory::check(Batch::memory(games.len()))?;
     let mut batch = Batch::with_capacity(games.len());
     for (index, &nums) in games.iter().enumerate() {
         let predict = || {
-            check_memory(2 * size_of_val(nums))?;
+            memory::check(2 * size_of_val(nums))?;
             solver::try_predict(&Position::new(nums.to_vec())?, &checkpoint(stop))
         };
         (batch.push(nums, predict)).map_err(|error| Error::InGame(index, error.into()))?;
@@ -100,12 +102,16 @@ pub fn results(first: usize, games: &[&[i64]], stop: Stop) -> Result<Vec<u8>, Fa
     Ok(complete_stream(&rows, Columns::Results).map_err(Error::internal)?)
 }
 
-fn run<T>(plan: Plan<T>, stop: Stop) -> Result<T, Error> {
-    check_memory(plan.cost.bytes)?;
+/// What the work has `held` so far may be copied as it grows.
+fn run<T>(plan: Plan<T>, mut held: usize, stop: Stop) -> Result<T, Error> {
+    memory::check(plan.cost.bytes)?;
     (plan.run)(&mut Work {
         checkpoint: &checkpoint(stop),
         spare_core: false,
-        reserve: &mut check_memory,
+        reserve: &mut |more| {
+            held += more;
+            memory::check(held)
+        },
     })
 }
 
@@ -114,13 +120,4 @@ fn checkpoint(stop: Stop) -> impl Fn() -> Result<(), Error> + Sync {
         true => Err(Error::Cancelled),
         false => Ok(()),
     }
-}
-
-/// Asks the allocator beforehand, since an allocation that fails would end the process.
-fn check_memory(bytes: usize) -> Result<(), Error> {
-    if bytes < SMALL_BYTES {
-        return Ok(());
-    }
-    let reserved = black_box(&mut Vec::<u8>::new()).try_reserve_exact(bytes);
-    reserved.map_err(|_| Error::OutOfMemory(bytes))
 }
