@@ -75,12 +75,8 @@ async fn connect(address: &str) -> anyhow::Result<Client> {
         builder = builder.tls_ca(pem);
     }
     let token = |text: &str| {
-        let first = text
-            .trim_start_matches('\u{feff}')
-            .trim()
-            .lines()
-            .next()?
-            .trim();
+        let mut lines = text.trim_start_matches('\u{feff}').lines().map(str::trim);
+        let first = lines.find(|line| !line.is_empty() && !line.starts_with('#'))?;
         first
             .bytes()
             .all(|byte| byte.is_ascii_graphic())

@@ -50,7 +50,7 @@ func WithTLS(config *tls.Config) Option {
 	return func(it *settings) { it.tls = cmp.Or(config, &tls.Config{}) }
 }
 
-// WithToken sends a bearer token. Without TLS it goes in the clear.
+// WithToken sends a bearer token. Beyond this machine it needs TLS, or an address that says http://.
 func WithToken(token string) Option {
 	return func(it *settings) { it.token = &token }
 }
@@ -71,7 +71,7 @@ func NewClient(address string, options ...Option) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	if client.owned, err = dial(address, client.tls); err != nil {
+	if client.owned, err = dial(address, client.settings); err != nil {
 		return nil, err
 	}
 	client.stub = pb.NewGameAnalyzerClient(client.owned)

@@ -1,8 +1,8 @@
 package gameanalyzer
 
 import (
-	"crypto/tls"
-	"fmt"
+	"errors"
+	"net"
 	"net/url"
 	"path/filepath"
 	"regexp"
@@ -20,33 +20,45 @@ import (
 // For connecting, for the silence before a ping and for its answer.
 const timeout = 10 * time.Second
 
-var tcpAddress = regexp.MustCompile(`^(?:(https?)://)?(\[[^\s/]+\]|[^\s/:@?#]+)(?::(\d+))?/?$`)
+var tcpAddress = regexp.MustCompile(`^(?:(https?)://)?(\[[^\s/@]+\]|[^\s/:@?#]+)(?::(\d+))?/?$`)
 
-func dial(address string, config *tls.Config) (*grpc.ClientConn, error) {
-	target, scheme, err := parse(address)
+func dial(address string, it settings) (*grpc.ClientConn, error) {
+	target, scheme, host, err := parse(address)
 	if err != nil {
 		return nil, err
 	}
-	if scheme == "http" && config != nil {
-		return nil, fmt.Errorf("TLS options need https:// or HOST:PORT, not %q", address)
+	if scheme == "http" && it.tls != nil {
+		return nil, errors.New("TLS options need https:// or HOST:PORT")
+	}
+	if it.token != nil && it.tls == nil && scheme == "" && !isLoopback(host) {
+		return nil, errors.New("the token would go in the clear; use TLS, or begin the address with http:// to allow that")
 	}
 	transport := insecure.NewCredentials()
-	if scheme == "https" || config != nil {
-		transport = credentials.NewTLS(config)
+	if scheme == "https" || it.tls != nil {
+		transport = credentials.NewTLS(it.tls)
 	}
 	// By default gRPC waits up to two minutes to reconnect.
 	reconnect := backoff.DefaultConfig
 	reconnect.BaseDelay, reconnect.MaxDelay = 200*time.Millisecond, 2*time.Second
-	return grpc.NewClient(target,
+	options := []grpc.DialOption{
 		grpc.WithTransportCredentials(transport),
 		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: timeout, Timeout: timeout}),
-		grpc.WithConnectParams(grpc.ConnectParams{Backoff: reconnect, MinConnectTimeout: timeout}))
+		grpc.WithConnectParams(grpc.ConnectParams{Backoff: reconnect, MinConnectTimeout: timeout}),
+	}
+	if isLoopback(host) {
+		options = append(options, grpc.WithNoProxy())
+	}
+	return grpc.NewClient(target, options...)
 }
 
-func parse(address string) (target, scheme string, err error) {
+func isLoopback(host string) bool {
+	return strings.EqualFold(host, "localhost") || net.ParseIP(strings.Trim(host, "[]")).IsLoopback()
+}
+
+func parse(address string) (target, scheme, host string, err error) {
 	if path, ok := strings.CutPrefix(address, "unix:"); ok && path != "" {
 		path, err := filepath.Abs(path)
-		return (&url.URL{Scheme: "unix", Path: path}).String(), "", err
+		return (&url.URL{Scheme: "unix", Path: path}).String(), "", "localhost", err
 	}
 	if found := tcpAddress.FindStringSubmatch(address); found != nil {
 		scheme, host, port := found[1], found[2], found[3]
@@ -54,8 +66,9 @@ func parse(address string) (target, scheme string, err error) {
 			port = map[string]string{"http": "80", "https": "443"}[scheme]
 		}
 		if number, err := strconv.ParseUint(port, 10, 16); err == nil && number > 0 {
-			return "dns:///" + host + ":" + port, scheme, nil
+			return "dns:///" + host + ":" + port, scheme, host, nil
 		}
 	}
-	return "", "", fmt.Errorf("%q is none of HOST:PORT, http://, https:// and unix:PATH", address)
+	// This does not repeat the address, which may hold a password.
+	return "", "", "", errors.New("the address is none of HOST:PORT, http://HOST:PORT, https://HOST:PORT and unix:PATH, with no user or path")
 }

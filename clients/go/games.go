@@ -3,6 +3,7 @@ package gameanalyzer
 import (
 	"context"
 	"fmt"
+	"io"
 	"iter"
 	"regexp"
 	"strconv"
@@ -77,9 +78,9 @@ func (c *Client) Export(ctx context.Context, games []*pb.Game, content pb.Conten
 		return c.stub.Export(ctx, &pb.ExportRequest{Games: e.from(e.game), Content: content, SkipRows: e.rowsOfGame})
 	}
 	return func(yield func(ExportPart, error) bool) {
-		defer e.stop()
-		for !e.isDone {
-			if part, err := e.nextPart(); !yield(part, err) || err != nil {
+		defer e.leave()
+		for {
+			if part, err := e.nextPart(); err == io.EOF || !yield(part, err) || err != nil {
 				return
 			}
 		}
@@ -96,7 +97,13 @@ type export struct {
 	isDone     bool
 }
 
+// nextPart gives io.EOF after the last.
 func (e *export) nextPart() (ExportPart, error) {
+	e.reading.Lock()
+	defer e.reading.Unlock()
+	if e.isDone {
+		return ExportPart{}, io.EOF
+	}
 	response, err := e.next(e.rows)
 	for isTooLarge(err) && e.halve() {
 		response, err = e.next(e.rows)

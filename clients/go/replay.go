@@ -13,7 +13,7 @@ import (
 
 const movesInAResponse = 1000
 
-// Trace is optimal play, for one goroutine to read.
+// Trace is optimal play.
 type Trace struct {
 	replay replay[pb.TraceResponse, pb.Prediction, pb.Move]
 }
@@ -28,7 +28,7 @@ func (t *Trace) Moves() iter.Seq2[*pb.Move, error] { return t.replay.all }
 // Close cancels the call for good. Any goroutine may call it, and a loop over Moves needs none.
 func (t *Trace) Close() { t.replay.responses.close() }
 
-// Review is the graded moves of a played game, for one goroutine to read.
+// Review is the graded moves of a played game.
 type Review struct {
 	replay replay[pb.ReviewResponse, pb.ReviewSummary, pb.ReviewedMove]
 }
@@ -43,7 +43,7 @@ func (r *Review) Moves() iter.Seq2[*pb.ReviewedMove, error] { return r.replay.al
 // Close cancels the call for good. Any goroutine may call it, and a loop over Moves needs none.
 func (r *Review) Close() { r.replay.responses.close() }
 
-// VariantTrace is the play of a variant, for one goroutine to read.
+// VariantTrace is the play of a variant.
 type VariantTrace struct {
 	replay replay[pb.TraceVariantResponse, pb.Outcome, pb.Move]
 }
@@ -135,26 +135,33 @@ func newReplay[Q resumable, R, H, M any](
 }
 
 func (r *replay[R, H, M]) all(yield func(*M, error) bool) {
-	defer r.responses.stop()
-	for {
-		for len(r.moves) > 0 {
-			move := r.moves[0]
-			r.moves = r.moves[1:]
-			if !yield(move, nil) {
-				return
-			}
-		}
-		if r.isDone {
-			return
-		}
-		if err := r.refill(); err != nil {
-			yield(nil, err)
+	defer r.responses.leave()
+	for move, err := r.take(); move != nil || err != nil; move, err = r.take() {
+		if !yield(move, err) || err != nil {
 			return
 		}
 	}
 }
 
+// take gives nil after the last move.
+func (r *replay[R, H, M]) take() (move *M, err error) {
+	r.responses.reading.Lock()
+	defer r.responses.reading.Unlock()
+	for len(r.moves) == 0 {
+		if r.isDone {
+			return nil, nil
+		}
+		if err := r.refill(); err != nil {
+			return nil, err
+		}
+	}
+	move, r.moves = r.moves[0], r.moves[1:]
+	return move, nil
+}
+
 func (r *replay[R, H, M]) awaitHead() (*H, error) {
+	r.responses.reading.Lock()
+	defer r.responses.reading.Unlock()
 	if r.head != nil {
 		return r.head, nil
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"sync"
 
 	"google.golang.org/grpc"
 )
@@ -11,6 +12,8 @@ import (
 // responses reads a stream, and starts a new one wherever that breaks.
 type responses[R any] struct {
 	*attempts
+	// Is held while an item is taken, so that goroutines may share a stream.
+	reading sync.Mutex
 	// start asks for what is still missing.
 	start  func(context.Context) (grpc.ServerStreamingClient[R], error)
 	open   grpc.ServerStreamingClient[R]
@@ -50,6 +53,14 @@ func (r *responses[R]) receive() (*R, error) {
 func (r *responses[R]) finish() {
 	_, _ = r.open.Recv()
 	r.stop()
+}
+
+// leave follows a loop. The open call is cancelled, unless another loop is reading.
+func (r *responses[R]) leave() {
+	if r.reading.TryLock() {
+		defer r.reading.Unlock()
+		r.stop()
+	}
 }
 
 // stop cancels the open call. A later next makes a new one.

@@ -32,7 +32,7 @@ function usage(problem: string): number {
 }
 
 async function main([address = "localhost:50051", ...words]: string[]): Promise<number> {
-  if (!/^(.+:\d+|(unix:|https?:\/\/).+)$/.test(address)) return usage(`not a HOST:PORT address: ${address}`);
+  if (!/^(.+:\d+|(unix:|https?:\/\/).+)$/.test(address)) return usage("the first argument is not a HOST:PORT address");
   const bad = words.find((word) => !isInt64(word));
   if (bad !== undefined) return usage(`not a 64-bit integer: ${bad}`);
 

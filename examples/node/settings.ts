@@ -20,7 +20,7 @@ function read(variable: string, what: string, pattern: RegExp): string | undefin
 export function connect(address: string, onRetry?: (retry: Retry) => void): Client {
   return new Client(address, {
     tlsCa: read("GAME_ANALYZER_TLS_CA", "certificate", /(-----BEGIN CERTIFICATE-----.*)/s),
-    token: read("GAME_ANALYZER_TOKEN_FILE", "token", /^\s*([!-~]+)\s*(?:\n|$)/),
+    token: read("GAME_ANALYZER_TOKEN_FILE", "token", /^(?:\s|#[^\n]*\n)*(?!#)([!-~]+)\s*(?:\n|$)/),
     onRetry,
   });
 }

@@ -38,7 +38,7 @@ def main(args: list[str]) -> int:
     address = args[0] if args else "localhost:50051"
     words = args[1:] or ["1", "5", "233", "7"]
     if not re.fullmatch(r".+:[0-9]+|(unix:|https?://).+", address):
-        return usage(f"not a HOST:PORT address: {address}")
+        return usage("the first argument is not a HOST:PORT address")
     for word in words:
         if not re.fullmatch(r"[+-]?[0-9]+", word) or not -(2**63) <= int(word) < 2**63:
             return usage(f"not a 64-bit integer: {word}")

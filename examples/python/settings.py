@@ -27,7 +27,8 @@ def _read(variable: str, what: str, pattern: bytes) -> bytes | None:
 
 def connect(address: str, on_retry: Callable[[ga.Retry], None] | None = None) -> ga.Client:
     authority = _read("GAME_ANALYZER_TLS_CA", "certificate", rb"(-----BEGIN CERTIFICATE-----.*)")
-    token = _read("GAME_ANALYZER_TOKEN_FILE", "token", rb"^(?:\xef\xbb\xbf)?\s*([!-~]+)\s*(?:\n|$)")
+    first = rb"^(?:\xef\xbb\xbf)?(?:\s|#[^\n]*\n)*(?!#)([!-~]+)\s*(?:\n|$)"
+    token = _read("GAME_ANALYZER_TOKEN_FILE", "token", first)
     try:
         return ga.Client(
             address, tls_ca=authority, token=token.decode() if token else None, on_retry=on_retry

@@ -1,37 +1,35 @@
 //! The forms that a server's address takes.
 
-use std::{fmt, path::PathBuf};
+use std::{net::IpAddr, path::PathBuf};
 
 use http::Uri;
 
-#[derive(Clone)]
-pub(crate) enum Address {
+pub(super) enum Address {
     Url(Uri),
     Unix(PathBuf),
 }
 
 impl Address {
-    pub(crate) fn parse(text: &str) -> Option<Self> {
+    pub(super) fn parse(text: &str) -> Option<Self> {
         if text.starts_with("unix:") {
             return socket_path(text).map(Self::Unix);
         }
-        text.parse().ok().map(Self::Url)
+        // The parser drops a fragment.
+        let url = text.parse().ok().filter(|_| !text.contains('#'));
+        url.filter(is_exact).map(Self::Url)
     }
 
-    /// Whether it has a scheme or a port, and nothing that would be ignored.
-    pub(super) fn is_exact(&self) -> bool {
+    /// Whether a token may go there without TLS: it stays on this machine, or the caller has asked for that.
+    pub(super) fn allows_plain_token(&self) -> bool {
         let Self::Url(url) = self else { return true };
-        let host = url.host().unwrap_or_default();
-        let is_whole = match url.port_u16() {
-            Some(port) => port > 0 && self.authority() == format!("{host}:{port}"),
-            None => url.scheme().is_some() && self.authority() == host,
-        };
-        let has_path = url.path_and_query().is_some_and(|path| path != "/");
-        self.is_http() && is_whole && !host.is_empty() && !has_path
+        let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
+        self.scheme() == Some("http")
+            || host.eq_ignore_ascii_case("localhost")
+            || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
     }
 
     /// `None` if it is left to the TLS options.
-    pub(crate) fn scheme(&self) -> Option<&str> {
+    pub(super) fn scheme(&self) -> Option<&str> {
         match self {
             Self::Url(url) => url.scheme_str(),
             Self::Unix(_) => None,
@@ -45,20 +43,18 @@ impl Address {
             Self::Unix(_) => "localhost",
         }
     }
-
-    /// Whether it names a host, and no other protocol.
-    pub(crate) fn is_http(&self) -> bool {
-        matches!(self.scheme(), None | Some("http" | "https")) && !self.authority().is_empty()
-    }
 }
 
-impl fmt::Display for Address {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Url(url) => url.fmt(f),
-            Self::Unix(path) => write!(f, "unix:{}", path.display()),
-        }
-    }
+/// Whether it has a host with a scheme or a port, and nothing that would be ignored.
+fn is_exact(url: &Uri) -> bool {
+    let (host, authority) = (url.host().unwrap_or_default(), url.authority());
+    let is_whole = authority.is_some_and(|authority| match url.port_u16() {
+        Some(port) => port > 0 && *authority == format!("{host}:{port}"),
+        None => url.scheme().is_some() && authority == host,
+    });
+    let has_path = url.path_and_query().is_some_and(|path| path != "/");
+    let is_http = matches!(url.scheme_str(), None | Some("http" | "https"));
+    is_http && is_whole && !host.is_empty() && !has_path
 }
 
 /// The path in either of gRPC's forms: `unix:PATH`, or `unix://` and an absolute one.

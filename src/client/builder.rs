@@ -38,7 +38,7 @@ impl Builder {
         self
     }
 
-    /// Sends this bearer token. Without TLS it goes in the clear.
+    /// Sends this bearer token. Beyond this machine it needs TLS, or an address that says `http://`.
     pub fn token(mut self, token: impl Into<String>) -> Self {
         self.token = Some(token.into());
         self
@@ -58,9 +58,16 @@ impl Builder {
 
     /// Connects to `HOST:PORT`, `http://…`, `https://…` or `unix:PATH`. A server that is not there is an error.
     pub async fn connect(self, address: &str) -> Result<Client, Error> {
-        let parsed = Address::parse(address).filter(Address::is_exact);
-        self.connect_to(&parsed.ok_or_else(|| bad_address(address))?)
-            .await
+        let parsed = Address::parse(address).ok_or_else(bad_address)?;
+        let (endpoint, bearer) = (self.endpoint(&parsed)?, self.bearer()?);
+        let channel = open(&endpoint, parsed).await.map_err(|cause| {
+            Error::caused(
+                Code::Unavailable,
+                &format!("cannot connect to {address}"),
+                cause,
+            )
+        })?;
+        Ok(self.finish(channel, bearer))
     }
 
     /// Calls over a channel that has its own TLS and keepalive.
@@ -72,20 +79,10 @@ impl Builder {
         Ok(self.finish(channel, bearer))
     }
 
-    pub(crate) async fn connect_to(self, address: &Address) -> Result<Client, Error> {
-        let (endpoint, bearer) = (self.endpoint(address)?, self.bearer()?);
-        let channel = open(&endpoint, address).await.map_err(|cause| {
-            Error::caused(
-                Code::Unavailable,
-                &format!("cannot connect to {address}"),
-                cause,
-            )
-        })?;
-        Ok(self.finish(channel, bearer))
-    }
-
-    pub(crate) fn uses_tls(&self, address: &Address) -> bool {
-        self.has_tls_options() || address.scheme() == Some("https")
+    #[cfg(feature = "cli")]
+    pub(crate) fn uses_tls(&self, address: &str) -> bool {
+        let is_https = |it: Address| it.scheme() == Some("https");
+        self.has_tls_options() || Address::parse(address).is_some_and(is_https)
     }
 
     fn has_tls_options(&self) -> bool {
@@ -101,14 +98,19 @@ impl Builder {
     }
 
     fn endpoint(&self, address: &Address) -> Result<Endpoint, Error> {
-        let uses_tls = self.uses_tls(address);
+        let uses_tls = self.has_tls_options() || address.scheme() == Some("https");
         if uses_tls && address.scheme() == Some("http") {
             return Err(Error::invalid("TLS options need https:// or HOST:PORT"));
+        }
+        if self.token.is_some() && !uses_tls && !address.allows_plain_token() {
+            return Err(Error::invalid(
+                "the token would go in the clear; use TLS, or begin the address with http:// to allow that",
+            ));
         }
         let authority = address.authority();
         let scheme = if uses_tls { "https" } else { "http" };
         let endpoint = Endpoint::from_shared(format!("{scheme}://{authority}"))
-            .map_err(|_| bad_address(authority))?
+            .map_err(|_| bad_address())?
             .connect_timeout(TIMEOUT)
             .initial_connection_window_size(CONNECTION_WINDOW)
             .http2_keep_alive_interval(TIMEOUT)
@@ -152,14 +154,15 @@ impl Builder {
     }
 }
 
-fn bad_address(address: &str) -> Error {
-    Error::invalid(format!(
-        "{address:?} is none of HOST:PORT, http://, https:// and unix:PATH"
-    ))
+/// It does not repeat the address, which may hold a password.
+fn bad_address() -> Error {
+    Error::invalid(
+        "the address is none of HOST:PORT, http://HOST:PORT, https://HOST:PORT and unix:PATH, with no user or path",
+    )
 }
 
-async fn open(endpoint: &Endpoint, address: &Address) -> Result<Channel, tonic::transport::Error> {
-    let Address::Unix(path) = address.clone() else {
+async fn open(endpoint: &Endpoint, address: Address) -> Result<Channel, tonic::transport::Error> {
+    let Address::Unix(path) = address else {
         return endpoint.connect().await;
     };
     // tonic's own `unix:` endpoints cannot have TLS.

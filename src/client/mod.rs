@@ -34,13 +34,13 @@ use std::{fmt, time::Duration};
 
 pub use tonic::Code;
 
-pub(crate) use self::address::{Address, socket_path};
+pub(crate) use self::address::socket_path;
 pub(crate) use self::solve::upload;
+use self::{address::Address, retry::Policy, transport::Transport};
 pub use self::{
     builder::Builder, error::Error, many_games::ExportPart, replay::Replay, retry::Retry,
     solve::Solved,
 };
-use self::{retry::Policy, transport::Transport};
 
 /// Calls one server. Clones are cheap, and share the connection, which closes with the last of them.
 #[derive(Clone)]

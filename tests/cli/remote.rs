@@ -112,7 +112,7 @@ async fn a_unix_socket_serves_with_and_without_tls() {
     for form in ["unix:", "/run/socket", "ftp://localhost:1"] {
         let outcome = run(&format!("health --server {form}"), "").await;
         assert!(
-            outcome.code == 2 && outcome.err.contains("as in unix:/"),
+            outcome.code == 2 && outcome.err.contains("and unix:PATH"),
             "{outcome:?}"
         );
     }

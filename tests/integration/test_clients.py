@@ -161,7 +161,7 @@ def test_a_bad_number_is_refused(client, server, word):
 def test_a_missing_address_is_refused(client):
     process = client(1, 5, 2)
     assert process.finish() == 2
-    assert process.err.all[0] == "error: not a HOST:PORT address: 1"
+    assert process.err.all[0] == "error: the first argument is not a HOST:PORT address"
 
 
 def test_a_dead_server_is_reported(client, server):
@@ -192,7 +192,7 @@ def game_for(name):
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_tls_and_the_first_token_let_a_client_in(launch, expected, secure, secrets, tmp_path, name):
     token = Path(secrets.env[TOKEN_FILE]).read_text().strip()
-    (path := tmp_path / "tokens").write_bytes(f"\ufeff\r\n {token} \r\nanother\r\n".encode())
+    (path := tmp_path / "tokens").write_bytes(f"\ufeff#old\r\n\r\n {token} \r\nnext\r\n".encode())
     process = launch(name, secure.address, game_for(name), secrets.env | {TOKEN_FILE: path})
     assert process.finish() == 0, process.err.all
     assert process.out.all == expected(name, game_for(name))

@@ -12,7 +12,7 @@ import { Attempts, type CallOptions, type Policy, type Retry } from "./retry.js"
 import { type Numbers, solve, type Solved } from "./solve.js";
 
 export interface ClientOptions extends TlsOptions {
-  /** A bearer token. Without TLS it goes in the clear. */
+  /** A bearer token. Beyond this machine it needs TLS, or an address that says http://. */
   token?: string;
   /** How long a call is retried without progress: 60,000 by default, and 0 for no retry. */
   retryForMs?: number;

@@ -40,6 +40,13 @@ const moveLine = (it) => `${it.ply} ${it.index} ${it.value} ${it.evaluation?.mar
 
 async function show(call, items, line) {
   if (call.unread) return;
+  if (call.shared) {
+    const lines = [];
+    await Promise.all([items, items].map(async (it) => {
+      for await (const item of it) lines.push(line(item));
+    }));
+    return lines.sort((one, other) => parseInt(one) - parseInt(other)).forEach((it) => say(it));
+  }
   let count = 0;
   for await (const item of items) {
     say(line(item));

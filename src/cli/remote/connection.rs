@@ -12,7 +12,7 @@ use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 use super::{advice, options::Server};
 use crate::api::proto::{SolveRequest, SolveResponse, game_analyzer_server::SERVICE_NAME};
 use crate::cli::Stream;
-use crate::cli::report::{Fatal, failure, tell};
+use crate::cli::report::{Fatal, Usage, failure, tell};
 use crate::client::{Client, Error, Replay, upload};
 
 const RETRY_FOR: Duration = Duration::from_secs(15);
@@ -32,19 +32,22 @@ impl Remote {
         let Some(url) = &server.url else {
             return Ok(None);
         };
-        let builder = (server.builder(url)?.retry_for(RETRY_FOR))
+        let builder = (server.builder()?.retry_for(RETRY_FOR))
             .on_retry(|it| tell("note", &format!("{}; trying again", failure(&it.error))));
         let runtime = runtime::Builder::new_multi_thread()
             .worker_threads(1)
             .enable_all()
             .build()?;
         let uses_tls = builder.uses_tls(url);
-        let client = runtime.block_on(builder.connect_to(url)).map_err(|error| {
+        let client = runtime.block_on(builder.connect(url)).map_err(|error| {
             let cause = error
                 .root_cause()
                 .filter(|_| error.code() == Code::Unavailable);
             match cause.and_then(|cause| advice::for_broken(&cause, uses_tls)) {
                 Some(advice) => anyhow!("cannot connect to {url}: {advice}"),
+                None if error.code() == Code::InvalidArgument => {
+                    Usage(error.message().into()).into()
+                }
                 None => anyhow!("{}", error.message()),
             }
         })?;

@@ -2,20 +2,16 @@
 
 use std::path::PathBuf;
 
-use anyhow::ensure;
-
-use crate::cli::report::Usage;
-use crate::client::{Address, Builder, Client};
-use crate::server::{pem, tokens};
-
-const FORMS: &str = "--server takes HOST:PORT or an http(s) URL, as in localhost:50051, or a socket, as in unix:/run/game-analyzer.sock";
+use crate::client::{Builder, Client};
+use crate::server::{File, tokens};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Server")]
 pub(in crate::cli) struct Server {
     /// Call this server instead of solving here: HOST:PORT, an http:// or https:// URL, or unix:PATH
-    #[arg(long = "server", value_name = "URL", value_parser = address)]
-    pub(super) url: Option<Address>,
+    #[arg(long = "server", value_name = "URL")]
+    // clap does not parse it, since its error would repeat a password.
+    pub(super) url: Option<String>,
     /// Trust this PEM authority instead of the system's
     #[arg(long, value_name = "FILE", requires = "url")]
     tls_ca: Option<PathBuf>,
@@ -30,27 +26,17 @@ pub(in crate::cli) struct Server {
     token_file: Option<PathBuf>,
 }
 
-fn address(text: &str) -> Result<Address, &'static str> {
-    Address::parse(text).ok_or(FORMS)
-}
-
 impl Server {
-    pub(super) fn builder(&self, address: &Address) -> anyhow::Result<Builder> {
-        let has_tls_options = self.tls_ca.is_some() || self.tls_cert.is_some();
-        ensure!(
-            !has_tls_options || address.scheme() != Some("http"),
-            Usage("TLS options need an https:// URL".into())
-        );
-        ensure!(address.is_http(), Usage(format!("{FORMS}; not {address}")));
+    pub(super) fn builder(&self) -> anyhow::Result<Builder> {
         let mut builder = Client::builder();
         if let Some(path) = &self.tls_ca {
-            builder = builder.tls_ca(pem::read(path)?);
+            builder = builder.tls_ca(File::read(path).pem()?);
         }
         if let Some((cert, key)) = self.tls_cert.as_ref().zip(self.tls_key.as_ref()) {
-            builder = builder.tls_identity(pem::read(cert)?, pem::read(key)?);
+            builder = builder.tls_identity(File::read(cert).pem()?, File::read(key).pem()?);
         }
         if let Some(path) = &self.token_file {
-            builder = builder.token(&tokens::read(path)?[0]);
+            builder = builder.token(&tokens::read(&File::read(path))?[0]);
         }
         Ok(builder)
     }

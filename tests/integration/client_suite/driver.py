@@ -6,6 +6,8 @@ import json
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from pathlib import Path
 
 import grpc
@@ -70,6 +72,9 @@ def show(call, head, moves, line):
     if call.get("unread"):
         unread.append(moves)
         return
+    if call.get("shared"):
+        with ThreadPoolExecutor(2) as pool:
+            moves = sorted(chain(*pool.map(list, [moves, moves])), key=lambda move: move.ply)
     for count, move in enumerate(moves, 1):
         print(line(move))
         if count == call.get("leaveAt"):

@@ -7,6 +7,7 @@ one is a call: `method`, `request` in protobuf's JSON, and any of these.
     timeoutMs, cancelAfterMs   End the call from the caller's side.
     leaveAt, waitAt            Counts of items, after which to leave the loop or to wait.
     again, unread              Loop once more after leaving; or take only a stream's head.
+    shared                     Two threads read the stream at once. Their moves are printed by ply.
     source                     How Solve gets its numbers: from a list, unless this is `once`,
                                or `fail` or `cancel`, which wait and do that after the last.
 

@@ -1,10 +1,13 @@
-# What every client package must do. test_scenarios.py runs each scenario with each package's driver.
+# What every client package must do. test_scenarios.py runs each scenario with each package's driver,
+# and those under Connecting with the command line's --server too.
 #
 # A scenario has:
 #   server    Flags. `$cert`, `$key`, `$tokens` and `$socket` are files, and the certificate is its own authority.
 #             `$port` is one that is free.
 #   client    The driver's settings (see drivers.py). `$address` is the proxy's, and `$server` the server's own.
 #   refused   Those settings must be refused, with this in the message.
+#   proxied   The environment names an HTTP proxy, which must get no connection.
+#   except    Packages for which the scenario has no meaning.
 #   faults    One for each call that reaches the proxy, in order. `~` is none, and `forever` repeats the last.
 #               at: start (before the reply's head), end (before its status), or so many responses; 1.5 is amid the second
 #               do: cut (the connection), reset, hang, fall silent (pings too), or end (with code, reason and delay_ms)
@@ -85,8 +88,38 @@ Connecting:
     faults: [{at: 1, do: fall silent}]
     calls: [{<<: *trace, retries: some, seconds: [10, 40]}]
   to an address with no port: {client: {address: localhost}, refused: is none of HOST:PORT}
-  to a port that is too high: {client: {address: "localhost:65536"}, refused: "65536"}
+  to a port that is too high: {client: {address: "localhost:65536"}, refused: is none of HOST:PORT}
   to a URL with a path: {client: {address: "http://localhost:1/api"}, refused: is none of HOST:PORT}
+  to a URL with a password: {client: {address: "http://user:secret@localhost:1"}, refused: is none of HOST:PORT}
+  to an address with a password: {client: {address: "user:secret@localhost:1"}, refused: is none of HOST:PORT}
+  to a URL with a query: {client: {address: "http://localhost?key=secret"}, refused: is none of HOST:PORT}
+  to a URL with a fragment: {client: {address: "http://localhost:1#secret"}, refused: is none of HOST:PORT}
+  with a token in the clear: {client: {address: "games.invalid:50051", token: secret}, refused: in the clear}
+  with a token for a name that starts like loopback:
+    client: {address: "127.0.0.1.invalid:50051", token: secret}
+    refused: in the clear
+  # To a client, 0.0.0.0 is not loopback, though a connection to it stays on this machine.
+  with a token for an address that is not loopback:
+    client: {address: "0.0.0.0:$port", token: secret}
+    refused: in the clear
+  with a token in the clear that http allows:
+    client: {address: "http://0.0.0.0:$port", token: secret}
+    calls: [{<<: *predict, error: UNAVAILABLE}]
+  with a token and TLS:
+    client: {address: "0.0.0.0:$port", token: secret, ca: $cert}
+    calls: [{<<: *predict, error: UNAVAILABLE}]
+  with a token over a Unix socket:
+    server: [--listen, "unix:$socket", --token-file, $tokens]
+    client: {address: "unix:$socket", token: a-token-for-tests}
+    calls: [*predict]
+  to loopback, past an HTTP proxy:
+    proxied: true
+    calls: [*predict]
+  to localhost with a token, past an HTTP proxy:
+    proxied: true
+    server: [--listen, "localhost:$port", --token-file, $tokens]
+    client: {address: "LocalHost:$port", token: a-token-for-tests}
+    calls: [*predict]
   by another protocol: {client: {address: "ftp://localhost:1"}, refused: is none of HOST:PORT}
   with TLS options and http: {client: {address: "http://localhost:1", ca: $cert}, refused: "need https://"}
   with TLS options and a channel: {client: {wrap: true, ca: $cert}, refused: takes no TLS options}
@@ -136,6 +169,10 @@ Streams:
     calls:
       - {<<: *trace, leaveAt: 10, again: true}
       - {method: Export, request: {games: {games: 9000}}, leaveAt: 1, again: true}
+  give each move once to two threads:
+    # Only one task can borrow a Rust stream.
+    except: [rust]
+    calls: [{method: Trace, request: {nums: {random: 60000}}, shared: true}, *predict]
   that are unread delay no other call:
     calls: [&unread {<<: *long, unread: true}, *unread, *unread, *unread, *trace]
   are not cancelled when they are read to the end:

@@ -11,12 +11,6 @@ from documented import ROOT
 
 pytestmark = pytest.mark.slow
 
-POM = """<project>
-  <modelVersion>4.0.0</modelVersion>
-  <groupId>example</groupId><artifactId>outside</artifactId><version>1</version>
-  <dependencies>{}</dependencies>
-</project>"""
-
 
 def block(heading, language="sh"):
     return documented.block(heading, language, "clients")
@@ -75,10 +69,9 @@ def test_java(project):
     dependencies = ""
     for heading, check in [("Java", check_replay), ("Tables in Java", check_table)]:
         dependencies += block(heading, "xml")
-        project.write("pom.xml", POM.format(dependencies))
+        project.write("pom.xml", documented.pom(dependencies))
         project.write("Main.java", block(heading, "java"))
-        goal = "org.apache.maven.plugins:maven-dependency-plugin:3.8.1:build-classpath"
-        project.run(f"mvn -q {goal} -Dmdep.outputFile=path")
+        project.run(documented.CLASSPATH)
         opens = "--add-opens=java.base/java.nio=ALL-UNNAMED"
         check(project.run(f'java {opens} -cp "$(cat path)" Main.java'))
 

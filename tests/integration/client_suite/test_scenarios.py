@@ -3,11 +3,12 @@
 import json
 import os
 import re
+import select
 import socket
 import subprocess
 import threading
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache
 from itertools import chain, pairwise, repeat
 from pathlib import Path
@@ -24,7 +25,7 @@ import drivers
 from gameanalyzer.v1 import game_analyzer_pb2 as pb
 from gameanalyzer.v1.game_analyzer_pb2_grpc import GameAnalyzerStub
 from proxy import Proxy
-from support import TIMEOUT, Server, listener, numbers, until
+from support import BINARY, TIMEOUT, Server, address_of, listener, numbers, until
 
 TOPICS = yaml.safe_load(Path(__file__).with_name("scenarios.yaml").read_text())
 SCENARIOS = [
@@ -34,7 +35,7 @@ SCENARIOS = [
     for name, it in scenarios.items()
 ]
 FOR_THE_DRIVER = {"method", "request", "timeoutMs", "cancelAfterMs", "source"}
-FOR_THE_DRIVER |= {"leaveAt", "waitAt", "again", "unread"}
+FOR_THE_DRIVER |= {"leaveAt", "waitAt", "again", "unread", "shared"}
 
 
 def expand(value):
@@ -199,35 +200,55 @@ def check_call(run, call, answer):
         run.server.process.err.expect(call["logged"])
 
 
-@pytest.mark.parametrize("language", drivers.LANGUAGES)
-@pytest.mark.parametrize("scenario", SCENARIOS)
-def test_scenario(spawn, credentials, answer, tmp_path, scenario, language):
+@contextmanager
+def staged(spawn, credentials, folder, scenario):
+    """Starts a scenario's server and proxy. Gives those, and the client's settings and env."""
     if "[::1]" in str(scenario):
         try:
             socket.create_server(("::1", 0), family=socket.AF_INET6).close()
         except OSError:
             pytest.skip("this machine has no IPv6 loopback")
     with listener() as sock:
-        files = {"socket": tmp_path / "a #%.sock", "port": sock.getsockname()[1], **credentials}
+        files = {"socket": folder / "a #%.sock", "port": sock.getsockname()[1], **credentials}
     run = Run(spawn, [Template(flag).substitute(files) for flag in scenario.get("server", [])])
     faults = scenario.get("faults", [])
     if faults[-1:] == ["forever"]:
         faults = chain(faults[:-1], repeat(faults[-2]))
 
-    with Proxy(run.server.address, faults) as run.proxy:
+    with Proxy(run.server.address, faults) as run.proxy, listener() as http_proxy:
         names = {key: path.read_text() for key, path in credentials.items()}
         names |= {"socket": files["socket"], "port": files["port"]}
         names |= {"address": run.proxy.address, "server": run.server.address}
-        settings = {"address": "$address"} | scenario.get("client", {})
+        settings = {
+            key: Template(it).substitute(names) if isinstance(it, str) else it
+            for key, it in ({"address": "$address"} | scenario.get("client", {})).items()
+        }
+        env = {key: it for key, it in os.environ.items() if not key.lower().endswith("_proxy")}
         # grpcio's own log is not the package's.
-        env = {"GAME_ANALYZER_TOKEN_FILE": credentials["tokens"], "GRPC_VERBOSITY": "NONE"}
-        run.driver = spawn(drivers.command(language), stdin=subprocess.PIPE, env=os.environ | env)
-        run.send(
-            {
-                key: Template(it).substitute(names) if isinstance(it, str) else it
-                for key, it in settings.items()
-            }
-        )
+        env |= {"GAME_ANALYZER_TOKEN_FILE": credentials["tokens"], "GRPC_VERBOSITY": "NONE"}
+        if "proxied" in scenario:
+            url = f"http://{address_of(http_proxy)}"
+            env |= dict.fromkeys(["http_proxy", "https_proxy", "HTTPS_PROXY", "grpc_proxy"], url)
+        yield run, settings, env
+        assert select.select([http_proxy], [], [], 0)[0] == []
+
+
+@pytest.mark.parametrize("language", drivers.LANGUAGES)
+@pytest.mark.parametrize("scenario", SCENARIOS)
+def test_scenario(spawn, credentials, answer, tmp_path, scenario, language):
+    if language in scenario.get("except", []):
+        pytest.skip("it has no meaning in this language")
+    with staged(spawn, credentials, tmp_path, scenario) as (run, settings, env):
+        command = drivers.command(language)
+        if language == "java" and "proxied" in scenario:
+            port = env["https_proxy"].rpartition(":")[2]
+            command[1:1] = [
+                "-Dhttps.proxyHost=127.0.0.1",
+                f"-Dhttps.proxyPort={port}",
+                "-Dhttp.nonProxyHosts=",
+            ]
+        run.driver = spawn(command, stdin=subprocess.PIPE, env=env)
+        run.send(settings)
         greeting = run.driver.out.next()
         assert re.match(
             f"refused .*{scenario['refused']}" if "refused" in scenario else "ready", greeting
@@ -237,3 +258,33 @@ def test_scenario(spawn, credentials, answer, tmp_path, scenario, language):
             check_call(run, call, answer)
         run.driver.stdin.close()
         assert (run.driver.finish(), run.driver.err.all) == (0, [])
+
+
+# The command line has no channel to wrap, and takes its token from a line of a file.
+FLAGS = {"ca": "--tls-ca", "cert": "--tls-cert", "key": "--tls-key", "token": "--token-file"}
+FOR_THE_COMMAND_LINE = {
+    name: it
+    for name, it in TOPICS["Connecting"].items()
+    if not ("faults" in it or "wrap" in it.get("client", {}) or "line break" in name)
+}
+
+
+@pytest.mark.parametrize("name", FOR_THE_COMMAND_LINE)
+def test_the_command_line_connects_as_the_packages_do(spawn, credentials, tmp_path, name):
+    scenario = FOR_THE_COMMAND_LINE[name]
+    with staged(spawn, credentials, tmp_path, scenario) as (_, settings, env):
+        command = [BINARY, "predict", "1", "5", "233", "7", "--server", settings.pop("address")]
+        for key, text in settings.items():
+            (tmp_path / key).write_text(text)
+            command += [FLAGS[key], tmp_path / key]
+        process = spawn(command, env=env)
+        status, errors = process.finish(), " ".join(process.err.all)
+    assert "secret" not in errors
+    if "refused" in scenario:
+        assert status == 2
+        assert scenario["refused"] in errors
+    elif "error" in (call := scenario["calls"][0]):
+        assert status == 1
+        assert " " not in call["error"] or call["error"].split()[1] in errors
+    else:
+        assert "wins 234 to 12" in process.out.all[0]

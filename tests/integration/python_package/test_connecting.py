@@ -80,7 +80,7 @@ def test_a_channel_that_opentelemetry_traces(server):
         ("localhost", {}, "is none of HOST:PORT"),
         ("ftp://localhost:1", {}, "is none of HOST:PORT"),
         ("http://localhost:1/path", {}, "is none of HOST:PORT"),
-        ("localhost:65536", {}, "is not from 1 to 65535"),
+        ("localhost:65536", {}, "is none of HOST:PORT"),
         ("http://localhost:1", {"tls_ca": b""}, "need https://"),
         ("localhost:1", {"tls_ca": b"secret"}, "tls_ca holds no PEM"),
         ("localhost:1", {"tls_ca": "-----BEGIN secret"}, "must be a path, or PEM as bytes"),

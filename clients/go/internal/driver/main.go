@@ -16,7 +16,9 @@ import (
 	"os"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"google.golang.org/grpc"
@@ -43,6 +45,7 @@ type call struct {
 	LeaveAt                  int
 	WaitAt                   []int
 	Bare, Again, Unread      bool
+	Shared                   bool
 }
 
 func must[T any](value T, err error) T {
@@ -93,6 +96,23 @@ func answer[T any](value T, err error) func(func(T)) error {
 
 func show[T any](c call, items iter.Seq2[T, error], line func(T) string) error {
 	if c.Unread {
+		return nil
+	}
+	if c.Shared {
+		var lines [2][]string
+		var readers sync.WaitGroup
+		for reader := range lines {
+			readers.Go(func() {
+				for item, err := range items {
+					lines[reader] = append(lines[reader], line(must(item, err)))
+				}
+			})
+		}
+		readers.Wait()
+		ply := func(line string) int { return must(strconv.Atoi(strings.Fields(line)[0])) }
+		all := slices.Concat(lines[:]...)
+		slices.SortFunc(all, func(one, other string) int { return ply(one) - ply(other) })
+		say(strings.Join(all, "\n"))
 		return nil
 	}
 	count := 0

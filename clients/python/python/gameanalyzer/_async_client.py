@@ -44,7 +44,7 @@ class AsyncClient:
         # An endpoint becomes a channel at the first call, since a channel needs a running loop.
         self._target: Endpoint | grpc.aio.Channel
         if isinstance(target, str):
-            self._target = endpoint(target, tls_ca, tls_cert, tls_key)
+            self._target = endpoint(target, tls_ca, tls_cert, tls_key, token)
         elif isinstance(target, grpc.aio.Channel):
             refuse_tls(tls_ca, tls_cert, tls_key)
             self._target = target

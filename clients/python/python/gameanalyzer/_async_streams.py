@@ -1,5 +1,6 @@
 """Moves, handed out one by one under asyncio."""
 
+import asyncio
 from collections.abc import AsyncIterator, Generator
 from typing import Any, Generic, Self, TypeVar
 
@@ -15,6 +16,7 @@ class AsyncStream(Generic[H, M]):
     def __init__(self, call: Replay[H, M], exchange: AsyncExchange) -> None:
         self._call = call
         self._exchange = exchange
+        self._refilling = asyncio.Lock()
 
     def __await__(self) -> Generator[Any, None, Self]:
         return self.__aenter__().__await__()
@@ -27,8 +29,13 @@ class AsyncStream(Generic[H, M]):
         while not call.moves:
             if call.is_done:
                 raise StopAsyncIteration
-            await self._exchange.advance()
+            await self._refill()
         return call.moves.popleft()
+
+    async def _refill(self) -> None:
+        async with self._refilling:
+            if not (self._call.moves or self._call.is_done):
+                await self._exchange.advance()
 
     def close(self) -> None:
         """Cancels the call, as leaving a loop does. Reading on makes a new call."""
@@ -36,7 +43,7 @@ class AsyncStream(Generic[H, M]):
 
     async def __aenter__(self) -> Self:
         while self._call.head is None:
-            await self._exchange.advance()
+            await self._refill()
         return self
 
     async def __aexit__(self, *_: object) -> None:

@@ -31,7 +31,7 @@ class Client(Analyzer):
         tls_ca: The certificate authority to trust: a PEM file's path, or its bytes. Turns TLS on.
         tls_cert: This client's certificate, in the same form.
         tls_key: Its key.
-        token: A bearer token. Without TLS it goes in the clear.
+        token: A bearer token. Beyond this machine it needs TLS, or a target that says "http://".
         retry_for: Seconds without progress, after which a call gives up. 0 means no retry.
         on_retry: Hears of each retry. If it raises an error, so does the call.
     """
@@ -52,7 +52,7 @@ class Client(Analyzer):
         self._metadata = bearer(token)
         self._owns_channel = isinstance(target, str)
         if isinstance(target, str):
-            it = endpoint(target, tls_ca, tls_cert, tls_key)
+            it = endpoint(target, tls_ca, tls_cert, tls_key, token)
             if it.credentials:
                 self._channel = grpc.secure_channel(it.target, it.credentials, it.options)
             else:

@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import dataclass
+from ipaddress import ip_address
 from pathlib import Path
 from typing import TypeAlias
 from urllib.parse import quote
@@ -35,30 +36,54 @@ class Endpoint:
     options: list[tuple[str, int | str]]
 
 
-def endpoint(address: str, ca: Pem | None, cert: Pem | None, key: Pem | None) -> Endpoint:
-    has_tls, options = any(pem is not None for pem in (ca, cert, key)), OPTIONS
-    host = r"(\[[^\s/]+\]|[^\s/:@]+)"
+def endpoint(
+    address: str, ca: Pem | None, cert: Pem | None, key: Pem | None, token: str | None
+) -> Endpoint:
+    has_tls, options, scheme = any(pem is not None for pem in (ca, cert, key)), [*OPTIONS], None
     if re.fullmatch("unix:.+", address):
+        target, host = f"unix:{quote(address.removeprefix('unix:'))}", "localhost"
         # gRPC would send the path as the authority, which no HTTP/2 server need accept.
-        target = f"unix:{quote(address.removeprefix('unix:'))}"
-        options = [*OPTIONS, ("grpc.default_authority", "localhost")]
-    elif url := re.fullmatch(rf"(https?)://{host}(?::(\d+))?/?", address, re.ASCII):
-        if has_tls and url[1] == "http":
-            raise ValueError(f"TLS options need https:// or HOST:PORT, not {address!r}")
-        has_tls = url[1] == "https"
-        target = f"{url[2]}:{url[3] or (443 if has_tls else 80)}"
-    elif re.fullmatch(rf"(dns:///)?{host}:\d+", address, re.ASCII):
-        target = address
+        options.append(("grpc.default_authority", host))
     else:
-        raise ValueError(f"{address!r} is none of HOST:PORT, http://, https:// and unix:PATH")
-    if options is OPTIONS and not 0 < int(target.rpartition(":")[2]) < 2**16:
-        raise ValueError(f"the port of {address!r} is not from 1 to 65535")
+        scheme, host, port = _split(address)
+        target = f"dns:///{host}:{port}"
+    if has_tls and scheme == "http":
+        raise ValueError("TLS options need https:// or HOST:PORT")
+    has_tls |= scheme == "https"
+    if _is_loopback(host):
+        options.append(("grpc.enable_http_proxy", 0))
+    elif token is not None and not (has_tls or scheme):
+        raise ValueError(
+            "the token would go in the clear; "
+            "use TLS, or begin the address with http:// to allow that"
+        )
     if (cert is None) != (key is None):
         raise ValueError("tls_cert and tls_key must be given together")
     if not has_tls:
         return Endpoint(target, None, options)
     pems = _read("tls_ca", ca), _read("tls_key", key), _read("tls_cert", cert)
     return Endpoint(target, grpc.ssl_channel_credentials(*pems), options)
+
+
+def _split(address: str) -> tuple[str | None, str, int]:
+    """The scheme, the host and the port."""
+    form = r"(?:(https?)://|dns:///)?(\[[^\s/@]+\]|[^\s/:@?#]+)(?::(\d{1,5}))?/?"
+    if found := re.fullmatch(form, address, re.ASCII):
+        port = int(found[3] or {"http": 80, "https": 443}.get(found[1], 0))
+        if 0 < port < 2**16:
+            return found[1], found[2], port
+    # This does not repeat the address, which may hold a password.
+    raise ValueError(
+        "the address is none of HOST:PORT, http://HOST:PORT, https://HOST:PORT and unix:PATH, "
+        "with no user or path"
+    )
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
 
 
 def _read(name: str, pem: Pem | None) -> bytes | None:

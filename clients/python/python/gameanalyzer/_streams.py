@@ -1,5 +1,6 @@
 """Moves, handed out one by one."""
 
+import threading
 from collections.abc import Iterator
 from typing import Generic, Protocol, Self, TypeVar
 
@@ -24,26 +25,38 @@ class Stream(Generic[H, M]):
     def __init__(self, call: Replay[H, M], exchange: Exchange) -> None:
         self._call = call
         self._exchange = exchange
+        self._refilling = threading.Lock()
         while call.head is None:
             exchange.advance()
 
     def __iter__(self) -> Iterator[M]:
         moves = self._call.moves
         try:
-            while moves or self._refill():
-                yield moves.popleft()
+            while True:
+                try:
+                    move = moves.popleft()
+                except IndexError:
+                    if not self._refill():
+                        return
+                else:
+                    yield move
         finally:
             self.close()
 
     def __next__(self) -> M:
-        if not self._refill():
-            raise StopIteration
-        return self._call.moves.popleft()
+        while True:
+            try:
+                return self._call.moves.popleft()
+            except IndexError:
+                if not self._refill():
+                    raise StopIteration from None
 
     def _refill(self) -> bool:
-        while not (self._call.moves or self._call.is_done):
-            self._exchange.advance()
-        return bool(self._call.moves)
+        """Whether to look for a move again. Another thread may take it first."""
+        with self._refilling:
+            if not (self._call.moves or self._call.is_done):
+                self._exchange.advance()
+            return bool(self._call.moves) or not self._call.is_done
 
     def close(self) -> None:
         """Cancels the call on a server, as leaving a loop does. Reading on makes a new call."""

@@ -25,15 +25,21 @@ export function hasTlsOptions({ tlsCa, tlsCert, tlsKey }: TlsOptions): boolean {
   return (tlsCa ?? tlsCert ?? tlsKey) !== undefined;
 }
 
-export function parseAddress(address: string, options: TlsOptions): Endpoint {
+export function parseAddress(address: string, options: TlsOptions & { token?: string }): Endpoint {
   const scheme = hasTlsOptions(options) ? "https" : "http";
   const socket = /^unix:(?:\/\/(?=\/))?(.+)$/.exec(address);
   if (socket) return { url: new URL(`${scheme}://localhost`), socketPath: socket[1] };
 
   const [, given, host, port] = /^(?:(https?):\/\/)?(\[[\da-fA-F:.]+\]|[\w.-]+)(?::(\d+))?\/?$/.exec(address) ?? [];
   if (!(port ? Number(port) > 0 && Number(port) < 2 ** 16 : given)) {
-    throw new TypeError(`${JSON.stringify(address)} is none of HOST:PORT, http://, https:// and unix:PATH`);
+    // This does not repeat the address, which may hold a password.
+    throw new TypeError("the address is none of HOST:PORT, http://HOST:PORT, https://HOST:PORT and unix:PATH, with no user or path");
   }
   if (given === "http" && hasTlsOptions(options)) throw new TypeError("TLS options need https:// or HOST:PORT");
-  return { url: new URL(`${given ?? scheme}://${host}:${port ?? ""}`) };
+  const url = new URL(`${given ?? scheme}://${host}:${port ?? ""}`);
+  const isLoopback = /^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname);
+  if (options.token !== undefined && !given && scheme === "http" && !isLoopback) {
+    throw new TypeError("the token would go in the clear; use TLS, or begin the address with http:// to allow that");
+  }
+  return { url };
 }

@@ -9,13 +9,16 @@ import type { Connection, Endpoint, TlsOptions } from "./endpoint.js";
 
 /** For connecting, for the silence before a ping and for its answer. */
 const TIMEOUT_MS = 10_000;
+const TICK_MS = 1000;
+/** The most that Node takes. It counts our own unsent requests against this, and then refuses the replies. */
+const MAX_SESSION_MEGABYTES = 2 ** 32 - 1;
 
 export function open(endpoint: Endpoint, options: TlsOptions): Connection {
   const secureContext = endpoint.url.protocol === "https:" ? contextFor(options) : undefined;
   const sessionManager = new Http2SessionManager(
     endpoint.url,
     { pingIntervalMs: TIMEOUT_MS, pingTimeoutMs: TIMEOUT_MS },
-    { createConnection: () => connect(endpoint, secureContext) },
+    { createConnection: () => connect(endpoint, secureContext), maxSessionMemory: MAX_SESSION_MEGABYTES },
   );
   // Node 20 would leave the brackets out of an IPv6 authority.
   const request = sessionManager.request.bind(sessionManager);
@@ -44,6 +47,9 @@ function connect({ url, socketPath }: Endpoint, secureContext?: tls.SecureContex
   const socket = secureContext
     ? tls.connect({ ...target, secureContext, servername: net.isIP(host) ? undefined : host, ALPNProtocols: ["h2"] })
     : net.connect(target);
-  const timer = setTimeout(() => socket.destroy(new Error("connecting timed out")), TIMEOUT_MS).unref();
-  return socket.once(secureContext ? "secureConnect" : "connect", () => clearTimeout(timer));
+  // In ticks, so that a busy event loop does not pass for a silent server.
+  let leftMs = TIMEOUT_MS;
+  const timer = setInterval(() => (leftMs -= TICK_MS) <= 0 && socket.destroy(new Error("connecting timed out")), TICK_MS).unref();
+  const stop = () => clearInterval(timer);
+  return socket.once(secureContext ? "secureConnect" : "connect", stop).once("close", stop);
 }

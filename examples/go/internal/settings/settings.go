@@ -16,7 +16,7 @@ import (
 // Connect reads GAME_ANALYZER_TLS_CA and GAME_ANALYZER_TOKEN_FILE.
 func Connect(address string, options ...gameanalyzer.Option) (*gameanalyzer.Client, error) {
 	if !regexp.MustCompile(`^(.+:\d+|(unix:|https?://).+)$`).MatchString(address) {
-		return nil, fmt.Errorf("not a HOST:PORT address: %s", address)
+		return nil, errors.New("the first argument is not a HOST:PORT address")
 	}
 	caErr := read("GAME_ANALYZER_TLS_CA", "certificate", func(text []byte) bool {
 		roots := x509.NewCertPool()
@@ -24,7 +24,7 @@ func Connect(address string, options ...gameanalyzer.Option) (*gameanalyzer.Clie
 		return roots.AppendCertsFromPEM(text)
 	})
 	tokenErr := read("GAME_ANALYZER_TOKEN_FILE", "token", func(text []byte) bool {
-		found := regexp.MustCompile(`^\x{feff}?\s*([!-~]+)\s*(?:\n|$)`).FindSubmatch(text)
+		found := regexp.MustCompile(`^\x{feff}?(?:\s|#.*\n)*([!"$-~][!-~]*)\s*(?:\n|$)`).FindSubmatch(text)
 		if found != nil {
 			options = append(options, gameanalyzer.WithToken(string(found[1])))
 		}

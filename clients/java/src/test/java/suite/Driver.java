@@ -33,11 +33,14 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
+import java.util.NoSuchElementException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -55,7 +58,8 @@ public final class Driver {
 
   record Call(
       String method, JsonObject request, Long timeoutMs, Long cancelAfterMs, int leaveAt,
-      List<Integer> waitAt, String source, boolean bare, boolean again, boolean unread) {
+      List<Integer> waitAt, String source, boolean bare, boolean again, boolean unread,
+      boolean shared) {
     <B extends Message.Builder> B parse(B builder) throws IOException {
       JsonFormat.parser().merge(request.toString(), builder);
       return builder;
@@ -106,6 +110,22 @@ public final class Driver {
 
   private static <T> void show(Call call, ResumingIterable<T> items, Function<T, String> line) {
     if (call.unread) {
+      return;
+    }
+    if (call.shared) {
+      Supplier<List<String>> read = () -> {
+        var lines = new ArrayList<String>();
+        try {
+          items.forEach(item -> lines.add(line.apply(item)));
+        } catch (NoSuchElementException error) {
+          // The other thread was quicker to take the last.
+        }
+        return lines;
+      };
+      var other = CompletableFuture.supplyAsync(read);
+      Stream.concat(read.get().stream(), other.join().stream())
+          .sorted(Comparator.comparing(it -> Integer.valueOf(it.split(" ")[0])))
+          .forEach(Driver::say);
       return;
     }
     try (items) {

@@ -13,7 +13,7 @@ final class Settings {
 
   static GameAnalyzerClient connect(String address) {
     if (!address.matches(".+:\\d+|(unix:|https?://).+")) {
-      throw new IllegalArgumentException("not a HOST:PORT address: " + address);
+      throw new IllegalArgumentException("the first argument is not a HOST:PORT address");
     }
     var builder = GameAnalyzerClient.builder().onRetry(retry -> {
       if (retry.method().equals("Trace")) {
@@ -21,8 +21,8 @@ final class Settings {
       }
     });
     read("GAME_ANALYZER_TLS_CA", text -> builder.tlsCa(text.getBytes(StandardCharsets.UTF_8)));
-    read("GAME_ANALYZER_TOKEN_FILE",
-        text -> builder.token(text.strip().lines().findFirst().orElse("").strip()));
+    read("GAME_ANALYZER_TOKEN_FILE", text -> builder.token(
+        text.lines().map(String::strip).filter(it -> it.matches("[^#].*")).findFirst().orElse("")));
     return builder.connect(address);
   }
 

@@ -43,7 +43,7 @@ public final class ClientBuilder {
     return this;
   }
 
-  /** Sends this bearer token. Without TLS it goes in the clear. */
+  /** Sends this bearer token. Beyond this machine it needs TLS, or an address with http://. */
   public ClientBuilder token(String token) {
     if (!token.matches("[!-~]+")) {
       throw new IllegalArgumentException(
@@ -70,7 +70,7 @@ public final class ClientBuilder {
 
   /** Takes HOST:PORT, http://…, https://… or, on Linux, unix:PATH. The first call connects. */
   public GameAnalyzerClient connect(String address) {
-    ManagedChannel channel = Connection.open(address, tls == null ? null : tls.build());
+    ManagedChannel channel = Connection.open(address, tls == null ? null : tls.build(), token);
     return build(channel, channel);
   }
 

@@ -12,7 +12,9 @@ import io.grpc.Metadata;
 import io.grpc.TlsChannelCredentials;
 import io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder;
 import io.grpc.netty.shaded.io.netty.channel.ChannelOption;
+import io.grpc.netty.shaded.io.netty.util.NetUtil;
 import io.grpc.stub.MetadataUtils;
+import java.net.InetAddress;
 import java.net.URI;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -64,8 +66,8 @@ final class Connection {
     this.onRetry = onRetry;
   }
 
-  /** Takes null for no TLS options. */
-  static ManagedChannel open(String address, ChannelCredentials tls) {
+  /** Takes null for no TLS options, and for no token. */
+  static ManagedChannel open(String address, ChannelCredentials tls, String token) {
     ManagedChannelBuilder<?> builder;
     if (address.matches("unix:.+")) {
       URI path = Path.of(address.substring("unix:".length())).toUri();
@@ -80,16 +82,28 @@ final class Connection {
       Matcher parts = TCP_ADDRESS.matcher(address);
       int port = parts.matches() ? port(parts.group(1), parts.group(3)) : 0;
       if (port < 1 || port > 65_535) {
-        throw new IllegalArgumentException(
-            '"' + address + "\" is none of HOST:PORT, http://, https:// and unix:PATH");
+        // This does not repeat the address, which may hold a password.
+        throw new IllegalArgumentException("the address is none of HOST:PORT, http://HOST:PORT, "
+            + "https://HOST:PORT and unix:PATH, with no user or path");
       }
       builder =
           Grpc.newChannelBuilder(parts.group(2) + ":" + port, credentials(parts.group(1), tls));
+      if (isLoopback(parts.group(2))) {
+        builder.proxyDetector(target -> null);
+      } else if (token != null && tls == null && parts.group(1) == null) {
+        throw new IllegalArgumentException("the token would go in the clear; "
+            + "use TLS, or begin the address with http:// to allow that");
+      }
     }
     return builder
         .keepAliveTime(KEEPALIVE_SECONDS, TimeUnit.SECONDS)
         .keepAliveTimeout(KEEPALIVE_SECONDS, TimeUnit.SECONDS)
         .build();
+  }
+
+  private static boolean isLoopback(String host) {
+    InetAddress ip = NetUtil.createInetAddressFromIpAddressString(host);
+    return ip == null ? host.equalsIgnoreCase("localhost") : ip.isLoopbackAddress();
   }
 
   private static int port(String scheme, String given) {

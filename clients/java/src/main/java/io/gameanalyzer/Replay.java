@@ -41,10 +41,12 @@ public abstract sealed class Replay<H, M> extends ResumingIterable<M>
   }
 
   final H head() {
-    if (head == null) {
-      refill();
+    synchronized (reading) {
+      if (head == null) {
+        refill();
+      }
+      return head;
     }
-    return head;
   }
 
   @Override
