@@ -1,4 +1,4 @@
-# From the root of the checkout: docker build -f deploy/Dockerfile -t game-analyzer:0.1.1 .
+# From the root of the checkout: docker build -f deploy/Dockerfile -t game-analyzer:0.2.0 .
 
 FROM rust:1.95-bookworm AS build
 WORKDIR /build

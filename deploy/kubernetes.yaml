@@ -20,7 +20,7 @@ spec:
       terminationGracePeriodSeconds: 40
       containers:
         - name: server
-          image: game-analyzer:0.1.1
+          image: game-analyzer:0.2.0
           env:
             # Every interface, IPv4 and IPv6, so that probes reach a pod of either kind.
             - name: GAME_ANALYZER_LISTEN

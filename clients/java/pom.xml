@@ -4,7 +4,7 @@
 
   <groupId>io.gameanalyzer</groupId>
   <artifactId>gameanalyzer</artifactId>
-  <version>0.1.1</version>
+  <version>0.2.0</version>
   <description>A GameAnalyzer client that resumes broken streams, with the generated stubs</description>
 
   <properties>

@@ -15,7 +15,7 @@
     <dependency>
       <groupId>io.gameanalyzer</groupId>
       <artifactId>gameanalyzer</artifactId>
-      <version>0.1.1</version>
+      <version>0.2.0</version>
     </dependency>
   </dependencies>
 
