@@ -18,9 +18,9 @@ class GameAnalyzerError(Exception):
     def __init__(self, code: StatusCode | str, reason: str = "", message: str = "") -> None:
         # To add its own words, an engine such as polars makes an error anew from a text alone.
         if isinstance(code, str):
-            code, message = StatusCode.UNKNOWN, code
-        super().__init__(code, reason, message)
-        self.code: StatusCode = code
+            message = code
+        self.code: StatusCode = StatusCode.UNKNOWN if isinstance(code, str) else code
+        super().__init__(self.code, reason, message)
         self.reason = reason
         self.message = message
 
