@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"strconv"
 	"time"
 
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
@@ -20,6 +22,8 @@ type Error struct {
 	Reason string
 	// The cause, for people.
 	Message string
+	// The index of the game that failed an export, and otherwise nil.
+	Game *int
 
 	retryDelay time.Duration
 	cause      error
@@ -44,6 +48,14 @@ func (e *Error) isTransient() bool {
 	}
 }
 
+// inGame is for an error about a request that held only this game.
+func (e *Error) inGame(game int) *Error {
+	if e.Game == nil {
+		e.Game, e.Message = &game, fmt.Sprintf("games[%d]: %s", game, e.Message)
+	}
+	return e
+}
+
 func fromStatus(err error) *Error {
 	if own, ok := errors.AsType[*Error](err); ok {
 		return own
@@ -54,6 +66,9 @@ func fromStatus(err error) *Error {
 		switch detail := detail.(type) {
 		case *errdetails.ErrorInfo:
 			failure.Reason = detail.GetReason()
+			if game, err := strconv.Atoi(detail.GetMetadata()["game"]); err == nil {
+				failure.Game = &game
+			}
 		case *errdetails.RetryInfo:
 			failure.retryDelay = detail.GetRetryDelay().AsDuration()
 		}

@@ -2,11 +2,8 @@ package gameanalyzer
 
 import (
 	"context"
-	"fmt"
 	"io"
 	"iter"
-	"regexp"
-	"strconv"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
@@ -62,7 +59,7 @@ func result(it *pb.BatchResult) Result {
 
 // ExportPart is the next rows of an exported table.
 type ExportPart struct {
-	// A complete Arrow IPC stream. Its column game counts over all games of the export.
+	// An Arrow IPC stream, to be read by itself. Its column game counts over all games of the export.
 	ArrowStream []byte
 	// How many rows that holds.
 	RowCount int
@@ -72,10 +69,11 @@ type ExportPart struct {
 // the call. The loop ends after an error. Leaving it cancels the call, and another loop goes on
 // with a new one.
 func (c *Client) Export(ctx context.Context, games []*pb.Game, content pb.Content) iter.Seq2[ExportPart, error] {
-	e := export{parts: parts{games: games, maxSize: firstMaxSize}}
+	e := export{parts: parts{games: games, maxSize: firstMaxSize}, content: content}
 	e.attempts = c.attempts(ctx, "Export")
 	e.start = func(ctx context.Context) (grpc.ServerStreamingClient[pb.ExportResponse], error) {
-		return c.stub.Export(ctx, &pb.ExportRequest{Games: e.from(e.game), Content: content, SkipRows: e.rowsOfGame})
+		request := &pb.ExportRequest{Games: e.from(e.game), Content: content, SkipRows: e.skipRows, FirstGame: int32(e.game)}
+		return c.stub.Export(ctx, request)
 	}
 	return func(yield func(ExportPart, error) bool) {
 		defer e.leave()
@@ -90,11 +88,12 @@ func (c *Client) Export(ctx context.Context, games []*pb.Game, content pb.Conten
 type export struct {
 	responses[pb.ExportResponse]
 	parts
+	content pb.Content
 	// A new request starts at this game, and skips those of its rows that have arrived.
-	game       int
-	rowsOfGame int64
-	rows       int64
-	isDone     bool
+	game     int
+	skipRows int64
+	rows     int64
+	isDone   bool
 }
 
 // nextPart gives io.EOF after the last.
@@ -108,26 +107,36 @@ func (e *export) nextPart() (ExportPart, error) {
 	for isTooLarge(err) && e.halve() {
 		response, err = e.next(e.rows)
 	}
-	if err != nil {
-		return ExportPart{}, e.locate(fromStatus(err))
+	if isTooLarge(err) {
+		return ExportPart{}, fromStatus(err).inGame(e.game)
+	} else if err != nil {
+		return ExportPart{}, fromStatus(err)
 	}
-	part := ExportPart{ArrowStream: response.ArrowStream}
-	isWhole := renumberGames(part.ArrowStream, e.first, func(game int) {
-		if game != e.game {
-			e.game, e.rowsOfGame = game, 0
-		}
-		e.rowsOfGame++
-		part.RowCount++
-	})
-	if !isWhole || e.game > e.end {
-		return ExportPart{}, malformed("its Arrow stream is damaged")
+	e.rows += int64(response.RowCount)
+	e.skipRows += int64(response.RowCount)
+	for ; e.game < e.end && e.skipRows >= e.rowsOf(e.games[e.game]); e.game++ {
+		e.skipRows -= e.rowsOf(e.games[e.game])
 	}
-	e.rows += int64(part.RowCount)
+	if int(response.FirstGame) != e.first || response.RowCount == 0 && e.game < e.end {
+		message := "the server does not number and count an export's rows; upgrade the server"
+		return ExportPart{}, &Error{Code: codes.Unimplemented, Message: message}
+	}
 	if response.RemainingRowCount == 0 {
 		e.finish()
-		e.game, e.rowsOfGame, e.isDone = e.end, 0, e.end == len(e.games)
+		e.game, e.skipRows, e.isDone = e.end, 0, e.end == len(e.games)
 	}
-	return part, nil
+	return ExportPart{ArrowStream: response.ArrowStream, RowCount: int(response.RowCount)}, nil
+}
+
+func (e *export) rowsOf(game *pb.Game) int64 {
+	switch e.content {
+	case pb.Content_CONTENT_RESULT:
+		return 1
+	case pb.Content_CONTENT_REVIEW:
+		return int64(len(game.GetPlayed()))
+	default:
+		return int64(len(game.GetNums()) - len(game.GetPlayed()))
+	}
 }
 
 // parts divides games among requests that fit a server's limits.
@@ -157,19 +166,6 @@ func (p *parts) halve() bool {
 		p.maxSize = p.size / 2
 	}
 	return p.end-p.first > 1
-}
-
-var aboutAGame = regexp.MustCompile(`(?s)^games\[(\d{1,5})\]: (.*)`)
-
-// locate makes an error about a game of the latest request name its index among all games.
-func (p *parts) locate(err *Error) *Error {
-	if found := aboutAGame.FindStringSubmatch(err.Message); found != nil {
-		index, _ := strconv.Atoi(found[1]) // It has only a few digits.
-		err.Message = fmt.Sprintf("games[%d]: %s", p.first+index, found[2])
-	} else if isTooLarge(err) && p.end-p.first == 1 {
-		err.Message = fmt.Sprintf("games[%d]: %s", p.first, err.Message)
-	}
-	return err
 }
 
 func isTooLarge(err error) bool {

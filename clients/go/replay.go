@@ -1,6 +1,7 @@
 package gameanalyzer
 
 import (
+	"cmp"
 	"context"
 	"iter"
 	"slices"
@@ -15,48 +16,27 @@ const movesInAResponse = 1000
 
 // Trace is optimal play.
 type Trace struct {
-	replay replay[pb.TraceResponse, pb.Prediction, pb.Move]
+	*replay[pb.TraceResponse, pb.Prediction, pb.Move]
 }
 
 // Prediction is for the position after the played moves. Follow it with Moves or Close.
-func (t *Trace) Prediction() (*pb.Prediction, error) { return t.replay.awaitHead() }
-
-// Moves yields each move once, and ends after an error. Leaving the loop cancels the call, and
-// another loop goes on with a new one.
-func (t *Trace) Moves() iter.Seq2[*pb.Move, error] { return t.replay.all }
-
-// Close cancels the call for good. Any goroutine may call it, and a loop over Moves needs none.
-func (t *Trace) Close() { t.replay.responses.close() }
+func (t *Trace) Prediction() (*pb.Prediction, error) { return t.awaitHead() }
 
 // Review is the graded moves of a played game.
 type Review struct {
-	replay replay[pb.ReviewResponse, pb.ReviewSummary, pb.ReviewedMove]
+	*replay[pb.ReviewResponse, pb.ReviewSummary, pb.ReviewedMove]
 }
 
 // Summary covers every played move. Follow it with Moves or Close.
-func (r *Review) Summary() (*pb.ReviewSummary, error) { return r.replay.awaitHead() }
-
-// Moves yields each move once, and ends after an error. Leaving the loop cancels the call, and
-// another loop goes on with a new one.
-func (r *Review) Moves() iter.Seq2[*pb.ReviewedMove, error] { return r.replay.all }
-
-// Close cancels the call for good. Any goroutine may call it, and a loop over Moves needs none.
-func (r *Review) Close() { r.replay.responses.close() }
+func (r *Review) Summary() (*pb.ReviewSummary, error) { return r.awaitHead() }
 
 // VariantTrace is the play of a variant.
 type VariantTrace struct {
-	replay replay[pb.TraceVariantResponse, pb.Outcome, pb.Move]
+	*replay[pb.TraceVariantResponse, pb.Outcome, pb.Move]
 }
 
 // Outcome tells how the variant ends. Follow it with Moves or Close.
-func (t *VariantTrace) Outcome() (*pb.Outcome, error) { return t.replay.awaitHead() }
-
-// Moves yields each move once, and ends after an error. Leaving the loop cancels the call, and
-// another loop goes on with a new one.
-func (t *VariantTrace) Moves() iter.Seq2[*pb.Move, error] { return t.replay.all }
-
-// Close cancels the call for good. Any goroutine may call it, and a loop over Moves needs none.
-func (t *VariantTrace) Close() { t.replay.responses.close() }
+func (t *VariantTrace) Outcome() (*pb.Outcome, error) { return t.awaitHead() }
 
 // Variant is a game's shape and its players. The zero value is a row with best play.
 type Variant struct {
@@ -68,25 +48,14 @@ type Variant struct {
 // and nums must not change until then or meanwhile.
 func (c *Client) Trace(ctx context.Context, nums []int64, options ...CallOption) *Trace {
 	request := &pb.TraceRequest{Nums: nums, BatchSize: movesInAResponse}
-	split := func(it *pb.TraceResponse) (*pb.Prediction, []*pb.Move, int32) {
-		if n := len(it.Moves); n > 0 {
-			request.ResumeAfterPly = it.Moves[n-1].Ply
-		}
-		return it.Prediction, it.Moves, it.RemainingMoveCount
-	}
-	return &Trace{newReplay(c.attempts(ctx, "Trace"), c.stub.Trace, request, options, split)}
+	return &Trace{newReplay(c.attempts(ctx, "Trace"), c.stub.Trace, request, options, (*pb.TraceResponse).GetPrediction, (*pb.Move).GetPly)}
 }
 
 // Review streams the played moves, each graded against optimal play. It is read as a Trace is.
 func (c *Client) Review(ctx context.Context, nums []int64, played []pb.Side, options ...CallOption) *Review {
 	request := &pb.ReviewRequest{Nums: nums, Played: slices.Clip(played), BatchSize: movesInAResponse}
-	split := func(it *pb.ReviewResponse) (*pb.ReviewSummary, []*pb.ReviewedMove, int32) {
-		if n := len(it.Moves); n > 0 {
-			request.ResumeAfterPly = it.Moves[n-1].GetPlayedMove().GetPly()
-		}
-		return it.Summary, it.Moves, it.RemainingMoveCount
-	}
-	return &Review{newReplay(c.attempts(ctx, "Review"), c.stub.Review, request, options, split)}
+	ply := func(it *pb.ReviewedMove) int32 { return it.GetPlayedMove().GetPly() }
+	return &Review{newReplay(c.attempts(ctx, "Review"), c.stub.Review, request, options, (*pb.ReviewResponse).GetSummary, ply)}
 }
 
 // TraceVariant streams a game in which the numbers form a circle, or a player is greedy. It is read as a Trace is.
@@ -94,22 +63,18 @@ func (c *Client) TraceVariant(ctx context.Context, nums []int64, variant Variant
 	request := &pb.TraceVariantRequest{
 		Nums: nums, Shape: variant.Shape, PlayerOne: variant.PlayerOne, PlayerTwo: variant.PlayerTwo, BatchSize: movesInAResponse,
 	}
-	split := func(it *pb.TraceVariantResponse) (*pb.Outcome, []*pb.Move, int32) {
-		if n := len(it.Moves); n > 0 {
-			request.ResumeAfterPly = it.Moves[n-1].Ply
-		}
-		return it.Outcome, it.Moves, it.RemainingMoveCount
-	}
-	return &VariantTrace{newReplay(c.attempts(ctx, "TraceVariant"), c.stub.TraceVariant, request, options, split)}
+	a := c.attempts(ctx, "TraceVariant")
+	return &VariantTrace{newReplay(a, c.stub.TraceVariant, request, options, (*pb.TraceVariantResponse).GetOutcome, (*pb.Move).GetPly)}
 }
 
 // replay is a stream of responses R, with a head H and moves M.
 type replay[R, H, M any] struct {
 	responses responses[R]
-	request   resumable
-	// split takes a response apart, and makes the request ask for what follows it.
-	split func(*R) (head *H, moves []*M, remaining int32)
-	head  *H
+	headOf    func(*R) *H
+	plyOf     func(*M) int32
+	head      *H
+	// The last that has arrived.
+	ply int32
 	// Those that have arrived, and that the caller has not been handed.
 	moves  []*M
 	isDone bool
@@ -122,17 +87,34 @@ type resumable interface {
 	GetResumeAfterPly() int32
 }
 
-func newReplay[Q resumable, R, H, M any](
-	a *attempts, call method[Q, grpc.ServerStreamingClient[R]], request Q, options []CallOption, split func(*R) (*H, []*M, int32),
-) replay[R, H, M] {
-	start := func(ctx context.Context) (grpc.ServerStreamingClient[R], error) {
-		// Interceptors may keep the message, so they get one that does not change.
-		return call(ctx, proto.CloneOf(request))
-	}
-	return replay[R, H, M]{
-		responses: responses[R]{attempts: a, start: start}, request: request, split: split, err: apply(request, options),
-	}
+// batch is what every R has.
+type batch[M any] interface {
+	GetMoves() []*M
+	GetRemainingMoveCount() int32
 }
+
+func newReplay[Q resumable, R, H, M any](
+	a *attempts, call method[Q, grpc.ServerStreamingClient[R]], request Q, options []CallOption, headOf func(*R) *H, plyOf func(*M) int32,
+) *replay[R, H, M] {
+	r := &replay[R, H, M]{headOf: headOf, plyOf: plyOf, err: apply(request, options)}
+	r.ply, r.responses.attempts = request.GetResumeAfterPly(), a
+	r.responses.start = func(ctx context.Context) (grpc.ServerStreamingClient[R], error) {
+		// Interceptors may keep the message, so they get one that does not change.
+		next := proto.CloneOf(request)
+		if err := apply(next, []CallOption{WithResumeAfterPly(r.ply)}); err != nil {
+			return nil, err
+		}
+		return call(ctx, next)
+	}
+	return r
+}
+
+// Moves yields each move once, and ends after an error. Leaving the loop cancels the call, and
+// another loop goes on with a new one.
+func (r *replay[R, H, M]) Moves() iter.Seq2[*M, error] { return r.all }
+
+// Close cancels the call for good. Any goroutine may call it, and a loop over Moves needs none.
+func (r *replay[R, H, M]) Close() { r.responses.close() }
 
 func (r *replay[R, H, M]) all(yield func(*M, error) bool) {
 	defer r.responses.leave()
@@ -173,20 +155,20 @@ func (r *replay[R, H, M]) refill() error {
 	if r.err != nil {
 		return r.err
 	}
-	response, err := r.responses.next(int64(r.request.GetResumeAfterPly()))
+	response, err := r.responses.next(int64(r.ply))
 	if err != nil {
 		return err
 	}
-	head, moves, remaining := r.split(response)
-	if r.head == nil && head == nil {
+	if r.head = cmp.Or(r.head, r.headOf(response)); r.head == nil {
 		r.responses.stop()
 		r.err = malformed("the first has no prediction, summary or outcome")
 		return r.err
 	}
-	if r.head == nil {
-		r.head = head
+	it := any(response).(batch[M])
+	if r.moves = it.GetMoves(); len(r.moves) > 0 {
+		r.ply = r.plyOf(r.moves[len(r.moves)-1])
 	}
-	if r.moves, r.isDone = moves, remaining == 0; r.isDone {
+	if r.isDone = it.GetRemainingMoveCount() == 0; r.isDone {
 		r.responses.finish()
 	}
 	return nil

@@ -135,14 +135,7 @@ func collect(stream grpc.ServerStreamingClient[pb.SolveResponse], count int64) (
 		if response, err = receive(stream); err != nil {
 			return nil, err
 		}
-		runs, lengths := solved.RunLengths, response.RunLengths
-		// A response may open on the side that the one before it ended on.
-		goesOn := (response.FirstSide == solved.FirstSide) == (len(runs)%2 == 1)
-		if goesOn && len(runs) > 0 && len(lengths) > 0 {
-			runs[len(runs)-1] += lengths[0]
-			lengths = lengths[1:]
-		}
-		solved.RunLengths = append(runs, lengths...)
+		solved.RunLengths = append(solved.RunLengths, response.RunLengths...)
 	}
 	// With its status read, the server does not count the call as cancelled.
 	_, _ = stream.Recv()

@@ -10,13 +10,16 @@ const MAX_MESSAGE_BYTES: usize = 200;
 /// Called every few thousand steps of long work; an error stops the work.
 pub(crate) type Checkpoint<'a> = crate::solver::Checkpoint<'a, Error>;
 /// For work that nothing stops.
+#[cfg(feature = "service")]
 pub(crate) const GO_ON: Checkpoint = &|| Ok(());
 
+/// Public only through `embed`.
+#[doc(hidden)]
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub(crate) enum Error {
+pub enum Error {
     #[error("{0}{advice}", advice = advice(.0))]
     Game(#[from] game::Error),
-    /// The game with this index fails the whole call.
+    /// The game with this number fails the whole call.
     #[error("games[{0}]: {1}")]
     InGame(usize, Box<Self>),
     #[error("played[{index}] is {value}, which is neither SIDE_LEFT (1) nor SIDE_RIGHT (2)")]
@@ -35,6 +38,8 @@ pub(crate) enum Error {
     UnknownContent(i32),
     #[error("skip_rows is {skip_rows}, but must be from 0 to {rows}")]
     InvalidSkipRows { skip_rows: i64, rows: usize },
+    #[error("first_game is {first_game}, but must be from 0 to {bound}")]
+    InvalidFirstGame { first_game: i32, bound: i32 },
     #[error("level {0} is unknown")]
     UnknownLevel(i32),
     #[error("the game is over: no number is left to take")]
@@ -123,6 +128,13 @@ impl Error {
         Ok(())
     }
 
+    pub fn game(&self) -> Option<usize> {
+        match self {
+            Self::InGame(game, _) => Some(*game),
+            _ => None,
+        }
+    }
+
     fn code_and_reason(&self) -> (Code, &'static str) {
         use game::Error::{
             DecimalOverflow, InvalidDeal, InvalidDecimal, ScoreOverflow, TooLargeForAlgorithm,
@@ -146,6 +158,7 @@ impl Error {
             }
             Self::UnknownContent(_) => (Code::InvalidArgument, "UNKNOWN_CONTENT"),
             Self::InvalidSkipRows { .. } => (Code::InvalidArgument, "INVALID_SKIP_ROWS"),
+            Self::InvalidFirstGame { .. } => (Code::InvalidArgument, "INVALID_FIRST_GAME"),
             Self::UnknownLevel(_) => (Code::InvalidArgument, "UNKNOWN_LEVEL"),
             Self::GameOver => (Code::InvalidArgument, "GAME_OVER"),
             Self::Game(InvalidDeal { .. }) | Self::UnknownDifficulty(_) => {

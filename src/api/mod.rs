@@ -7,9 +7,14 @@ pub mod proto;
 mod status;
 
 #[cfg(feature = "_embed")]
-pub(crate) use error::{Checkpoint, Error, GO_ON};
+pub(crate) use error::Checkpoint;
+#[cfg(feature = "_embed")]
+pub use error::Error;
+#[cfg(feature = "service")]
+pub(crate) use error::GO_ON;
 
 /// The encoded `FileDescriptorSet` of the `.proto`, for reflection.
+#[cfg(feature = "service")]
 pub(crate) const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
 
 /// The name of a type in those descriptors, without its package.

@@ -3,18 +3,16 @@
 
 use std::iter;
 
-use anyhow::{Result, ensure};
-use bytes::Bytes;
-use futures_util::TryStreamExt;
+use anyhow::Result;
 
 use super::game::{Array, Long};
-use super::remote::{Remote, Server, review_with_stakes};
+use super::remote::{Remote, Server};
 use super::report::refusal;
 use super::{Stream, progress::Progress};
 use crate::api::{Error, GO_ON, proto};
 use crate::game::Position;
 use crate::rpc::{self, Reply, Work, solve::Solve};
-use crate::wire::{Moves, Scan, Scanned, messages};
+use crate::wire::{MAX_GAMES, Moves, Scan, Scanned, messages};
 
 /// Numbers in a part of an upload. Even of the longest decimals, that is under 1 MB.
 const PART_LENGTH: usize = 20_000;
@@ -49,18 +47,13 @@ impl Backend {
 
     /// Explain's blocks and fusions. In this process, the game may have any length.
     pub(super) fn why(&self, request: proto::ExplainRequest) -> Result<proto::ExplainResponse> {
-        if self.0.is_none() {
-            let position = Position::new(request.nums).map_err(|it| refusal(Error::from(it)))?;
-            return Ok(rpc::explain::response(rpc::explain::without_table(
-                &position,
-            )));
+        if self.0.is_some() {
+            return self.explain(request);
         }
-        let response = self.explain(request)?;
-        ensure!(
-            response.blocks.is_empty() == response.rows.is_empty(),
-            "the server is too old to tell why; leave out --server"
-        );
-        Ok(response)
+        let position = Position::new(request.nums).map_err(|it| refusal(Error::from(it)))?;
+        Ok(rpc::explain::response(rpc::explain::without_table(
+            &position,
+        )))
     }
 
     pub(super) fn deal(&self, request: proto::DealRequest) -> Result<proto::DealResponse> {
@@ -100,26 +93,37 @@ impl Backend {
     ) -> Result<(proto::ReviewSummary, Stream<'_, proto::ReviewedMove>)> {
         let _progress = Progress::spinner("solving");
         if let Some(remote) = &self.0 {
-            return review_with_stakes(request, |it| remote.replay(remote.client.review(it)));
+            return remote.replay(remote.client.review(request));
         }
         let (summary, moves) = rpc::review::answer(request, false, GO_ON).map_err(refusal)?;
         let moves = moves.into_iter().flatten().map(messages::reviewed_move);
         Ok((messages::summary(summary), Box::new(moves.map(Ok))))
     }
 
-    /// The table, as Arrow streams.
-    pub(super) fn export(&self, request: proto::ExportRequest) -> Result<Stream<'_, Bytes>> {
-        Ok(match &self.0 {
-            Some(remote) => {
-                let content = request.content();
-                let parts = remote.client.export(request.games, content);
-                remote.iterate(parts.map_ok(|part| part.arrow_stream))
-            }
-            None => {
-                let rows = rpc::export::answer(scanned(&request)?, GO_ON).map_err(refusal)?;
-                responses(rows, |rows| Ok(rows.next_response(GO_ON)?.arrow_stream))
-            }
-        })
+    /// Hands `write` the table, as Arrow streams.
+    pub(super) fn export(
+        &self,
+        games: Vec<proto::Game>,
+        content: proto::Content,
+        mut write: impl FnMut(&[u8]) -> Result<()>,
+    ) -> Result<()> {
+        if let Some(remote) = &self.0 {
+            let mut parts = remote.iterate(remote.client.export(games, content));
+            return parts.try_for_each(|part| write(&part?.arrow_stream));
+        }
+        let (count, mut games) = (games.len(), games.into_iter());
+        for first_game in (0..count.max(1)).step_by(MAX_GAMES) {
+            let request = proto::ExportRequest {
+                games: games.by_ref().take(MAX_GAMES).collect(),
+                content: content.into(),
+                skip_rows: 0,
+                first_game: first_game.try_into()?,
+            };
+            let rows = rpc::export::answer(scanned(&request)?, GO_ON).map_err(refusal)?;
+            responses(rows, |rows| rows.next_response(GO_ON))
+                .try_for_each(|response| write(&response?.arrow_stream))?;
+        }
+        Ok(())
     }
 
     pub(super) fn solve(&self, game: Long) -> Result<Stream<'_, proto::SolveResponse>> {

@@ -13,6 +13,7 @@ const RESETS: [Code; 3] = [Code::Cancelled, Code::Internal, Code::Unknown];
 pub struct Error {
     status: Status,
     reason: Option<String>,
+    game: Option<usize>,
 }
 
 impl Error {
@@ -26,6 +27,11 @@ impl Error {
         self.reason.as_deref()
     }
 
+    /// The index of the game that failed an export.
+    pub fn game(&self) -> Option<usize> {
+        self.game
+    }
+
     /// The cause, for people.
     pub fn message(&self) -> &str {
         self.status.message()
@@ -35,6 +41,7 @@ impl Error {
         Self {
             status: Status::new(code, message),
             reason: Some(reason.to_owned()),
+            game: None,
         }
     }
 
@@ -61,11 +68,12 @@ impl Error {
         status.into()
     }
 
-    pub(super) fn with_message(&self, message: String) -> Self {
-        Self {
-            status: Status::new(self.code(), message),
-            reason: self.reason.clone(),
+    /// For an error about a request that held only this game.
+    pub(super) fn in_game(mut self, game: usize) -> Self {
+        if self.game.replace(game).is_none() {
+            self.status = Status::new(self.code(), format!("games[{game}]: {}", self.message()));
         }
+        self
     }
 
     pub(super) fn is_transient(&self) -> bool {
@@ -79,6 +87,7 @@ impl Error {
     }
 
     /// What the transport found, if the error is the transport's.
+    #[cfg(feature = "cli")]
     pub(crate) fn root_cause(&self) -> Option<String> {
         error::Error::source(self).map(innermost)
     }
@@ -95,10 +104,11 @@ impl From<Status> for Error {
         if RESETS.contains(&status.code()) && error::Error::source(&status).is_some() {
             return Self::caused(Code::Unavailable, "the connection broke", status);
         }
-        let reason = status.get_details_error_info().map(|info| info.reason);
+        let info = status.get_details_error_info();
         Self {
             status,
-            reason: reason.filter(|reason| !reason.is_empty()),
+            game: (info.as_ref()).and_then(|it| it.metadata.get("game")?.parse().ok()),
+            reason: info.map(|it| it.reason).filter(|it| !it.is_empty()),
         }
     }
 }

@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use futures_util::stream::{self, Stream, StreamExt};
-use prost::bytes::{Bytes, BytesMut};
-use tonic::Streaming;
+use prost::bytes::Bytes;
+use tonic::{Status, Streaming};
 
-use super::{Client, Error, arrow, retry::Attempts, transport::Stub};
+use super::{Client, Error, retry::Attempts, transport::Stub};
 use crate::api::proto::{
     BatchPredictRequest, BatchResult, Content, ExportRequest, ExportResponse, Game, Prediction,
     batch_result::Outcome,
@@ -20,7 +20,7 @@ const FIRST_MAX_SIZE: usize = 2_000_000;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ExportPart {
-    /// A complete Arrow IPC stream. Its column `game` counts over all games of the export.
+    /// An Arrow IPC stream, to be read by itself. Its column `game` counts over all games of the export.
     pub arrow_stream: Bytes,
     /// How many rows that holds.
     pub row_count: usize,
@@ -67,7 +67,7 @@ impl Client {
             content,
             open: None,
             game: 0,
-            rows_of_game: 0,
+            skip_rows: 0,
             rows: 0,
         };
         let parts = stream::try_unfold(Some(export), |export| async {
@@ -132,22 +132,6 @@ impl Parts {
         }
         games.len() > 1
     }
-
-    /// Makes an error about a game of the latest request name its index among all games.
-    fn locate(&self, error: Error) -> Error {
-        let named = error.message().strip_prefix("games[").and_then(|rest| {
-            let (index, cause) = rest.split_once("]: ")?;
-            Some((index.parse::<u16>().ok()?, cause))
-        });
-        let alone = (is_too_large(&error) && self.sent.len() == 1).then(|| (0, error.message()));
-        let Some((index, cause)) = named.or(alone) else {
-            return error;
-        };
-        error.with_message(format!(
-            "games[{}]: {cause}",
-            self.sent.start + usize::from(index)
-        ))
-    }
 }
 
 fn size(game: &Game) -> usize {
@@ -161,7 +145,7 @@ struct Export {
     open: Option<Streaming<ExportResponse>>,
     /// A new request starts at this game, and skips those of its rows that have arrived.
     game: usize,
-    rows_of_game: i64,
+    skip_rows: usize,
     rows: usize,
 }
 
@@ -173,7 +157,8 @@ impl Export {
                 let request = ExportRequest {
                     games: parts.select(self.game).to_vec(),
                     content: self.content.into(),
-                    skip_rows: self.rows_of_game,
+                    skip_rows: self.skip_rows as i64,
+                    first_game: self.game as i32,
                 };
                 async move { stub.export(request).await }
             };
@@ -182,37 +167,42 @@ impl Export {
                 .await
             {
                 Ok(next) => break next,
-                Err(error) if is_too_large(&error) && self.parts.halve() => (),
-                Err(error) => return Err(self.parts.locate(error)),
+                Err(error) if !is_too_large(&error) => return Err(error),
+                Err(error) if !self.parts.halve() => return Err(error.in_game(self.game)),
+                Err(_) => (),
             }
         };
-        let (mut bytes, sent) = (
-            BytesMut::from(response.arrow_stream),
-            self.parts.sent.clone(),
-        );
-        let (mut row_count, mut is_in_range) = (0, true);
-        let count = |game: i32| {
-            if game as usize != self.game {
-                (self.game, self.rows_of_game) = (game as usize, 0);
-                is_in_range &= sent.contains(&self.game);
-            }
-            self.rows_of_game += 1;
-            row_count += 1;
-        };
-        let renumbered = arrow::renumber_games(&mut bytes, sent.start as i32, count);
-        if renumbered.is_none() || !is_in_range {
-            return Err(Error::malformed("its Arrow stream is damaged"));
-        }
+        let (sent, row_count) = (self.parts.sent.clone(), response.row_count as usize);
         self.rows += row_count;
+        self.skip_rows += row_count;
+        while self.game < sent.end
+            && let Some(left) = (self.skip_rows).checked_sub(self.rows_of(self.game))
+        {
+            (self.game, self.skip_rows) = (self.game + 1, left);
+        }
+        if response.first_game as usize != sent.start || (row_count == 0 && self.game < sent.end) {
+            let message =
+                "the server does not number and count an export's rows; upgrade the server";
+            return Err(Status::unimplemented(message).into());
+        }
         if response.remaining_row_count > 0 {
             self.open = Some(open);
         } else {
             self.attempts.finish(open).await;
-            (self.game, self.rows_of_game) = (sent.end, 0);
+            (self.game, self.skip_rows) = (sent.end, 0);
         }
         Ok(ExportPart {
-            arrow_stream: bytes.freeze(),
+            arrow_stream: response.arrow_stream,
             row_count,
         })
+    }
+
+    fn rows_of(&self, game: usize) -> usize {
+        let Game { nums, played } = &self.parts.games[game];
+        match self.content {
+            Content::Result => 1,
+            Content::Review => played.len(),
+            _ => nums.len().saturating_sub(played.len()),
+        }
     }
 }

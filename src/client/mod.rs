@@ -19,7 +19,6 @@
 //! or a pair of the numbers and the played moves. Dropping a future or a stream cancels its call.
 
 mod address;
-mod arrow;
 mod builder;
 mod error;
 mod many_games;
@@ -34,9 +33,9 @@ use std::{fmt, time::Duration};
 
 pub use tonic::Code;
 
-pub(crate) use self::address::socket_path;
-pub(crate) use self::solve::upload;
 use self::{address::Address, retry::Policy, transport::Transport};
+#[cfg(feature = "cli")]
+pub(crate) use self::{address::socket_path, solve::upload};
 pub use self::{
     builder::Builder, error::Error, many_games::ExportPart, replay::Replay, retry::Retry,
     solve::Solved,

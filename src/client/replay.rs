@@ -2,7 +2,7 @@
 
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
-use std::{fmt, vec};
+use std::{fmt, ops::Range, vec};
 
 use futures_util::stream::{self, BoxStream, Stream, StreamExt};
 use tonic::{Response, Status, Streaming};
@@ -67,27 +67,29 @@ impl<H: fmt::Debug, M> fmt::Debug for Replay<H, M> {
     }
 }
 
+/// Calls an RPC whose first response has `$head`, and whose last ply is the length of the request's `$plies`.
+macro_rules! replay {
+    ($client:ident.$call:ident($request:ident), $rpc:literal, $head:ident, $plies:ident) => {{
+        let plies = $request.resume_after_ply..$request.$plies.len() as i32;
+        let start = move |mut stub: Stub, ply| {
+            let mut request = $request.clone();
+            (request.batch_size, request.resume_after_ply) = (MOVES_IN_A_RESPONSE, ply);
+            async move { stub.$call(request).await }
+        };
+        replay($client.attempts($rpc), plies, start, |it| {
+            (it.$head, it.moves, it.remaining_move_count)
+        })
+    }};
+}
+
 impl Client {
     /// Streams optimal play, from the position after the played moves to the end.
     pub async fn trace(
         &self,
         request: impl Into<TraceRequest>,
     ) -> Result<Replay<Prediction, Move>, Error> {
-        let request = request.into();
-        let ply = request.resume_after_ply;
-        let start = move |mut stub: Stub, resume_after_ply| {
-            let request = TraceRequest {
-                batch_size: MOVES_IN_A_RESPONSE,
-                resume_after_ply,
-                ..request.clone()
-            };
-            async move { stub.trace(request).await }
-        };
-        let attempts = self.attempts("Trace");
-        replay(attempts, ply, start, |it| {
-            (it.prediction, it.moves, it.remaining_move_count)
-        })
-        .await
+        let request: TraceRequest = request.into();
+        replay!(self.trace(request), "Trace", prediction, nums).await
     }
 
     /// Streams the played moves, each graded against optimal play.
@@ -95,21 +97,8 @@ impl Client {
         &self,
         request: impl Into<ReviewRequest>,
     ) -> Result<Replay<ReviewSummary, ReviewedMove>, Error> {
-        let request = request.into();
-        let ply = request.resume_after_ply;
-        let start = move |mut stub: Stub, resume_after_ply| {
-            let request = ReviewRequest {
-                batch_size: MOVES_IN_A_RESPONSE,
-                resume_after_ply,
-                ..request.clone()
-            };
-            async move { stub.review(request).await }
-        };
-        let attempts = self.attempts("Review");
-        replay(attempts, ply, start, |it| {
-            (it.summary, it.moves, it.remaining_move_count)
-        })
-        .await
+        let request: ReviewRequest = request.into();
+        replay!(self.review(request), "Review", summary, played).await
     }
 
     /// Streams a game in which the numbers form a circle, or a player is greedy.
@@ -117,37 +106,8 @@ impl Client {
         &self,
         request: impl Into<TraceVariantRequest>,
     ) -> Result<Replay<Outcome, Move>, Error> {
-        let request = request.into();
-        let ply = request.resume_after_ply;
-        let start = move |mut stub: Stub, resume_after_ply| {
-            let request = TraceVariantRequest {
-                batch_size: MOVES_IN_A_RESPONSE,
-                resume_after_ply,
-                ..request.clone()
-            };
-            async move { stub.trace_variant(request).await }
-        };
-        let attempts = self.attempts("TraceVariant");
-        replay(attempts, ply, start, |it| {
-            (it.outcome, it.moves, it.remaining_move_count)
-        })
-        .await
-    }
-}
-
-trait Step: Send + 'static {
-    fn ply(&self) -> i32;
-}
-
-impl Step for Move {
-    fn ply(&self) -> i32 {
-        self.ply
-    }
-}
-
-impl Step for ReviewedMove {
-    fn ply(&self) -> i32 {
-        self.played_move.unwrap_or_default().ply
+        let request: TraceVariantRequest = request.into();
+        replay!(self.trace_variant(request), "TraceVariant", outcome, nums).await
     }
 }
 
@@ -155,9 +115,9 @@ impl Step for ReviewedMove {
 type Split<R, H, M> = fn(R) -> (Option<H>, Vec<M>, i32);
 
 /// `start` asks for the moves after a ply.
-async fn replay<R: Send + 'static, H: Send + 'static, M: Step, F>(
+async fn replay<R: Send + 'static, H: Send + 'static, M: Send + 'static, F>(
     attempts: Attempts,
-    ply: i32,
+    plies: Range<i32>,
     start: impl Fn(Stub, i32) -> F + Send + Sync + 'static,
     split: Split<R, H, M>,
 ) -> Result<Replay<H, M>, Error>
@@ -165,7 +125,7 @@ where
     F: Future<Output = Result<Response<Streaming<R>>, Status>> + Send,
 {
     let responses = stream::try_unfold(
-        Some((attempts, ply, start, None)),
+        Some((attempts, plies.start, start, None)),
         move |state| async move {
             let Some((mut attempts, ply, start, open)) = state else {
                 return Ok::<_, Error>(None);
@@ -179,7 +139,7 @@ where
                 attempts.finish(open).await;
                 return Ok(Some(((head, moves), None)));
             }
-            let ply = moves.last().map_or(ply, Step::ply);
+            let ply = plies.end - remaining;
             Ok(Some((
                 (head, moves),
                 Some((attempts, ply, start, Some(open))),

@@ -133,17 +133,7 @@ async fn collect(mut responses: Responses) -> Result<Solved, Error> {
         run_lengths: first.run_lengths,
     };
     while let Some(response) = responses.try_next().await? {
-        let (runs, is_first_side) = (
-            &mut solved.run_lengths,
-            response.first_side() == solved.first_side,
-        );
-        // A response may open on the side that the one before it ended on.
-        let goes_on = is_first_side == (runs.len() % 2 == 1);
-        let mut lengths = response.run_lengths.into_iter();
-        if let Some(last) = runs.last_mut().filter(|_| goes_on) {
-            *last += lengths.next().unwrap_or(0);
-        }
-        runs.extend(lengths);
+        solved.run_lengths.extend(response.run_lengths);
     }
     Ok(solved)
 }

@@ -6,8 +6,7 @@ pub mod memory;
 
 use bytes::Bytes;
 
-pub use crate::api::proto;
-use crate::api::{Error, proto::Failure};
+pub use crate::api::{Error, proto};
 use crate::game::Position;
 use crate::rpc::{self, Limits, METHODS, Plan, Work, solve::Solve};
 use crate::solver::{self, Batch};
@@ -34,7 +33,7 @@ enum Stage {
 
 impl Call {
     /// Counts the request of any method but Solve.
-    pub fn new(method: &str, request: Bytes, stop: Stop) -> Result<Self, Failure> {
+    pub fn new(method: &str, request: Bytes, stop: Stop) -> Result<Self, Error> {
         let named = METHODS.iter().find(|it| it.name == method);
         let unknown = || Error::UnsupportedProtocol(format!("{method} takes no single request"));
         memory::check(0)?;
@@ -53,11 +52,11 @@ impl Call {
     }
 
     /// The next response, as protobuf.
-    pub fn next_response(&mut self, stop: Stop) -> Result<Vec<u8>, Failure> {
+    pub fn next_response(&mut self, stop: Stop) -> Result<Vec<u8>, Error> {
         let mut reply = match std::mem::replace(&mut self.0, Stage::Failed) {
             Stage::Planned(plan) => run(plan, 0, stop)?,
             Stage::Replying(reply) if reply.next_cost().is_some() => reply,
-            _ => return Err(Error::internal("the call is over").into()),
+            _ => return Err(Error::internal("the call is over")),
         };
         memory::check(reply.next_cost().map_or(0, |cost| cost.bytes))?;
         let mut response = Vec::new();
@@ -73,7 +72,7 @@ pub struct Upload(Solve);
 
 impl Upload {
     /// Adds the next message.
-    pub fn and(self, part: Bytes, stop: Stop) -> Result<Self, Failure> {
+    pub fn and(self, part: Bytes, stop: Stop) -> Result<Self, Error> {
         let held = self.0.memory();
         let plan = self.0.plan_part(part, LIMITS, &checkpoint(stop))?;
         Ok(Self(run(plan, held, stop)?))
@@ -87,7 +86,7 @@ impl Upload {
 
 /// The Arrow stream of Export's results, for games that nobody has moved in, counted from `first`.
 /// Small games are solved in less time than they would take to encode.
-pub fn results(first: usize, games: &[&[i64]], stop: Stop) -> Result<Vec<u8>, Failure> {
+pub fn results(first: usize, games: &[&[i64]], stop: Stop) -> Result<Vec<u8>, Error> {
     Error::check_size(first + games.len(), "games", i32::MAX as usize)?;
     memory::check(Batch::memory(games.len()))?;
     let mut batch = Batch::with_capacity(games.len());
@@ -96,10 +95,10 @@ pub fn results(first: usize, games: &[&[i64]], stop: Stop) -> Result<Vec<u8>, Fa
             memory::check(2 * size_of_val(nums))?;
             solver::try_predict(&Position::new(nums.to_vec())?, &checkpoint(stop))
         };
-        (batch.push(nums, predict)).map_err(|error| Error::InGame(index, error.into()))?;
+        (batch.push(nums, predict)).map_err(|error| Error::InGame(first + index, error.into()))?;
     }
-    let rows = results_batch(first as i32, &batch.finish()).map_err(Error::internal)?;
-    Ok(complete_stream(&rows, Columns::Results).map_err(Error::internal)?)
+    let rows = results_batch(first, &batch.finish()).map_err(Error::internal)?;
+    complete_stream(&rows, Columns::Results).map_err(Error::internal)
 }
 
 /// What the work has `held` so far may be copied as it grows.

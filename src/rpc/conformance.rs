@@ -4,6 +4,12 @@ use bytes::Bytes;
 
 use super::METHODS;
 
+/// The name of every RPC.
+#[cfg(fuzzing)]
+pub fn methods() -> impl Iterator<Item = &'static str> + Clone {
+    METHODS.iter().map(|method| method.name)
+}
+
 /// Panics unless `bytes`, taken as each RPC's request, read as they do with prost.
 /// The property tests and the fuzzer share this.
 pub fn check(bytes: &[u8]) {

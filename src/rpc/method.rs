@@ -90,6 +90,7 @@ impl Method {
     }
 
     /// Which sides stream, as the `grpc_type` label spells it.
+    #[cfg(feature = "cli")]
     pub(crate) fn shape(&self) -> &'static str {
         match (self.takes_one_message(), self.is_unary()) {
             (true, true) => "unary",

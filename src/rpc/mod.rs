@@ -2,6 +2,9 @@
 //!
 //! Where the command line has the RPC, the file's `answer` gives the solver's own types, and serves both.
 
+// Only the Python extension is built without `service`, and reads less of each RPC.
+#![cfg_attr(not(feature = "service"), expect(dead_code))]
+
 mod batch_predict;
 mod choose_move;
 #[cfg(any(test, fuzzing))]
@@ -20,6 +23,7 @@ pub(crate) mod trace;
 pub(crate) mod trace_variant;
 mod validate;
 
+#[cfg(feature = "service")]
 pub(crate) use cost::Cost;
 pub(crate) use method::{Limits, Method, Output, Plan, Work};
 pub(crate) use reply::Reply;

@@ -1,5 +1,8 @@
 //! Bytes, in and out: counting and decoding requests, reading JSON, encoding answers, and compression.
 
+// Only the Python extension is built without `service`, and reads less of each format.
+#![cfg_attr(not(feature = "service"), expect(dead_code))]
+
 #[cfg(feature = "service")]
 mod compression;
 #[cfg(any(test, fuzzing))]
@@ -24,9 +27,11 @@ pub use self::game::{write_game, write_listed_game};
 pub(crate) use self::ipc::{PartedStream, complete_stream};
 pub(crate) use self::listed_game::ListedGame;
 pub(crate) use self::moves::{
-    Columns, MAX_BATCH_BYTES, MAX_MOVE_BYTES, Moves, Table, results_batch, write_json_move,
+    Columns, MAX_BATCH_BYTES, MAX_MOVE_BYTES, Moves, Table, results_batch,
 };
-pub(crate) use self::scan::{MAX_GAMES, Part, Repeated, Scan, Scanned, Size};
+pub(crate) use self::scan::{Part, Repeated, Scan, Scanned, Size};
+#[cfg(feature = "cli")]
+pub(crate) use self::{moves::write_json_move, scan::MAX_GAMES};
 use crate::api::Error;
 
 /// How a call's messages are written, both ways.

@@ -97,10 +97,7 @@ async fn a_failure_leaves_the_file_as_it_was() {
         )
         .await;
         assert!(
-            outcome.code == 1
-                && outcome
-                    .err
-                    .contains("from game 10000: games[0]: more moves"),
+            outcome.code == 1 && outcome.err.contains("games[10000]: more moves"),
             "{outcome:?}"
         );
         assert_eq!(fs::read_to_string(&path).ok().as_deref(), before);

@@ -12,7 +12,6 @@ mod games;
 mod generated;
 mod long;
 mod misreadings;
-mod older_server;
 mod one_reading;
 mod output;
 mod remote;

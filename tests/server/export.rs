@@ -9,6 +9,7 @@ use game_analyzer::proto::{
     Content, ExportRequest, ExportResponse, Game, Move, ReviewRequest, TraceRequest,
 };
 use tonic::Code;
+use tonic_types::StatusExt;
 
 use crate::support::{
     BUDGET_USED, Client, Server, assert_error, collect, drain, random, random_moves,
@@ -32,6 +33,7 @@ fn request(games: &[Game], content: Content, skip_rows: usize) -> ExportRequest 
         games: games.to_vec(),
         content: content.into(),
         skip_rows: skip_rows as i64,
+        first_game: 0,
     }
 }
 
@@ -62,11 +64,16 @@ fn cell(column: &dyn Array, row: usize) -> String {
 
 /// Each row with its cells between spaces. The stream's framing is checked on the way.
 async fn exported(client: &mut Client, request: ExportRequest) -> Vec<String> {
+    let first_game = request.first_game;
     let responses = collect(client.export(request).await).await;
     let mut rows = Vec::new();
     let total = batch(&responses[0]).num_rows() + responses[0].remaining_row_count as usize;
     for response in &responses {
         let batch = batch(response);
+        assert_eq!(
+            (response.row_count as usize, response.first_game),
+            (batch.num_rows(), first_game)
+        );
         assert!(batch.num_rows() > 0 || responses.len() == 1);
         let cells = |row| Vec::from_iter(batch.columns().iter().map(|column| cell(column, row)));
         rows.extend((0..batch.num_rows()).map(|row| cells(row).join(" ")));
@@ -286,11 +293,40 @@ async fn a_bad_game_refuses_the_call_by_its_index() {
                 games,
                 content,
                 skip_rows,
+                first_game: 0,
             })
             .await;
         assert_error(result, Code::InvalidArgument, reason);
     }
     server.idle().await;
+}
+
+#[tokio::test]
+async fn games_are_numbered_from_first_game_in_rows_and_in_errors() {
+    let server = Server::start(&[]).await;
+    let mut client = server.client().await;
+    let (good, bad) = (game(&[4, 4], &[1]), game(&[], &[1]));
+    for content in CONTENTS.into_iter().chain([Content::Result]) {
+        let from = |first_game, last: &Game| ExportRequest {
+            first_game,
+            ..request(&[good.clone(), last.clone()], content, 0)
+        };
+        for first in [7, i32::MAX - 1] {
+            let rows = exported(&mut client, from(first, &good)).await;
+            let games = rows.iter().map(|row| row.split(' ').next()?.parse().ok());
+            assert_eq!(Vec::from_iter(games), [Some(first), Some(first + 1)]);
+        }
+        let status = client.export(from(7, &bad)).await.unwrap_err();
+        assert!(status.message().starts_with("games[8]: "), "{status:?}");
+        assert_eq!(
+            status.get_details_error_info().unwrap().metadata["game"],
+            "8"
+        );
+        for first in [-1, i32::MAX] {
+            let result = client.export(from(first, &good)).await;
+            assert_error(result, Code::InvalidArgument, "INVALID_FIRST_GAME");
+        }
+    }
 }
 
 #[tokio::test]

@@ -302,7 +302,7 @@ type Content int32
 const (
 	// As CONTENT_LINE.
 	Content_CONTENT_UNSPECIFIED Content = 0
-	// Trace's moves: game (int32, from 0), ply (int32), player (int8, 1 or 2),
+	// Trace's moves: game (int32), ply (int32), player (int8, 1 or 2),
 	// side ("left" or "right"), index (int32), and value, player_one_score and
 	// player_two_score (int64). Words are dictionary-encoded.
 	Content_CONTENT_LINE Content = 1
@@ -2135,7 +2135,7 @@ func (x *SolveRequest) GetDecimalNums() []string {
 }
 
 // A stream has at least one response. Together they hold the line that Trace
-// plays, as runs of moves from one side.
+// plays, as runs of moves from one side. No run is split between responses.
 type SolveResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Set in the first response only.
@@ -2300,12 +2300,16 @@ func (x *Solution) GetNumberCount() int64 {
 type ExportRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// At most 10,000. The server's limit on numbers counts all games together.
-	// A bad game refuses the whole call, and the message names its index.
+	// A bad game refuses the whole call, and the error has its number.
 	Games   []*Game `protobuf:"bytes,1,rep,name=games,proto3" json:"games,omitempty"`
 	Content Content `protobuf:"varint,2,opt,name=content,proto3,enum=gameanalyzer.v1.Content" json:"content,omitempty"`
 	// To resume a broken stream, repeat the request with the count of rows that
 	// you have stored.
-	SkipRows      int64 `protobuf:"varint,3,opt,name=skip_rows,json=skipRows,proto3" json:"skip_rows,omitempty"`
+	SkipRows int64 `protobuf:"varint,3,opt,name=skip_rows,json=skipRows,proto3" json:"skip_rows,omitempty"`
+	// The number of the first game, in the column `game` and in errors. With it,
+	// several calls make up one table. Every game's number must be from 0 to
+	// 2^31 - 1.
+	FirstGame     int32 `protobuf:"varint,4,opt,name=first_game,json=firstGame,proto3" json:"first_game,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2361,6 +2365,13 @@ func (x *ExportRequest) GetSkipRows() int64 {
 	return 0
 }
 
+func (x *ExportRequest) GetFirstGame() int32 {
+	if x != nil {
+		return x.FirstGame
+	}
+	return 0
+}
+
 // A stream has at least one response. Rows are in order of game and ply.
 type ExportResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -2371,8 +2382,12 @@ type ExportResponse struct {
 	ArrowStream []byte `protobuf:"bytes,1,opt,name=arrow_stream,json=arrowStream,proto3" json:"arrow_stream,omitempty"`
 	// Rows that later responses will carry: 0 in the last response.
 	RemainingRowCount int64 `protobuf:"varint,2,opt,name=remaining_row_count,json=remainingRowCount,proto3" json:"remaining_row_count,omitempty"`
-	unknownFields     protoimpl.UnknownFields
-	sizeCache         protoimpl.SizeCache
+	// The rows in `arrow_stream`.
+	RowCount int32 `protobuf:"varint,3,opt,name=row_count,json=rowCount,proto3" json:"row_count,omitempty"`
+	// As in the request, which confirms how the rows are numbered.
+	FirstGame     int32 `protobuf:"varint,4,opt,name=first_game,json=firstGame,proto3" json:"first_game,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ExportResponse) Reset() {
@@ -2415,6 +2430,20 @@ func (x *ExportResponse) GetArrowStream() []byte {
 func (x *ExportResponse) GetRemainingRowCount() int64 {
 	if x != nil {
 		return x.RemainingRowCount
+	}
+	return 0
+}
+
+func (x *ExportResponse) GetRowCount() int32 {
+	if x != nil {
+		return x.RowCount
+	}
+	return 0
+}
+
+func (x *ExportResponse) GetFirstGame() int32 {
+	if x != nil {
+		return x.FirstGame
 	}
 	return 0
 }
@@ -3045,14 +3074,19 @@ const file_gameanalyzer_v1_game_analyzer_proto_rawDesc = "" +
 	"\x06margin\x18\x03 \x01(\tR\x06margin\x12(\n" +
 	"\x10player_one_score\x18\x04 \x01(\tR\x0eplayerOneScore\x12(\n" +
 	"\x10player_two_score\x18\x05 \x01(\tR\x0eplayerTwoScore\x12!\n" +
-	"\fnumber_count\x18\x06 \x01(\x03R\vnumberCount\"\x8d\x01\n" +
+	"\fnumber_count\x18\x06 \x01(\x03R\vnumberCount\"\xac\x01\n" +
 	"\rExportRequest\x12+\n" +
 	"\x05games\x18\x01 \x03(\v2\x15.gameanalyzer.v1.GameR\x05games\x122\n" +
 	"\acontent\x18\x02 \x01(\x0e2\x18.gameanalyzer.v1.ContentR\acontent\x12\x1b\n" +
-	"\tskip_rows\x18\x03 \x01(\x03R\bskipRows\"c\n" +
+	"\tskip_rows\x18\x03 \x01(\x03R\bskipRows\x12\x1d\n" +
+	"\n" +
+	"first_game\x18\x04 \x01(\x05R\tfirstGame\"\x9f\x01\n" +
 	"\x0eExportResponse\x12!\n" +
 	"\farrow_stream\x18\x01 \x01(\fR\varrowStream\x12.\n" +
-	"\x13remaining_row_count\x18\x02 \x01(\x03R\x11remainingRowCount\"\x98\x01\n" +
+	"\x13remaining_row_count\x18\x02 \x01(\x03R\x11remainingRowCount\x12\x1b\n" +
+	"\trow_count\x18\x03 \x01(\x05R\browCount\x12\x1d\n" +
+	"\n" +
+	"first_game\x18\x04 \x01(\x05R\tfirstGame\"\x98\x01\n" +
 	"\x11ChooseMoveRequest\x12\x12\n" +
 	"\x04nums\x18\x01 \x03(\x12R\x04nums\x12-\n" +
 	"\x06played\x18\x02 \x03(\x0e2\x15.gameanalyzer.v1.SideR\x06played\x12,\n" +

@@ -66,6 +66,7 @@ const (
 // |                         |                    | two forms in one message                        |
 // | UNKNOWN_CONTENT         | INVALID_ARGUMENT   | Export: an unknown `content`                    |
 // | INVALID_SKIP_ROWS       | INVALID_ARGUMENT   | Export: `skip_rows` is negative or too high     |
+// | INVALID_FIRST_GAME      | INVALID_ARGUMENT   | Export: `first_game` is negative or too high    |
 // | UNKNOWN_LEVEL           | INVALID_ARGUMENT   | ChooseMove: an unknown `level`                  |
 // | GAME_OVER               | INVALID_ARGUMENT   | ChooseMove: no number is left                   |
 // | INVALID_DEAL            | INVALID_ARGUMENT   | Deal: a field is out of its range               |
@@ -91,6 +92,9 @@ const (
 // | INVALID_TOKEN           | UNAUTHENTICATED    | A missing or wrong bearer token                 |
 // | ORIGIN_NOT_ALLOWED      | PERMISSION_DENIED  | HTTP: a GET from another site's page            |
 // | SERVER_FAULT            | INTERNAL           | A bug in the server                             |
+//
+// If one game of several fails the call, the ErrorInfo's metadata has its
+// number under the key `game`.
 //
 // A gRPC call to a method that the service lacks gets UNIMPLEMENTED, and no
 // reason.
@@ -121,9 +125,6 @@ type GameAnalyzerClient interface {
 	// Makes a puzzle: an array that player one can win.
 	Deal(ctx context.Context, in *DealRequest, opts ...grpc.CallOption) (*DealResponse, error)
 	// Streams a game in which the numbers form a circle, or a player is greedy.
-	//
-	// It is an RPC of its own because an older replica would ignore new fields
-	// of TraceRequest, and silently answer for another game.
 	TraceVariant(ctx context.Context, in *TraceVariantRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[TraceVariantResponse], error)
 }
 
@@ -309,6 +310,7 @@ type GameAnalyzer_TraceVariantClient = grpc.ServerStreamingClient[TraceVariantRe
 // |                         |                    | two forms in one message                        |
 // | UNKNOWN_CONTENT         | INVALID_ARGUMENT   | Export: an unknown `content`                    |
 // | INVALID_SKIP_ROWS       | INVALID_ARGUMENT   | Export: `skip_rows` is negative or too high     |
+// | INVALID_FIRST_GAME      | INVALID_ARGUMENT   | Export: `first_game` is negative or too high    |
 // | UNKNOWN_LEVEL           | INVALID_ARGUMENT   | ChooseMove: an unknown `level`                  |
 // | GAME_OVER               | INVALID_ARGUMENT   | ChooseMove: no number is left                   |
 // | INVALID_DEAL            | INVALID_ARGUMENT   | Deal: a field is out of its range               |
@@ -334,6 +336,9 @@ type GameAnalyzer_TraceVariantClient = grpc.ServerStreamingClient[TraceVariantRe
 // | INVALID_TOKEN           | UNAUTHENTICATED    | A missing or wrong bearer token                 |
 // | ORIGIN_NOT_ALLOWED      | PERMISSION_DENIED  | HTTP: a GET from another site's page            |
 // | SERVER_FAULT            | INTERNAL           | A bug in the server                             |
+//
+// If one game of several fails the call, the ErrorInfo's metadata has its
+// number under the key `game`.
 //
 // A gRPC call to a method that the service lacks gets UNIMPLEMENTED, and no
 // reason.
@@ -364,9 +369,6 @@ type GameAnalyzerServer interface {
 	// Makes a puzzle: an array that player one can win.
 	Deal(context.Context, *DealRequest) (*DealResponse, error)
 	// Streams a game in which the numbers form a circle, or a player is greedy.
-	//
-	// It is an RPC of its own because an older replica would ignore new fields
-	// of TraceRequest, and silently answer for another game.
 	TraceVariant(*TraceVariantRequest, grpc.ServerStreamingServer[TraceVariantResponse]) error
 	mustEmbedUnimplementedGameAnalyzerServer()
 }

@@ -5,6 +5,8 @@ import { ErrorInfoSchema, RetryInfoSchema } from "./generated/details_pb.js";
 /** A call that failed. */
 export class GameAnalyzerError extends Error {
   override name = "GameAnalyzerError";
+  /** The index of the game that failed the call, if it was one of several. */
+  game?: number;
   /** @internal How long the server asks to wait. */
   retryDelayMs = 0;
 
@@ -28,8 +30,9 @@ const BREAKS = [...RESETS, Code.Aborted, Code.InvalidArgument];
 export function fromConnect(cause: ConnectError): GameAnalyzerError {
   // Only an error that came in a reply has headers.
   const isBreak = BREAKS.includes(cause.code) && [...cause.metadata].length === 0;
-  const reason = cause.findDetails(ErrorInfoSchema).at(0)?.reason ?? "";
-  const error = new GameAnalyzerError(isBreak ? Code.Unavailable : cause.code, reason, cause.rawMessage, { cause });
+  const info = cause.findDetails(ErrorInfoSchema).at(0);
+  const error = new GameAnalyzerError(isBreak ? Code.Unavailable : cause.code, info?.reason ?? "", cause.rawMessage, { cause });
+  if (info?.metadata.game) error.game = Number(info.metadata.game);
   const delay = cause.findDetails(RetryInfoSchema).at(0)?.retryDelay;
   if (delay) error.retryDelayMs = Number(delay.seconds) * 1000 + delay.nanos / 1e6;
   return error;

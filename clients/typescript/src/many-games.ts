@@ -1,11 +1,10 @@
 // Calls for any count of games, which are sent in parts that fit a server's limits.
 
-import type { Client } from "@connectrpc/connect";
+import { type Client, Code } from "@connectrpc/connect";
 
 import { type CheckedGame, checkGame, type Game, iterable } from "./arguments.js";
 import { GameAnalyzerError, malformed } from "./error.js";
-import { renumberGames } from "./game-column.js";
-import type { BatchResult, Content, ExportResponse, GameAnalyzer, Prediction } from "./generated/gameanalyzer/v1/game_analyzer_pb.js";
+import { type BatchResult, Content, type ExportResponse, type GameAnalyzer, type Prediction } from "./generated/gameanalyzer/v1/game_analyzer_pb.js";
 import { Responses } from "./responses.js";
 import { type Received, ResumingIterable } from "./resuming-iterable.js";
 import type { Attempts } from "./retry.js";
@@ -18,7 +17,7 @@ type Stub = Client<typeof GameAnalyzer>;
 
 /** The next rows of an exported table. */
 export interface ExportPart {
-  /** A complete Arrow IPC stream. Its column `game` counts over all games of the export. */
+  /** An Arrow IPC stream, to be read by itself. Its column `game` counts over all games of the export. */
   arrowStream: Uint8Array;
   /** How many rows that holds. */
   rowCount: number;
@@ -53,9 +52,10 @@ function result({ outcome }: BatchResult): Prediction | GameAnalyzerError {
 /** One table, in parts. */
 export class Export extends ResumingIterable<ExportPart> {
   readonly #parts: Parts;
+  readonly #content: Content;
   /** A new request starts at this game, and skips those of its rows that have arrived. */
   #game = 0;
-  #rowsOfGame = 0;
+  #skipRows = 0;
   #rows = 0;
 
   /** @internal */
@@ -65,28 +65,39 @@ export class Export extends ResumingIterable<ExportPart> {
   constructor(stub: Stub, attempts: Attempts, games: Iterable<Game>, content: Content) {
     super();
     this.#parts = new Parts(games);
+    this.#content = content;
     this.responses = new Responses(attempts, (options) =>
-      stub.export({ games: this.#parts.from(this.#game), content, skipRows: BigInt(this.#rowsOfGame) }, options),
+      stub.export({ games: this.#parts.from(this.#game), content, skipRows: BigInt(this.#skipRows), firstGame: this.#game }, options),
     );
   }
 
   /** @internal */
   protected async receive(): Promise<Received<ExportPart>> {
-    const [parts, before] = [this.#parts, this.#rows];
-    const response = await this.responses.next(before).catch((error: unknown) => {
-      if (!isTooLarge(error) || !parts.halve()) throw parts.locate(error);
+    const parts = this.#parts;
+    const response = await this.responses.next(this.#rows).catch((error: unknown) => {
+      if (!isTooLarge(error)) throw error;
+      if (!parts.halve()) throw inGame(this.#game, error);
     });
     if (!response) return { items: [], isLast: false };
-    renumberGames(response.arrowStream, parts.first, (game) => {
-      this.#rowsOfGame = game === this.#game ? this.#rowsOfGame + 1 : 1;
-      this.#game = game;
-      this.#rows++;
-    });
-    const items = [{ arrowStream: response.arrowStream, rowCount: this.#rows - before }];
-    if (response.remainingRowCount > 0n) return { items, isLast: false };
+    const { arrowStream, rowCount, firstGame, remainingRowCount } = response;
+    this.#rows += rowCount;
+    this.#skipRows += rowCount;
+    while (this.#game < parts.end && this.#skipRows >= this.#rowsOf(this.#game)) this.#skipRows -= this.#rowsOf(this.#game++);
+    if (firstGame !== parts.first || (rowCount === 0 && this.#game < parts.end)) {
+      this.responses.stop();
+      throw new GameAnalyzerError(Code.Unimplemented, "", "the server does not number and count an export's rows; upgrade the server");
+    }
+    const items = [{ arrowStream, rowCount }];
+    if (remainingRowCount > 0n) return { items, isLast: false };
     await this.responses.finish();
-    [this.#game, this.#rowsOfGame] = [parts.end, 0];
+    [this.#game, this.#skipRows] = [parts.end, 0];
     return { items, isLast: parts.end === parts.games.length };
+  }
+
+  #rowsOf(game: number): number {
+    const { nums, played } = this.#parts.games[game];
+    if (this.#content === Content.RESULT) return 1;
+    return this.#content === Content.REVIEW ? played.length : nums.length - played.length;
   }
 }
 
@@ -94,8 +105,8 @@ function isTooLarge(error: unknown): error is GameAnalyzerError {
   return error instanceof GameAnalyzerError && error.reason === "REQUEST_TOO_LARGE";
 }
 
-function inGame(index: number, { code, reason, message, cause }: GameAnalyzerError): GameAnalyzerError {
-  return new GameAnalyzerError(code, reason, `games[${index}]: ${message.replace(/^games\[\d+\]: /, "")}`, { cause });
+function inGame(game: number, error: GameAnalyzerError): GameAnalyzerError {
+  return error.game === undefined ? Object.assign(error, { game, message: `games[${game}]: ${error.message}` }) : error;
 }
 
 class Parts {
@@ -132,13 +143,5 @@ class Parts {
   halve(): boolean {
     if (this.end - this.first > 1) this.#maxSize = this.#size / 2;
     return this.end - this.first > 1;
-  }
-
-  /** Makes an error about a game of the latest request name its index among all games. */
-  locate(error: unknown): unknown {
-    if (!(error instanceof GameAnalyzerError)) return error;
-    const named = /^games\[(\d+)\]: /.exec(error.message);
-    if (named) return inGame(this.first + Number(named[1]), error);
-    return isTooLarge(error) && this.end - this.first === 1 ? inGame(this.first, error) : error;
   }
 }

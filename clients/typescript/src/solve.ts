@@ -105,11 +105,7 @@ async function collect(stream: AsyncIterator<SolveResponse>, sent: Sent): Promis
   }
   while (response.remainingMoveCount > 0n) {
     response = await receive(stream);
-    // A response may open on the side that the one before it ended on.
-    const goesOn = (response.firstSide === firstSide) === (runLengths.length % 2 === 1);
-    for (const [index, length] of response.runLengths.entries()) {
-      runLengths.push(index === 0 && goesOn ? length + (runLengths.pop() ?? 0n) : length);
-    }
+    for (const length of response.runLengths) runLengths.push(length);
   }
   await drain(stream);
   return { solution, firstSide, runLengths };

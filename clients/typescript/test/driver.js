@@ -149,8 +149,9 @@ for (let call; (call = await read()); ) {
     await (call.method === "Close" ? close() : run(call));
     say("end");
   } catch (error) {
+    const game = error.game === undefined ? "" : ` (game ${error.game})`;
     if (error === sourceError) say("raised");
-    else if (error instanceof GameAnalyzerError) say("error", describe(error), error.message.replaceAll("\n", " "));
+    else if (error instanceof GameAnalyzerError) say("error", describe(error), error.message.replaceAll("\n", " ") + game);
     else throw error;
   }
 }

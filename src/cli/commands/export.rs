@@ -4,7 +4,6 @@ use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use bytes::Bytes;
 use clap::{Args, ValueEnum};
 
 use super::options::Played;
@@ -13,10 +12,7 @@ use crate::cli::backend::Backend;
 use crate::cli::print::{self, Format, Places, TableWriter};
 use crate::cli::{game::Scaled, input::Source};
 use crate::cli::{progress::Progress, remote::Server, report::Usage};
-use crate::wire::MAX_GAMES;
 
-/// Games are added to a call up to this, which bounds the size of its encoded request.
-const NUMBERS_IN_A_CALL: usize = 1_000_000;
 /// Extensions that promise what is not written here.
 const OTHER_FORMATS: &str = "parquet pq orc avro xlsx xls ods json jsonl ndjson xml html npy npz pkl pickle h5 hdf5 sqlite duckdb gz bz2 xz zst zip";
 
@@ -80,24 +76,9 @@ impl Export {
             .is_some()
             .then(|| Progress::spinner("exporting"));
         print::write_whole(self.output.as_deref(), |out: &mut dyn Write| {
-            let (mut table, mut first_game) = (TableWriter::new(format, &places, out), 0);
-            for games in calls(games) {
-                let count = games.len();
-                let request = proto::ExportRequest {
-                    games,
-                    content: self.content as i32,
-                    skip_rows: 0,
-                };
-                let write = |stream: Result<Bytes>| table.write(&stream?, first_game);
-                let written = backend
-                    .export(request)
-                    .and_then(|mut responses| responses.try_for_each(write));
-                match first_game {
-                    0 => written?,
-                    _ => written.with_context(|| format!("counting from game {first_game}"))?,
-                }
-                first_game += count;
-            }
+            let mut table = TableWriter::new(format, &places, out);
+            let content = proto::Content::try_from(self.content as i32)?;
+            backend.export(games, content, |stream| table.write(stream))?;
             table.finish()
         })
     }
@@ -112,19 +93,4 @@ fn format_by_name(path: Option<&Path>) -> Result<Format, Usage> {
         ))),
         _ => Ok(Format::Csv),
     }
-}
-
-fn calls(games: Vec<proto::Game>) -> Vec<Vec<proto::Game>> {
-    let (mut calls, mut numbers) = (Vec::<Vec<_>>::new(), 0);
-    for game in games {
-        numbers += game.nums.len();
-        match calls.last_mut() {
-            Some(call) if call.len() < MAX_GAMES && numbers <= NUMBERS_IN_A_CALL => call.push(game),
-            _ => {
-                numbers = game.nums.len();
-                calls.push(vec![game]);
-            }
-        }
-    }
-    calls
 }

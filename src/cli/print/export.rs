@@ -6,7 +6,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result, anyhow};
 use arrow_array::cast::AsArray;
 use arrow_array::types::{Int8Type, Int32Type, Int64Type};
-use arrow_array::{Array, ArrayRef, Decimal128Array, Int32Array, RecordBatch};
+use arrow_array::{Array, ArrayRef, Decimal128Array, RecordBatch};
 use arrow_ipc::{reader::StreamReader, writer::FileWriter};
 use arrow_schema::{ArrowError, DataType};
 
@@ -48,24 +48,21 @@ impl<'a> TableWriter<'a> {
         }
     }
 
-    /// Adds the rows of a response, whose game 0 is `first_game` of the table.
-    pub(in crate::cli) fn write(&mut self, stream: &[u8], first_game: usize) -> Result<()> {
+    /// Adds the rows of a response.
+    pub(in crate::cli) fn write(&mut self, stream: &[u8]) -> Result<()> {
         for batch in StreamReader::try_new(stream, None)? {
-            let (schema, mut columns, _) = batch?.into_parts();
+            let (schema, columns, _) = batch?.into_parts();
             let games = columns
                 .first()
                 .and_then(|games| games.as_primitive_opt::<Int32Type>());
-            let games: Int32Array = games
-                .context("the table has no games")?
-                .unary(|game| game + first_game as i32);
             let places = games
+                .context("the table has no games")?
                 .values()
                 .iter()
                 .map(|&game| self.places.get(game as usize).copied());
             let places = places
                 .collect::<Option<Vec<_>>>()
                 .context("the table has a game too many")?;
-            columns[0] = Arc::new(games);
             let names = schema.fields().iter().map(|field| &**field.name());
             match self.format {
                 Format::Csv => self.write_csv(names.collect(), &columns, &places)?,

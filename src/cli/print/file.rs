@@ -68,7 +68,7 @@ fn create(path: &Path, older: Option<fs::Metadata>) -> io::Result<fs::File> {
     let Some(older) = older else {
         return fs::File::create(path);
     };
-    let file = (fs::File::options().write(true).create_new(true).mode(0)).open(path)?;
+    let file = (fs::File::options().write(true).create_new(true).mode(0o0)).open(path)?;
     // Only root can keep another's file theirs. What the older group may do is not for a new one.
     _ = fchown(&file, Some(older.uid()), None);
     let mode = match fchown(&file, None, Some(older.gid())) {

@@ -60,7 +60,13 @@ pub(crate) fn answer(
     checkpoint: Checkpoint,
 ) -> Result<Rows, Error> {
     let columns = columns(request.options.content)?;
-    let in_game = |index| move |error: Error| Error::InGame(index, error.into());
+    let first_game = request.options.first_game;
+    let bound = i32::MAX - request.size.games.saturating_sub(1) as i32;
+    if !(0..=bound).contains(&first_game) {
+        return Err(Error::InvalidFirstGame { first_game, bound });
+    }
+    let in_game =
+        |index| move |error: Error| Error::InGame(first_game as usize + index, error.into());
     let skip = |rows| {
         let skip_rows = request.options.skip_rows;
         let valid = usize::try_from(skip_rows).ok().filter(|&skip| skip <= rows);
@@ -85,13 +91,14 @@ pub(crate) fn answer(
             .sum();
         let skipped = skip(rows)?;
         (
-            Source::Games(Queue::new(columns, games, skipped).into()),
+            Source::Games(Queue::new(columns, games, first_game, skipped).into()),
             rows - skipped,
         )
     };
     Ok(Rows {
         columns,
         source,
+        first_game,
         left,
         memory: request.len() + Export::cost(&request)?.bytes,
         has_begun: false,
@@ -121,6 +128,7 @@ fn solving_cost(columns: Columns, game: Size) -> Cost {
 pub(crate) struct Rows {
     columns: Columns,
     source: Source,
+    first_game: i32,
     left: usize,
     memory: usize,
     has_begun: bool,
@@ -139,10 +147,13 @@ impl Rows {
         &mut self,
         checkpoint: Checkpoint,
     ) -> Result<proto::ExportResponse, Error> {
-        let stream = complete_stream(&self.next_batch(checkpoint)?, self.columns);
+        let batch = self.next_batch(checkpoint)?;
+        let stream = complete_stream(&batch, self.columns);
         Ok(proto::ExportResponse {
             arrow_stream: stream.map_err(Error::internal)?.into(),
             remaining_row_count: self.left as i64,
+            row_count: batch.num_rows() as i32,
+            first_game: self.first_game,
         })
     }
 
@@ -151,7 +162,7 @@ impl Rows {
         let batch = match &mut self.source {
             Source::Results(results) => {
                 let first = results.len() - self.left;
-                results_batch(first as i32, &results[first..][..rows])
+                results_batch(self.first_game as usize + first, &results[first..][..rows])
             }
             Source::Games(queue) => queue.take(rows, checkpoint)?.into_batch(),
         };

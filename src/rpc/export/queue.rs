@@ -13,7 +13,7 @@ use crate::wire::{Columns, Moves, Part, Repeated, Scanned, Size, Table};
 pub(super) struct Queue {
     columns: Columns,
     waiting: VecDeque<Waiting>,
-    /// The game whose rows are being sent, by its index.
+    /// The game whose rows are being sent, by its number.
     current: Option<(i32, Moves)>,
 }
 
@@ -24,10 +24,11 @@ impl Queue {
     pub(super) fn new(
         columns: Columns,
         games: Vec<Scanned<proto::Game>>,
+        first_game: i32,
         mut to_skip: usize,
     ) -> Self {
         let mut waiting = VecDeque::with_capacity(games.len());
-        for (index, game) in (0..).zip(games) {
+        for (index, game) in (first_game..=i32::MAX).zip(games) {
             let rows = move_count(columns, game.size);
             let skipped = to_skip.min(rows);
             to_skip -= skipped;

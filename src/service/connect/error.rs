@@ -49,6 +49,9 @@ fn detail(any: &Any) -> Value {
         && let Ok(info) = pb::ErrorInfo::decode(&*any.value)
     {
         detail["debug"] = json!({ "reason": info.reason, "domain": info.domain });
+        if !info.metadata.is_empty() {
+            detail["debug"]["metadata"] = json!(info.metadata);
+        }
     }
     detail
 }

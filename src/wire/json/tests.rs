@@ -32,7 +32,7 @@ proptest! {
     ) {
         let (nums, played) = games.first().cloned().unwrap_or_default();
         let games = Vec::from_iter(games.into_iter().map(|(nums, played)| proto::Game { nums, played }));
-        assert_reads_pbjsons("Export", proto::ExportRequest { games, content: 3, skip_rows });
+        assert_reads_pbjsons("Export", proto::ExportRequest { games, content: 3, skip_rows, first_game: batch_size });
         assert_reads_pbjsons("Deal", proto::DealRequest { seed, ..Default::default() });
         assert_reads_pbjsons("Solve", proto::SolveRequest { nums: nums.clone(), raw_nums: raw_nums.into(), decimal_nums });
         assert_reads_pbjsons("Trace", proto::TraceRequest { nums, played, batch_size, evaluate, resume_after_ply: 0 });

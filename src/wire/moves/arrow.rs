@@ -163,7 +163,7 @@ impl Table {
 
 /// Of neighbouring games.
 pub(crate) fn results_batch(
-    first_game: i32,
+    first_game: usize,
     results: &[Prediction],
 ) -> Result<RecordBatch, ArrowError> {
     let small = |value: fn(&Prediction) -> i8| Vec::from_iter(results.iter().map(value));
@@ -171,11 +171,9 @@ pub(crate) fn results_batch(
     let margins = Int64Array::from(Vec::from_iter(results.iter().map(Prediction::margin)));
     let tied = BooleanArray::from_unary(&margins, |margin| margin == 0);
     let best_sides = small(|it| it.next.map_or(2, |next| next.best_side as i8));
+    let games = first_game..first_game + results.len();
     let arrays = vec![
-        (
-            "game",
-            int32((first_game..first_game + results.len() as i32).collect()),
-        ),
+        ("game", int32(games.map(|game| game as i32).collect())),
         ("winner", int8(small(|it| it.winner() as i8 + 1))),
         ("tied", Arc::new(tied)),
         ("margin", Arc::new(margins)),

@@ -8,6 +8,7 @@ use prost::Message;
 use serde::Serialize;
 
 pub(crate) use self::arrow::{Columns, Table, results_batch};
+#[cfg(feature = "cli")]
 pub(crate) use self::json::write_move as write_json_move;
 pub(crate) use self::protobuf::{MAX_BATCH_BYTES, MAX_MOVE_BYTES};
 use super::Format;

@@ -166,6 +166,7 @@ for call in map(json.loads, sys.stdin):
         close() if call["method"] == "Close" else run(call)
         print("end", flush=True)
     except ga.GameAnalyzerError as error:
-        print("error", describe(error), error.message, flush=True)
+        game = "" if error.game is None else f" (game {error.game})"
+        print("error", describe(error), error.message + game, flush=True)
     except SourceError:
         print("raised", flush=True)

@@ -307,7 +307,10 @@ async fn serve() {
         tokio::select! {
             result = work => match result {
                 Ok(()) => println!("end"),
-                Err(Failure::Call(error)) => println!("error {} {}", describe(&error), error.message()),
+                Err(Failure::Call(error)) => {
+                    let game = error.game().map(|it| format!(" (game {it})")).unwrap_or_default();
+                    println!("error {} {}{game}", describe(&error), error.message());
+                }
                 Err(Failure::Source) => println!("raised"),
             },
             // In Rust, to cancel is to drop, and gives no error.

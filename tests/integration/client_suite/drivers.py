@@ -16,6 +16,7 @@ The driver prints the lines of `answers.py`, and among them:
     retry METHOD CODE REASON DELAY_MS RESUME_AFTER   The hook's call. No reason is `-`.
     waiting BYTES                                    It holds so much, and reads a line to go on.
     end, error CODE REASON MESSAGE, or raised        The last. `raised` is the source's own failure.
+                                                     `(game N)` follows an error that has a game.
 
 Two methods are no RPCs. `Close` closes the client, and prints `left COUNT` for the threads, tasks
 or handles that outlast it. `Time` sums a Trace's values, through the bare stubs if `bare` is set,

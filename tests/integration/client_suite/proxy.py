@@ -11,9 +11,11 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 import hpack
+import pyarrow as pa
 from google.rpc import code_pb2, error_details_pb2, status_pb2
 from hyperframe.frame import DataFrame, Frame, HeadersFrame, RstStreamFrame, WindowUpdateFrame
 
+from gameanalyzer.v1.game_analyzer_pb2 import ExportResponse
 from support import address_of, listener
 
 PREFACE_BYTES = 24
@@ -30,6 +32,7 @@ class Fault:
     code: str = ""
     reason: str = ""
     delay_ms: int = 0
+    row_count: int = 0
     end_upload_at: float = NEVER
 
     def trailers(self):
@@ -43,6 +46,14 @@ class Fault:
         status.details.add().Pack(error_details_pb2.ErrorInfo(reason=self.reason))
         details = base64.b64encode(status.SerializeToString()).rstrip(b"=")
         return [*trailers, ("grpc-status-details-bin", details)]
+
+    def export_response(self):
+        """Has one row, and no `first_game`."""
+        table, sink = pa.table({"game": pa.array([0], pa.int32())}), pa.BufferOutputStream()
+        with pa.ipc.new_stream(sink, table.schema) as writer:
+            writer.write_table(table)
+        it = ExportResponse(arrow_stream=sink.getvalue().to_pybytes(), row_count=self.row_count)
+        return it.ByteSize().to_bytes(5) + it.SerializeToString()
 
 
 class Messages:
@@ -195,6 +206,9 @@ class Connection:
                 # What has been sent still arrives.
                 self._client.sock.shutdown(socket.SHUT_WR)
                 self._is_silent = True
+                return
+            case "export":
+                self._client.send(DataFrame(stream, fault.export_response()))
                 return
             case "hang":
                 return

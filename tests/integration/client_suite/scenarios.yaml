@@ -11,6 +11,7 @@
 #   faults    One for each call that reaches the proxy, in order. `~` is none, and `forever` repeats the last.
 #               at: start (before the reply's head), end (before its status), or so many responses; 1.5 is amid the second
 #               do: cut (the connection), reset, hang, fall silent (pings too), or end (with code, reason and delay_ms)
+#                   or export: send a row with this row_count and no first_game, and hang
 #               end_upload_at: the server is told that so many messages are the whole upload
 #   calls     What the driver is sent. `{random: N}`, `{valley: N}`, `{sides: N}`, `{decimals: N}` and `{games: N}` are made up.
 #
@@ -292,19 +293,33 @@ Many games:
   go on in the part that broke:
     faults: [~, *overloaded]
     calls: [{method: BatchPredict, request: {games: {games: 25000}}, retries: [10000], attempts: 4}]
+  are exported whole, though every part is cut:
+    faults: [&cut {at: 1, do: cut}, ~, {at: 1.5, do: cut}, *cut, ~, *cut, ~, *cut, ~, *cut]
+    calls:
+      - {method: Export, request: {games: &long_games {games: 25000, with: {9: &far {nums: {random: 30000}, played: {sides: 14000}}, 15000: *far, 24000: *far}}}, retries: some}
+      - {method: Export, request: {games: *long_games, content: CONTENT_REVIEW}, retries: some}
+  go on in smaller parts, if the limit is lower after a cut:
+    faults: [{at: 1, do: end, code: UNAVAILABLE}, {at: start, do: end, code: RESOURCE_EXHAUSTED, reason: REQUEST_TOO_LARGE}, {at: start, do: end, code: RESOURCE_EXHAUSTED, reason: REQUEST_TOO_LARGE}]
+    calls: [{method: Export, request: {games: {games: 10000, with: {9999: {nums: {random: 9000}}}}}, retries: some}]
   are split further for a lower limit on numbers:
     server: [--max-numbers, "100"]
     calls:
       - {method: Export, request: {games: {games: 90}}}
       - {method: BatchPredict, request: {games: &oversized {games: 90, with: {70: {nums: {random: 101}}}}}, differs: {70: REQUEST_TOO_LARGE}}
-      - {method: Export, request: {games: *oversized}, error: RESOURCE_EXHAUSTED REQUEST_TOO_LARGE, message: '^games\[70\]: the request'}
+      - {method: Export, request: {games: *oversized}, error: RESOURCE_EXHAUSTED REQUEST_TOO_LARGE, message: '^games\[70\]: the request.*\(game 70\)$'}
   have a bad one named by its index among all:
     calls:
       - {method: BatchPredict, request: {games: &bad {games: 12000, with: {11000: {played: [SIDE_LEFT]}}}}}
-      - {method: Export, request: {games: *bad, content: CONTENT_RESULT}, error: INVALID_ARGUMENT TOO_MANY_MOVES, message: '^games\[11000\]: \w'}
+      - {method: Export, request: {games: *bad, content: CONTENT_RESULT}, error: INVALID_ARGUMENT TOO_MANY_MOVES, message: '^games\[11000\]: \w[^[]*\(game 11000\)$'}
+      - {method: Export, request: {games: [{played: [SIDE_LEFT]}]}, error: INVALID_ARGUMENT TOO_MANY_MOVES, message: '\(game 0\)$'}
+  are not exported by a server that does not count or number the rows:
+    faults: [{at: 0, do: export}, ~, {at: 0, do: export, row_count: 1}]
+    calls:
+      - {method: Export, request: {games: *few}, error: UNIMPLEMENTED, message: upgrade the server, cancelled: true}
+      - {method: Export, request: {games: {games: 10002}, content: CONTENT_RESULT}, error: UNIMPLEMENTED, message: upgrade the server, attempts: 3}
 
 Solve:
-  cuts any numbers into messages, and joins the runs:
+  cuts any numbers into messages, and gathers the runs of several responses:
     calls:
       - {<<: *solve, source: once}
       - {method: Solve, request: {decimalNums: {decimals: 40000}}}

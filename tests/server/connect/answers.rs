@@ -99,6 +99,7 @@ async fn every_rpc_answers_as_it_does_over_grpc() {
             games,
             content: 3,
             skip_rows: 2,
+            first_game: 5,
         },
     )
     .await;

@@ -71,6 +71,7 @@ async fn the_table_is_one_stream_of_all_batches() {
             games,
             content: content.into(),
             skip_rows: 0,
+            first_game: 5,
         };
         let responses = collect(server.client().await.export(request.clone()).await).await;
         let parts = responses

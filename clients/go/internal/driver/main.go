@@ -309,6 +309,9 @@ func main() {
 		} else if err := run(c); err == nil {
 			say("end")
 		} else if failure, ok := errors.AsType[*ga.Error](err); ok {
+			if failure.Game != nil {
+				failure.Message += fmt.Sprintf(" (game %d)", *failure.Game)
+			}
 			say("error", describe(failure), failure.Message)
 		} else if err == errSource {
 			say("raised")

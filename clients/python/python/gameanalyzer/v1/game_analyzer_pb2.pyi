@@ -391,22 +391,28 @@ class Solution(_message.Message):
     def __init__(self, winner: _Optional[_Union[Player, str]] = ..., tied: bool = ..., margin: _Optional[str] = ..., player_one_score: _Optional[str] = ..., player_two_score: _Optional[str] = ..., number_count: _Optional[int] = ...) -> None: ...
 
 class ExportRequest(_message.Message):
-    __slots__ = ("games", "content", "skip_rows")
+    __slots__ = ("games", "content", "skip_rows", "first_game")
     GAMES_FIELD_NUMBER: _ClassVar[int]
     CONTENT_FIELD_NUMBER: _ClassVar[int]
     SKIP_ROWS_FIELD_NUMBER: _ClassVar[int]
+    FIRST_GAME_FIELD_NUMBER: _ClassVar[int]
     games: _containers.RepeatedCompositeFieldContainer[Game]
     content: Content
     skip_rows: int
-    def __init__(self, games: _Optional[_Iterable[_Union[Game, _Mapping]]] = ..., content: _Optional[_Union[Content, str]] = ..., skip_rows: _Optional[int] = ...) -> None: ...
+    first_game: int
+    def __init__(self, games: _Optional[_Iterable[_Union[Game, _Mapping]]] = ..., content: _Optional[_Union[Content, str]] = ..., skip_rows: _Optional[int] = ..., first_game: _Optional[int] = ...) -> None: ...
 
 class ExportResponse(_message.Message):
-    __slots__ = ("arrow_stream", "remaining_row_count")
+    __slots__ = ("arrow_stream", "remaining_row_count", "row_count", "first_game")
     ARROW_STREAM_FIELD_NUMBER: _ClassVar[int]
     REMAINING_ROW_COUNT_FIELD_NUMBER: _ClassVar[int]
+    ROW_COUNT_FIELD_NUMBER: _ClassVar[int]
+    FIRST_GAME_FIELD_NUMBER: _ClassVar[int]
     arrow_stream: bytes
     remaining_row_count: int
-    def __init__(self, arrow_stream: _Optional[bytes] = ..., remaining_row_count: _Optional[int] = ...) -> None: ...
+    row_count: int
+    first_game: int
+    def __init__(self, arrow_stream: _Optional[bytes] = ..., remaining_row_count: _Optional[int] = ..., row_count: _Optional[int] = ..., first_game: _Optional[int] = ...) -> None: ...
 
 class ChooseMoveRequest(_message.Message):
     __slots__ = ("nums", "played", "level", "seed")

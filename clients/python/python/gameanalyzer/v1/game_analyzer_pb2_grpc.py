@@ -37,6 +37,7 @@ class GameAnalyzerStub(object):
     |                         |                    | two forms in one message                        |
     | UNKNOWN_CONTENT         | INVALID_ARGUMENT   | Export: an unknown `content`                    |
     | INVALID_SKIP_ROWS       | INVALID_ARGUMENT   | Export: `skip_rows` is negative or too high     |
+    | INVALID_FIRST_GAME      | INVALID_ARGUMENT   | Export: `first_game` is negative or too high    |
     | UNKNOWN_LEVEL           | INVALID_ARGUMENT   | ChooseMove: an unknown `level`                  |
     | GAME_OVER               | INVALID_ARGUMENT   | ChooseMove: no number is left                   |
     | INVALID_DEAL            | INVALID_ARGUMENT   | Deal: a field is out of its range               |
@@ -62,6 +63,9 @@ class GameAnalyzerStub(object):
     | INVALID_TOKEN           | UNAUTHENTICATED    | A missing or wrong bearer token                 |
     | ORIGIN_NOT_ALLOWED      | PERMISSION_DENIED  | HTTP: a GET from another site's page            |
     | SERVER_FAULT            | INTERNAL           | A bug in the server                             |
+
+    If one game of several fails the call, the ErrorInfo's metadata has its
+    number under the key `game`.
 
     A gRPC call to a method that the service lacks gets UNIMPLEMENTED, and no
     reason.
@@ -161,6 +165,7 @@ class GameAnalyzerServicer(object):
     |                         |                    | two forms in one message                        |
     | UNKNOWN_CONTENT         | INVALID_ARGUMENT   | Export: an unknown `content`                    |
     | INVALID_SKIP_ROWS       | INVALID_ARGUMENT   | Export: `skip_rows` is negative or too high     |
+    | INVALID_FIRST_GAME      | INVALID_ARGUMENT   | Export: `first_game` is negative or too high    |
     | UNKNOWN_LEVEL           | INVALID_ARGUMENT   | ChooseMove: an unknown `level`                  |
     | GAME_OVER               | INVALID_ARGUMENT   | ChooseMove: no number is left                   |
     | INVALID_DEAL            | INVALID_ARGUMENT   | Deal: a field is out of its range               |
@@ -186,6 +191,9 @@ class GameAnalyzerServicer(object):
     | INVALID_TOKEN           | UNAUTHENTICATED    | A missing or wrong bearer token                 |
     | ORIGIN_NOT_ALLOWED      | PERMISSION_DENIED  | HTTP: a GET from another site's page            |
     | SERVER_FAULT            | INTERNAL           | A bug in the server                             |
+
+    If one game of several fails the call, the ErrorInfo's metadata has its
+    number under the key `game`.
 
     A gRPC call to a method that the service lacks gets UNIMPLEMENTED, and no
     reason.
@@ -263,9 +271,6 @@ class GameAnalyzerServicer(object):
 
     def TraceVariant(self, request, context):
         """Streams a game in which the numbers form a circle, or a player is greedy.
-
-        It is an RPC of its own because an older replica would ignore new fields
-        of TraceRequest, and silently answer for another game.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -363,6 +368,7 @@ class GameAnalyzer(object):
     |                         |                    | two forms in one message                        |
     | UNKNOWN_CONTENT         | INVALID_ARGUMENT   | Export: an unknown `content`                    |
     | INVALID_SKIP_ROWS       | INVALID_ARGUMENT   | Export: `skip_rows` is negative or too high     |
+    | INVALID_FIRST_GAME      | INVALID_ARGUMENT   | Export: `first_game` is negative or too high    |
     | UNKNOWN_LEVEL           | INVALID_ARGUMENT   | ChooseMove: an unknown `level`                  |
     | GAME_OVER               | INVALID_ARGUMENT   | ChooseMove: no number is left                   |
     | INVALID_DEAL            | INVALID_ARGUMENT   | Deal: a field is out of its range               |
@@ -388,6 +394,9 @@ class GameAnalyzer(object):
     | INVALID_TOKEN           | UNAUTHENTICATED    | A missing or wrong bearer token                 |
     | ORIGIN_NOT_ALLOWED      | PERMISSION_DENIED  | HTTP: a GET from another site's page            |
     | SERVER_FAULT            | INTERNAL           | A bug in the server                             |
+
+    If one game of several fails the call, the ErrorInfo's metadata has its
+    number under the key `game`.
 
     A gRPC call to a method that the service lacks gets UNIMPLEMENTED, and no
     reason.

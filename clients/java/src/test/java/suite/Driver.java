@@ -296,7 +296,8 @@ public final class Driver {
         }
         say("end");
       } catch (GameAnalyzerException error) {
-        say("error", describe(error), error.getMessage().replace('\n', ' '));
+        String game = error.game().isEmpty() ? "" : " (game " + error.game().getAsInt() + ")";
+        say("error", describe(error), error.getMessage().replace('\n', ' ') + game);
       } catch (IllegalStateException error) {
         say(error == SOURCE_ERROR ? "raised" : error);
       }

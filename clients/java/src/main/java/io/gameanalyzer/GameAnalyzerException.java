@@ -10,6 +10,7 @@ import io.grpc.Status.Code;
 import io.grpc.protobuf.StatusProto;
 import java.time.Duration;
 import java.util.Objects;
+import java.util.OptionalInt;
 
 /** A call that failed. */
 public final class GameAnalyzerException extends RuntimeException {
@@ -18,6 +19,7 @@ public final class GameAnalyzerException extends RuntimeException {
   private final Code code;
   private final String reason;
   private Duration retryDelay = Duration.ZERO;
+  private Integer game;
 
   /** Makes one, as for a test of your own code. */
   public GameAnalyzerException(Code code, String reason, String message, Throwable cause) {
@@ -37,6 +39,11 @@ public final class GameAnalyzerException extends RuntimeException {
    */
   public String reason() {
     return reason;
+  }
+
+  /** The index of the game that failed an export. */
+  public OptionalInt game() {
+    return game == null ? OptionalInt.empty() : OptionalInt.of(game);
   }
 
   @Override
@@ -59,11 +66,15 @@ public final class GameAnalyzerException extends RuntimeException {
 
   static GameAnalyzerException of(Status status, Metadata trailers) {
     String reason = "";
+    Integer game = null;
     Duration retryDelay = Duration.ZERO;
     try {
       for (Any detail : StatusProto.fromStatusAndTrailers(status, trailers).getDetailsList()) {
         if (detail.is(ErrorInfo.class)) {
-          reason = detail.unpack(ErrorInfo.class).getReason();
+          var info = detail.unpack(ErrorInfo.class);
+          reason = info.getReason();
+          game = info.containsMetadata("game")
+              ? Integer.valueOf(info.getMetadataOrThrow("game")) : null;
         } else if (detail.is(RetryInfo.class)) {
           var delay = detail.unpack(RetryInfo.class).getRetryDelay();
           retryDelay = Duration.ofSeconds(delay.getSeconds(), delay.getNanos());
@@ -83,6 +94,15 @@ public final class GameAnalyzerException extends RuntimeException {
     }
     var error = new GameAnalyzerException(status.getCode(), reason, message, status.getCause());
     error.retryDelay = retryDelay;
+    error.game = game;
+    return error;
+  }
+
+  /** For an error about a request that held only this game. */
+  GameAnalyzerException inGame(int index) {
+    String message = (game == null ? "games[" + index + "]: " : "") + getMessage();
+    var error = new GameAnalyzerException(code, reason, message, getCause());
+    error.game = index;
     return error;
   }
 

@@ -2,13 +2,10 @@ package io.gameanalyzer;
 
 import io.gameanalyzer.v1.Game;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** Divides games among requests that fit a server's limits. */
 final class Parts {
   private static final int MAX_GAMES = 10_000;
-  private static final Pattern ABOUT_A_GAME = Pattern.compile("(?s)games\\[(\\d{1,5})\\]: (.*)");
 
   final List<Game> games;
 
@@ -48,19 +45,5 @@ final class Parts {
       maxSize = size / 2;
     }
     return end - first > 1;
-  }
-
-  /** Makes an error about a game of the latest request name its index among all games. */
-  GameAnalyzerException locate(GameAnalyzerException error) {
-    Matcher named = ABOUT_A_GAME.matcher(error.getMessage());
-    if (named.matches()) {
-      return inGame(Integer.parseInt(named.group(1)), error, named.group(2));
-    }
-    return isTooLarge(error) && end - first == 1 ? inGame(0, error, error.getMessage()) : error;
-  }
-
-  private GameAnalyzerException inGame(int index, GameAnalyzerException error, String cause) {
-    String message = "games[" + (first + index) + "]: " + cause;
-    return new GameAnalyzerException(error.code(), error.reason(), message, error.getCause());
   }
 }

@@ -1,10 +1,9 @@
 package io.gameanalyzer;
 
+import com.google.protobuf.Descriptors.FieldDescriptor;
+import com.google.protobuf.Message;
 import io.grpc.MethodDescriptor;
 import java.util.List;
-import java.util.function.Function;
-import java.util.function.IntFunction;
-import java.util.function.ToIntFunction;
 
 /**
  * A stream of moves.
@@ -14,30 +13,28 @@ import java.util.function.ToIntFunction;
  */
 public abstract sealed class Replay<H, M> extends ResumingIterable<M>
     permits Trace, Review, VariantTrace {
-  static final int MOVES_IN_A_RESPONSE = 1000;
+  private static final int MOVES_IN_A_RESPONSE = 1000;
 
-  /** A response, taken apart. Its head may be null. */
-  record Batch<H, M>(H head, List<M> moves, int remaining) {}
-
-  private final Responses<?> responses;
-  private final IntFunction<Batch<H, M>> batchAfter;
-  private final ToIntFunction<M> plyOf;
+  private final Responses<? extends Message> responses;
+  private final int lastPly;
   private int ply;
   private H head;
   private boolean isDone;
 
-  <Q, R> Replay(
-      Attempts attempts,
-      MethodDescriptor<Q, R> rpc,
-      int firstPly,
-      IntFunction<Q> requestAfter,
-      Function<R, Batch<H, M>> split,
-      ToIntFunction<M> plyOf) {
-    var source = new Responses<>(attempts, rpc, () -> requestAfter.apply(ply));
-    this.responses = source;
-    this.batchAfter = position -> split.apply(source.next(position));
-    this.plyOf = plyOf;
-    this.ply = firstPly;
+  /** Every such RPC has the fields that are named here, and its head as field 1. */
+  @SuppressWarnings("unchecked")
+  <Q extends Message> Replay(
+      Attempts attempts, MethodDescriptor<Q, ? extends Message> rpc, Q request, int lastPly) {
+    this.lastPly = lastPly;
+    ply = (int) request.getField(field(request, "resume_after_ply"));
+    responses = new Responses<>(attempts, rpc, () -> (Q) request.toBuilder()
+        .setField(field(request, "batch_size"), MOVES_IN_A_RESPONSE)
+        .setField(field(request, "resume_after_ply"), ply)
+        .build());
+  }
+
+  private static FieldDescriptor field(Message message, String name) {
+    return message.getDescriptorForType().findFieldByName(name);
   }
 
   final H head() {
@@ -55,21 +52,22 @@ public abstract sealed class Replay<H, M> extends ResumingIterable<M>
   }
 
   @Override
+  @SuppressWarnings("unchecked")
   final List<M> receive() {
-    Batch<H, M> batch = batchAfter.apply(ply);
-    if (head == null && batch.head() == null) {
+    Message response = responses.next(ply);
+    FieldDescriptor headField = response.getDescriptorForType().findFieldByNumber(1);
+    if (head == null && !response.hasField(headField)) {
       close();
-      throw GameAnalyzerException.malformed("the first has no prediction, summary or outcome");
+      throw GameAnalyzerException.malformed("the first has no " + headField.getName());
     }
-    if (batch.remaining() == 0) {
+    int remaining = (int) response.getField(field(response, "remaining_move_count"));
+    if (remaining == 0) {
       responses.finish();
       isDone = true;
     }
-    head = head == null ? batch.head() : head;
-    if (!batch.moves().isEmpty()) {
-      ply = plyOf.applyAsInt(batch.moves().get(batch.moves().size() - 1));
-    }
-    return batch.moves();
+    head = head == null ? (H) response.getField(headField) : head;
+    ply = lastPly - remaining;
+    return (List<M>) response.getField(field(response, "moves"));
   }
 
   @Override

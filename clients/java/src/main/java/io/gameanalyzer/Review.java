@@ -8,16 +8,7 @@ import io.gameanalyzer.v1.ReviewedMove;
 /** The graded moves of a played game. See {@link ResumingIterable} for how it is read. */
 public final class Review extends Replay<ReviewSummary, ReviewedMove> {
   Review(Attempts attempts, ReviewRequest request) {
-    super(
-        attempts,
-        GameAnalyzerGrpc.getReviewMethod(),
-        request.getResumeAfterPly(),
-        ply -> request.toBuilder().setBatchSize(MOVES_IN_A_RESPONSE).setResumeAfterPly(ply).build(),
-        it -> new Batch<>(
-            it.hasSummary() ? it.getSummary() : null,
-            it.getMovesList(),
-            it.getRemainingMoveCount()),
-        move -> move.getPlayedMove().getPly());
+    super(attempts, GameAnalyzerGrpc.getReviewMethod(), request, request.getPlayedCount());
   }
 
   /** Covers every played move. */

@@ -8,16 +8,7 @@ import io.gameanalyzer.v1.TraceRequest;
 /** Optimal play. See {@link ResumingIterable} for how it is read. */
 public final class Trace extends Replay<Prediction, Move> {
   Trace(Attempts attempts, TraceRequest request) {
-    super(
-        attempts,
-        GameAnalyzerGrpc.getTraceMethod(),
-        request.getResumeAfterPly(),
-        ply -> request.toBuilder().setBatchSize(MOVES_IN_A_RESPONSE).setResumeAfterPly(ply).build(),
-        it -> new Batch<>(
-            it.hasPrediction() ? it.getPrediction() : null,
-            it.getMovesList(),
-            it.getRemainingMoveCount()),
-        Move::getPly);
+    super(attempts, GameAnalyzerGrpc.getTraceMethod(), request, request.getNumsCount());
   }
 
   /** For the position after the played moves. */

@@ -4,11 +4,11 @@ import io.gameanalyzer.v1.GameAnalyzerGrpc;
 import io.gameanalyzer.v1.SolveRequest;
 import io.gameanalyzer.v1.SolveResponse;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.Iterator;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.LongStream;
 
 /** Uploads a game of any length through Solve, and takes no answer that is for a part of it. */
 final class Upload {
@@ -83,22 +83,12 @@ final class Upload {
     if (!first.hasSolution() || first.getSolution().getNumberCount() != count) {
       throw GameAnalyzerException.unavailable("the server solved only a part of the upload");
     }
-    long[] runs = new long[first.getRunLengthsCount()];
-    int size = 0;
+    var runs = LongStream.builder();
     for (SolveResponse response = first; ; response = exchange.receive()) {
-      // A response may open on the side that the one before it ended on.
-      if (size > 0 && (response.getFirstSide() == first.getFirstSide()) == (size % 2 == 1)) {
-        size--;
-      }
-      if (size + response.getRunLengthsCount() > runs.length) {
-        runs = Arrays.copyOf(runs, 2 * size + response.getRunLengthsCount());
-      }
-      for (int index = 0; index < response.getRunLengthsCount(); index++) {
-        runs[size++] += response.getRunLengths(index);
-      }
+      response.getRunLengthsList().forEach(runs::add);
       if (response.getRemainingMoveCount() == 0) {
         exchange.awaitStatus();
-        return new Solved(first.getSolution(), first.getFirstSide(), Arrays.copyOf(runs, size));
+        return new Solved(first.getSolution(), first.getFirstSide(), runs.build().toArray());
       }
     }
   }

@@ -8,16 +8,7 @@ import io.gameanalyzer.v1.TraceVariantRequest;
 /** The play of a variant. See {@link ResumingIterable} for how it is read. */
 public final class VariantTrace extends Replay<Outcome, Move> {
   VariantTrace(Attempts attempts, TraceVariantRequest request) {
-    super(
-        attempts,
-        GameAnalyzerGrpc.getTraceVariantMethod(),
-        request.getResumeAfterPly(),
-        ply -> request.toBuilder().setBatchSize(MOVES_IN_A_RESPONSE).setResumeAfterPly(ply).build(),
-        it -> new Batch<>(
-            it.hasOutcome() ? it.getOutcome() : null,
-            it.getMovesList(),
-            it.getRemainingMoveCount()),
-        Move::getPly);
+    super(attempts, GameAnalyzerGrpc.getTraceVariantMethod(), request, request.getNumsCount());
   }
 
   /** How the variant ends. */
