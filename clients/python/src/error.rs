@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use game_analyzer::embed::{memory, proto::Failure};
+use game_analyzer::embed::{Error, memory, proto::Failure};
 use pyo3::exceptions::PyMemoryError;
 use pyo3::{prelude::*, types::PyString};
 
@@ -11,18 +11,15 @@ const RESOURCE_EXHAUSTED: i32 = 8;
 const DATA_LOSS: i32 = 15;
 
 /// A `GameAnalyzerError`.
-pub fn exception(py: Python<'_>, failure: Failure) -> PyResult<Bound<'_, PyAny>> {
+pub fn exception(py: Python<'_>, it: Failure, game: Option<usize>) -> PyResult<Bound<'_, PyAny>> {
     let text = |it: &str| PyString::from_bytes(py, it.as_bytes());
-    let fields = (
-        failure.code,
-        text(&failure.reason)?,
-        text(&failure.message)?,
-    );
+    let fields = (it.code, text(&it.reason)?, text(&it.message)?, game);
     (py.import("gameanalyzer._errors")?).call_method1("from_failure", fields)
 }
 
-pub fn raise(py: Python, failure: Failure) -> PyErr {
-    exception(py, failure).map_or_else(|error| error, PyErr::from_value)
+pub fn raise(py: Python, error: Error) -> PyErr {
+    let game = error.game();
+    exception(py, error.into(), game).map_or_else(|error| error, PyErr::from_value)
 }
 
 fn new(py: Python, code: i32, reason: &str, message: impl Display) -> PyErr {
@@ -32,7 +29,7 @@ fn new(py: Python, code: i32, reason: &str, message: impl Display) -> PyErr {
         reason,
         message,
     };
-    raise(py, failure)
+    exception(py, failure, None).map_or_else(|error| error, PyErr::from_value)
 }
 
 pub fn invalid_number(py: Python, message: impl Display) -> PyErr {

@@ -3,7 +3,7 @@
 use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
-use game_analyzer::embed::{Stop, proto::Failure};
+use game_analyzer::embed::{Error, Stop};
 use pyo3::prelude::*;
 
 use crate::error;
@@ -17,7 +17,7 @@ pub fn run<T: Send>(
     py: Python,
     steps: usize,
     deadline: Option<&Py<PyAny>>,
-    work: impl FnOnce(Stop) -> Result<T, Failure> + Send,
+    work: impl FnOnce(Stop) -> Result<T, Error> + Send,
 ) -> PyResult<T> {
     if steps < MIN_STEPS {
         return work(&|| false).map_err(|failure| error::raise(py, failure));

@@ -12,7 +12,6 @@ methods, and ask a server. The generated stubs are in `gameanalyzer.v1`.
 """
 
 from ._async_client import AsyncClient
-from ._async_streams import AsyncReview, AsyncTrace, AsyncVariantTrace
 from ._client import Client
 from ._errors import GameAnalyzerError
 from ._local import Local as _Local
@@ -36,7 +35,7 @@ from ._results import (
     Stakes,
 )
 from ._retries import Retry
-from ._streams import Review, Trace, VariantTrace
+from ._streams import AsyncReview, AsyncTrace, AsyncVariantTrace, Review, Trace, VariantTrace
 
 _here = _Local()
 batch_predict = _here.batch_predict

@@ -1,180 +1,86 @@
-"""The methods that the module's functions and `Client` share."""
+"""Makes the functions of `_methods` into methods that block, and methods for asyncio."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, TypeVar
+from collections.abc import Callable, Coroutine
+from functools import update_wrapper
+from inspect import Parameter, signature
+from typing import Any, Concatenate, ParamSpec, TypeVar, get_args
 
-from . import _requests
-from ._arguments import Algorithm, Content, Difficulty, Level, Numbers, Played, Shape, Strategy
-from ._calls import Call, Solve
-from ._errors import GameAnalyzerError
-from ._many_games import BatchPredict, Export
-from ._results import ChosenMove, Deal, Explanation, Prediction, Solution
-from ._streams import Exchange, Review, Trace, VariantTrace
+from . import _methods, _streams
+from ._calls import Call
+from ._remote import RemoteExchange
 
-if TYPE_CHECKING:
-    import pyarrow
-
+P = ParamSpec("P")
 T = TypeVar("T")
+F = TypeVar("F", bound=Callable[..., object])
 
 
-class Analyzer(ABC):
-    @abstractmethod
-    def _exchange(self, call: Call[T], timeout: float | None) -> Exchange: ...
-
-    def _finish(self, call: Call[T], timeout: float | None) -> T:
-        exchange = self._exchange(call, timeout)
+def _blocking(make: Callable[P, Call[T]]) -> Callable[Concatenate[Any, P], T]:
+    def method(self: Analyzer, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        exchange = self._exchange(call := make(*args, **kwargs))
         while not call.is_done:
             exchange.advance()
         return call.result()
 
-    def predict(
-        self,
-        nums: Numbers,
-        played: Played = (),
-        *,
-        algorithm: Algorithm = "linear",
-        timeout: float | None = None,
-    ) -> Prediction:
-        """Tells who wins under optimal play, by how much, and with which move.
+    return _described(method, make)
 
-        Args:
-            nums: The whole array: a list, an iterator, a NumPy array or a column.
-            played: The moves made so far, as in "RRLL" or ["right", Side.LEFT].
-            algorithm: All give the same answer. The others are slower, and take fewer numbers.
-            timeout: Seconds for the whole call, retries included. Every call takes it.
-        """
-        return self._finish(_requests.predict(nums, played, algorithm), timeout)
 
-    def batch_predict(
-        self,
-        games: Iterable[Numbers],
-        played: Iterable[Played] | None = None,
-        *,
-        timeout: float | None = None,
-    ) -> list[Prediction | GameAnalyzerError]:
-        """Predicts many games. One that cannot be played has its error in its place.
+def _awaited(make: Callable[P, Call[T]]) -> Callable[Concatenate[Any, P], Coroutine[Any, Any, T]]:
+    async def method(self: AsyncAnalyzer, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        exchange = self._exchange(call := make(*args, **kwargs))
+        while not call.is_done:
+            await exchange.step()
+        return call.result()
 
-        Args:
-            games: A list of arrays, a 2-D array or a column of lists.
-            played: The moves made so far, with an entry for each game.
-        """
-        return self._finish(BatchPredict(games, played), timeout)
+    return _described(method, make)
 
-    def trace(
-        self,
-        nums: Numbers,
-        played: Played = (),
-        *,
-        evaluate: bool = False,
-        resume_after_ply: int = 0,
-        timeout: float | None = None,
-    ) -> Trace:
-        """Streams optimal play, from the position after `played` to the end.
 
-        Args:
-            evaluate: Sets `evaluation` on every move.
-            resume_after_ply: Skips the moves up to and including this ply.
-        """
-        call = _requests.trace(nums, played, evaluate=evaluate, resume_after_ply=resume_after_ply)
-        return Trace(call, self._exchange(call, timeout))
+def _streamed(
+    make: Callable[P, Call[Any]], stream: Callable[[Any, Any], T]
+) -> Callable[Concatenate[Any, P], T]:
+    def method(self: Analyzer | AsyncAnalyzer, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return stream(call := make(*args, **kwargs), self._exchange(call))
 
-    def review(
-        self,
-        nums: Numbers,
-        played: Played,
-        *,
-        summary_only: bool = False,
-        resume_after_ply: int = 0,
-        timeout: float | None = None,
-    ) -> Review:
-        """Streams the moves in `played`, each graded against optimal play.
+    return _described(method, make, stream)
 
-        Args:
-            summary_only: Gives the summary and no moves.
-            resume_after_ply: Skips the moves up to and including this ply.
-        """
-        call = _requests.review(
-            nums, played, summary_only=summary_only, resume_after_ply=resume_after_ply
-        )
-        return Review(call, self._exchange(call, timeout))
 
-    def explain(self, nums: Numbers, *, timeout: float | None = None) -> Explanation:
-        """Tells why the line of a game of at most 500 numbers is best."""
-        return self._finish(_requests.explain(nums), timeout)
+def _described(method: F, make: Callable[..., object], result: object = None) -> F:
+    """Gives `help` the name, the text and the arguments of `make`, and the type of the result."""
+    shown = signature(make)
+    vars(update_wrapper(method, make))["__signature__"] = shown.replace(
+        parameters=[Parameter("self", Parameter.POSITIONAL_ONLY), *shown.parameters.values()],
+        return_annotation=result or get_args(shown.return_annotation)[0],
+    )
+    return method
 
-    def solve(self, nums: Numbers, *, timeout: float | None = None) -> Solution:
-        """Solves a game of any length while it reads it.
 
-        Integers of any size, `Decimal`s and strings are exact, and a float counts as it
-        prints. If `nums` raises an error, so does this.
-        """
-        return self._finish(Solve(nums), timeout)
+class Analyzer(ABC):
+    @abstractmethod
+    def _exchange(self, call: Call[Any]) -> _streams.Exchange: ...
 
-    def export(
-        self,
-        games: Iterable[Numbers],
-        played: Iterable[Played] | None = None,
-        *,
-        content: Content = "line",
-        timeout: float | None = None,
-    ) -> "pyarrow.Table":
-        """Gives the moves or the results of many games as one table. Needs pyarrow.
+    predict = _blocking(_methods.predict)
+    batch_predict = _blocking(_methods.batch_predict)
+    explain = _blocking(_methods.explain)
+    solve = _blocking(_methods.solve)
+    export = _blocking(_methods.export)
+    choose_move = _blocking(_methods.choose_move)
+    deal = _blocking(_methods.deal)
+    trace = _streamed(_methods.trace, _streams.Trace)
+    review = _streamed(_methods.review, _streams.Review)
+    trace_variant = _streamed(_methods.trace_variant, _streams.VariantTrace)
 
-        Args:
-            games: A list of arrays, a 2-D array or a column of lists. A bad one fails the call.
-            played: The moves made so far, with an entry for each game.
-            content: "result" has a row for each game, and the others one for each move.
-        """
-        return self._finish(Export(games, played, content), timeout)
 
-    def choose_move(
-        self,
-        nums: Numbers,
-        played: Played = (),
-        *,
-        level: Level = "perfect",
-        seed: int = 0,
-        timeout: float | None = None,
-    ) -> ChosenMove:
-        """Makes the next move, as an opponent of this level would. One seed serves a game."""
-        return self._finish(_requests.choose_move(nums, played, level, seed), timeout)
+class AsyncAnalyzer(ABC):
+    @abstractmethod
+    def _exchange(self, call: Call[Any]) -> RemoteExchange: ...
 
-    def deal(
-        self,
-        *,
-        length: int = 12,
-        max_value: int = 99,
-        difficulty: Difficulty = "medium",
-        seed: int = 0,
-        timeout: float | None = None,
-    ) -> Deal:
-        """Makes a puzzle of 8 to 64 numbers. The same arguments always give the same one."""
-        return self._finish(_requests.deal(length, max_value, difficulty, seed), timeout)
-
-    def trace_variant(
-        self,
-        nums: Numbers,
-        *,
-        shape: Shape = "row",
-        player_one: Strategy = "best",
-        player_two: Strategy = "best",
-        outcome_only: bool = False,
-        resume_after_ply: int = 0,
-        timeout: float | None = None,
-    ) -> VariantTrace:
-        """Streams a game in which the numbers form a circle, or a player is greedy.
-
-        Args:
-            outcome_only: Gives the outcome and no moves.
-            resume_after_ply: Skips the moves up to and including this ply.
-        """
-        call = _requests.trace_variant(
-            nums,
-            shape,
-            player_one,
-            player_two,
-            outcome_only=outcome_only,
-            resume_after_ply=resume_after_ply,
-        )
-        return VariantTrace(call, self._exchange(call, timeout))
+    predict = _awaited(_methods.predict)
+    batch_predict = _awaited(_methods.batch_predict)
+    explain = _awaited(_methods.explain)
+    solve = _awaited(_methods.solve)
+    export = _awaited(_methods.export)
+    choose_move = _awaited(_methods.choose_move)
+    deal = _awaited(_methods.deal)
+    trace = _streamed(_methods.trace, _streams.AsyncTrace)
+    review = _streamed(_methods.review, _streams.AsyncReview)
+    trace_variant = _streamed(_methods.trace_variant, _streams.AsyncVariantTrace)

@@ -8,12 +8,13 @@ from array import array
 from collections import deque
 from collections.abc import AsyncIterable, Callable, Iterator
 from decimal import Decimal
-from typing import Generic, TypeVar
+from typing import Generic, Self, TypeVar
 
 from grpc import StatusCode
 
 from . import _native
 from ._arguments import Numbers
+from ._deadline import Deadline
 from ._errors import GameAnalyzerError
 from ._results import Move, Player, Side, Solution
 from .v1 import game_analyzer_pb2 as pb
@@ -34,6 +35,13 @@ class Call(ABC, Generic[T]):
     is_done = False
     # The plies, rows or games that have arrived.
     position = 0
+    deadline: Deadline | None = None
+
+    def within(self, timeout: float | None) -> Self:
+        """Starts the caller's time limit."""
+        if timeout is not None:
+            self.deadline = Deadline(timeout)
+        return self
 
     @abstractmethod
     def request(self) -> bytes | Iterator[bytes]:
@@ -159,11 +167,7 @@ class Solve(Call[Solution]):
         if not first.HasField("solution"):
             raise malformed("a field is missing")
         for response in self._responses:
-            lengths = list(response.run_lengths)
-            # A response may open on the side that the one before it ended on.
-            if runs and lengths and (response.first_side == first.first_side) == len(runs) % 2:
-                runs[-1] += lengths.pop(0)
-            runs.extend(lengths)
+            runs.extend(response.run_lengths)
         it = first.solution
         return Solution(
             winner=Player(it.winner),

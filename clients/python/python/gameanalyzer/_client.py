@@ -13,15 +13,13 @@ import grpc
 
 from ._analyzer import Analyzer
 from ._calls import Call
-from ._connection import SERVICE, Pem, bearer, endpoint, refuse_tls
-from ._errors import cancelled
-from ._retries import Attempts, Policy, Retry
+from ._remote import Remote, RemoteExchange
 
 # How many messages of Solve may wait to be sent.
 PARTS_AHEAD = 2
 
 
-class Client(Analyzer):
+class Client(Remote[grpc.Channel], Analyzer):
     """The module's functions, answered by a server. Threads may share one.
 
     A broken call is resumed or repeated, and many games are split to fit the server's limits.
@@ -36,38 +34,12 @@ class Client(Analyzer):
         on_retry: Hears of each retry. If it raises an error, so does the call.
     """
 
-    def __init__(
-        self,
-        target: str | grpc.Channel,
-        *,
-        tls_ca: Pem | None = None,
-        tls_cert: Pem | None = None,
-        tls_key: Pem | None = None,
-        token: str | None = None,
-        retry_for: float = 60,
-        on_retry: Callable[[Retry], object] | None = None,
-    ) -> None:
-        self._closed = threading.Event()
-        self._policy = Policy(retry_for, on_retry, self._closed.is_set)
-        self._metadata = bearer(token)
-        self._owns_channel = isinstance(target, str)
-        if isinstance(target, str):
-            it = endpoint(target, tls_ca, tls_cert, tls_key, token)
-            if it.credentials:
-                self._channel = grpc.secure_channel(it.target, it.credentials, it.options)
-            else:
-                self._channel = grpc.insecure_channel(it.target, it.options)
-        elif isinstance(target, grpc.Channel):
-            refuse_tls(tls_ca, tls_cert, tls_key)
-            self._channel = target
-        else:
-            raise TypeError(f"target must be an address or a grpc.Channel, not {type(target)}")
+    _grpc, _event = grpc, threading.Event
 
     def close(self) -> None:
         """Allows no more attempts. Closes a channel that this client made, which ends its calls."""
-        self._closed.set()
-        if self._owns_channel:
-            self._channel.close()
+        if channel := self._stop():
+            channel.close()
 
     def __enter__(self) -> Self:
         return self
@@ -75,71 +47,34 @@ class Client(Analyzer):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def _exchange(self, call: Call[Any], timeout: float | None) -> "RemoteExchange":
-        return RemoteExchange(self, call, Attempts(self._policy, call, timeout))
-
-    def _send(self, call: Call[Any], attempts: Attempts) -> Iterator[bytes]:
-        """The responses. The server's errors are raised only as those are read."""
-        request, path = call.request(), SERVICE + call.method
-        options: dict[str, Any] = {"timeout": attempts.timeout(), "metadata": self._metadata}
-        if not isinstance(request, bytes):
-            return _upload(partial(self._channel.stream_stream(path), **options), request)
-        if call.is_unary:
-            return map(partial(self._channel.unary_unary(path), **options), [request])
-        start: grpc.UnaryStreamMultiCallable[bytes, bytes] = self._channel.unary_stream(path)
-        responses = start(request, **options)
-        call.work_ahead()
-        return responses
+    def _exchange(self, call: Call[Any]) -> "BlockingExchange":
+        return BlockingExchange(self, call)
 
 
-class RemoteExchange:
-    def __init__(self, client: Client, call: Call[Any], attempts: Attempts) -> None:
-        self._client = client
-        self._call = call
-        self._attempts = attempts
-        self._responses: Iterator[bytes] | None = None
-        self._is_pausing = False
-
+class BlockingExchange(RemoteExchange):
     def advance(self) -> None:
-        try:
-            self._advance()
-        except BaseException:
-            self.cancel()
-            raise
+        """These coroutines block and never suspend, so one `send` runs a whole step."""
+        with suppress(StopIteration):
+            self.step().send(None)
 
-    def _advance(self) -> None:
-        if self._responses is None:
-            self._responses = self._client._send(self._call, self._attempts)
-        responses, cause = self._responses, None
-        try:
-            response = next(responses, None)
-        except grpc.RpcError as error:
-            response, cause = None, error
-        if self._responses is not responses:
-            # By another thread.
-            raise cancelled("stream")
-        if response is None:
-            self.cancel()
-            self._is_pausing = True
-            self._client._closed.wait(self._attempts.pause_after(cause))
-            if not self._is_pausing:
-                raise cancelled("stream")
-        elif self._attempts.receive(response):
-            # With its status read, the server does not count the call as cancelled.
-            with suppress(grpc.RpcError):
-                next(responses, None)
-            self.cancel()
+    async def _send(self, channel: Any, path: str, options: dict[str, Any]) -> None:
+        if not isinstance(request := self._call.request(), bytes):
+            self._rpc = _upload(partial(channel.stream_stream(path), **options), request)
+        elif self._call.is_unary:
+            self._rpc = map(partial(channel.unary_unary(path), **options), [request])
+        else:
+            self._rpc = channel.unary_stream(path)(request, **options)
+            self._call.work_ahead()
 
-    def cancel(self) -> None:
-        responses, self._responses, self._is_pausing = self._responses, None, False
-        _cancel(responses)
+    async def _read(self, rpc: Iterator[bytes]) -> bytes | None:
+        return next(rpc, None)
 
+    async def _read_status(self, rpc: Iterator[bytes]) -> None:
+        with suppress(grpc.RpcError):
+            next(rpc, None)
 
-def _cancel(call: object) -> bool:
-    """An interceptor may hide a call in a generator. That call is cancelled when it is dropped."""
-    if isinstance(call, grpc.RpcContext):
-        call.cancel()
-    return isinstance(call, grpc.RpcContext)
+    async def _pause(self, seconds: float) -> None:
+        self._client._closed.wait(seconds)
 
 
 def _upload(
@@ -174,7 +109,9 @@ def _upload(
             outbox.put(None)
             wait([responses])
         except BaseException:
+            if is_cancelled := isinstance(call, grpc.RpcContext):
+                call.cancel()
             # The requests must not just end, or the server would answer for a part of the game.
-            outbox.put(None if _cancel(call) else RuntimeError("the numbers broke off"))
+            outbox.put(None if is_cancelled else RuntimeError("the numbers broke off"))
             raise
     return replay()

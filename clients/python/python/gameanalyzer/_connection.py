@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from ipaddress import ip_address
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 from urllib.parse import quote
 
 import grpc
@@ -13,7 +13,6 @@ import grpc
 Pem: TypeAlias = bytes | str | os.PathLike[str]
 Metadata: TypeAlias = tuple[tuple[str, str], ...]
 
-SERVICE = "/gameanalyzer.v1.GameAnalyzer/"
 OPTIONS: list[tuple[str, int | str]] = [
     # A server that vanishes in a call counts as a broken stream after 20 s.
     ("grpc.keepalive_time_ms", 10_000),
@@ -34,6 +33,12 @@ class Endpoint:
     target: str
     credentials: grpc.ChannelCredentials | None
     options: list[tuple[str, int | str]]
+
+    def open(self, module: Any) -> Any:
+        """A channel of `grpc` or `grpc.aio`."""
+        if self.credentials:
+            return module.secure_channel(self.target, self.credentials, self.options)
+        return module.insecure_channel(self.target, self.options)
 
 
 def endpoint(

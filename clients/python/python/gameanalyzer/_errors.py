@@ -13,7 +13,10 @@ class GameAnalyzerError(Exception):
         reason: A stable name for the cause, such as "SCORE_OVERFLOW". It is
             empty if the transport or a proxy raised the error.
         message: The cause, for people.
+        game: The index of the game that failed an export, and otherwise None.
     """
+
+    game: int | None = None
 
     def __init__(self, code: StatusCode | str, reason: str = "", message: str = "") -> None:
         # To add its own words, an engine such as polars makes an error anew from a text alone.
@@ -42,6 +45,8 @@ def cancelled(what: str) -> GameAnalyzerError:
     return GameAnalyzerError(StatusCode.CANCELLED, "CANCELLED", f"the {what} is closed")
 
 
-def from_failure(code: int, reason: str, message: str) -> GameAnalyzerError:
-    """From the fields of a `Failure` message."""
-    return GameAnalyzerError(_CODES.get(code, StatusCode.UNKNOWN), reason, message)
+def from_failure(code: int, reason: str, message: str, game: int | None) -> GameAnalyzerError:
+    """From the number of a status code, and the other attributes."""
+    error = GameAnalyzerError(_CODES.get(code, StatusCode.UNKNOWN), reason, message)
+    error.game = game
+    return error

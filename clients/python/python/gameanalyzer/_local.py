@@ -5,27 +5,25 @@ from typing import Any
 from . import _native
 from ._analyzer import Analyzer
 from ._calls import Call
-from ._deadline import Deadline
 from ._errors import GameAnalyzerError
 from ._many_games import Export
 
 
 class LocalExchange:
-    def __init__(self, call: Call[Any], timeout: float | None) -> None:
+    def __init__(self, call: Call[Any]) -> None:
         self._call = call
-        self._deadline = None if timeout is None else Deadline(timeout)
         self._reply: _native.Reply | None = None
 
     def advance(self) -> None:
         call = self._call
         # A reply that fails or is interrupted is not read again.
         reply, self._reply = self._reply, None
-        if self._deadline:
-            self._deadline.left()
+        if call.deadline:
+            call.deadline.left()
         try:
             if type(call) is Export and call.is_plain_results:
-                return call.solve_part(self._deadline)
-            reply = reply or _native.Reply(call.method, call.request(), self._deadline)
+                return call.solve_part()
+            reply = reply or _native.Reply(call.method, call.request(), call.deadline)
             if not call.receive(reply.read()):
                 self._reply = reply
         except GameAnalyzerError as error:
@@ -39,5 +37,5 @@ class LocalExchange:
 
 
 class Local(Analyzer):
-    def _exchange(self, call: Call[Any], timeout: float | None) -> LocalExchange:
-        return LocalExchange(call, timeout)
+    def _exchange(self, call: Call[Any]) -> LocalExchange:
+        return LocalExchange(call)

@@ -1,14 +1,14 @@
 """Calls for any count of games, which are sent in parts that fit a server's limits."""
 
-import re
 from abc import abstractmethod
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, TypeVar
 
+from grpc import StatusCode
+
 from . import _native
 from ._arguments import Content, Numbers, Played, choice
 from ._calls import Call, malformed
-from ._deadline import Deadline
 from ._errors import GameAnalyzerError
 from ._results import Prediction
 from .v1 import game_analyzer_pb2 as pb
@@ -55,16 +55,11 @@ class InParts(Call[T]):
             return None
         if error.reason == "REQUEST_TOO_LARGE" and self._count == 1:
             return self._refuse_game(error)
-        if found := re.match(r"games\[(\d+)\]: ", error.message):
-            return self._in_game(int(found[1]), error, error.message[found.end() :])
         return error
 
     @abstractmethod
     def _refuse_game(self, error: GameAnalyzerError) -> GameAnalyzerError | None:
         """As `recover`, for a part of one game that is still too large."""
-
-    def _in_game(self, index: int, error: GameAnalyzerError, cause: str) -> GameAnalyzerError:
-        return GameAnalyzerError(error.code, error.reason, f"games[{self._start + index}]: {cause}")
 
 
 class BatchPredict(InParts[list[Prediction | GameAnalyzerError]]):
@@ -112,9 +107,9 @@ class Export(InParts["pyarrow.Table"]):
     def is_plain_results(self) -> bool:
         return bool(self._content == pb.CONTENT_RESULT and self._games.unplayed)
 
-    def solve_part(self, deadline: Deadline | None) -> None:
+    def solve_part(self) -> None:
         """Answers a part of plain results in this process, without encoding a request."""
-        self._tables.append(_table(self._games.results(self._start, self._count, deadline)))
+        self._tables.append(_table(self._games.results(self._start, self._count, self.deadline)))
         self._end_part()
 
     def _begin_part(self, start: int) -> None:
@@ -127,26 +122,31 @@ class Export(InParts["pyarrow.Table"]):
         return sum(table.num_rows for table in self._part)
 
     def request(self) -> bytes:
-        options = pb.ExportRequest(content=self._content, skip_rows=self._rows_of_part())
+        options = pb.ExportRequest(
+            content=self._content, skip_rows=self._rows_of_part(), first_game=self._start
+        )
         return super().request() + options.SerializeToString()
 
     def receive(self, response: bytes) -> bool:
-        import pyarrow as pa
-        import pyarrow.compute as pc
-
         it = pb.ExportResponse.FromString(response)
         self._part.append(_table(it.arrow_stream))
-        self.position += self._part[-1].num_rows
+        if (it.first_game, it.row_count) != (self._start, self._part[-1].num_rows):
+            message = "the server does not number and count an export's rows; upgrade the server"
+            raise GameAnalyzerError(StatusCode.UNIMPLEMENTED, "", message)
+        self.position += it.row_count
         if it.remaining_row_count > 0:
             return False
-        table, self._part = pa.concat_tables(self._part), []
-        games = pc.add_checked(table.column(0), pa.scalar(self._start, pa.int32()))
-        self._tables.append(table.set_column(0, table.field(0), games))
+        self._tables += self._part
+        self._part = []
         self._end_part()
         return True
 
     def _refuse_game(self, error: GameAnalyzerError) -> GameAnalyzerError:
-        return self._in_game(0, error, error.message.removeprefix("games[0]: "))
+        if error.game is None:
+            message = f"games[{self._start}]: {error.message}"
+            error = GameAnalyzerError(error.code, error.reason, message)
+            error.game = self._start
+        return error
 
     def result(self) -> "pyarrow.Table":
         import pyarrow

@@ -14,8 +14,7 @@ from google.rpc.status_pb2 import Status
 from grpc import StatusCode
 
 from ._calls import Call
-from ._deadline import Deadline
-from ._errors import GameAnalyzerError, cancelled
+from ._errors import GameAnalyzerError, cancelled, from_failure
 
 FIRST_PAUSE = 0.25
 LONGEST_PAUSE = 4.0
@@ -59,10 +58,10 @@ class Policy:
 class Attempts:
     """The attempts at one call."""
 
-    def __init__(self, policy: Policy, call: Call[Any], timeout: float | None) -> None:
+    def __init__(self, policy: Policy, call: Call[Any]) -> None:
         self._policy = policy
         self._call = call
-        self._deadline = None if timeout is None else Deadline(timeout)
+        self._deadline = call.deadline
         # Where the call stood at its latest failure.
         self._stuck_at: int | None = None
         self._give_up_at = self._pause = 0.0
@@ -131,5 +130,6 @@ def _read_status(cause: Any) -> tuple[GameAnalyzerError, float]:
                 for detail in Status.FromString(value).details:
                     detail.Unpack(info)
                     detail.Unpack(retry)
-    error = GameAnalyzerError(cause.code(), info.reason, cause.details() or "")
+    game = int(info.metadata["game"]) if "game" in info.metadata else None
+    error = from_failure(cause.code().value[0], info.reason, cause.details() or "", game)
     return error, retry.retry_delay.ToNanoseconds() / 1e9

@@ -1,10 +1,12 @@
-"""Moves, handed out one by one."""
+"""Moves, handed out one by one, to `for` and to `async for`."""
 
+import asyncio
 import threading
-from collections.abc import Iterator
-from typing import Generic, Protocol, Self, TypeVar
+from collections.abc import AsyncIterator, Generator, Iterator
+from typing import Any, Generic, Protocol, Self, TypeVar
 
 from ._calls import Replay
+from ._remote import RemoteExchange
 from ._results import Move, Outcome, Prediction, ReviewedMove, ReviewSummary
 
 H = TypeVar("H")
@@ -21,11 +23,23 @@ class Exchange(Protocol):
         """Ends the request that is open on a server. A later `advance` makes a new one."""
 
 
-class Stream(Generic[H, M]):
+class Moves(Generic[H, M]):
+    _call: Replay[H, M]
+    _exchange: Exchange | RemoteExchange
+
+    def close(self) -> None:
+        """Cancels the call on a server, as leaving a loop does. Reading on makes a new call."""
+        self._exchange.cancel()
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} with {self._call.head or 'no response yet'}>"
+
+
+class Stream(Moves[H, M]):
+    _exchange: Exchange
+
     def __init__(self, call: Replay[H, M], exchange: Exchange) -> None:
-        self._call = call
-        self._exchange = exchange
-        self._refilling = threading.Lock()
+        self._call, self._exchange, self._refilling = call, exchange, threading.Lock()
         while call.head is None:
             exchange.advance()
 
@@ -58,42 +72,100 @@ class Stream(Generic[H, M]):
                 self._exchange.advance()
             return bool(self._call.moves) or not self._call.is_done
 
-    def close(self) -> None:
-        """Cancels the call on a server, as leaving a loop does. Reading on makes a new call."""
-        self._exchange.cancel()
-
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def __repr__(self) -> str:
-        return f"<{type(self).__name__} with {self._call.head}>"
+
+class AsyncStream(Moves[H, M]):
+    _exchange: RemoteExchange
+
+    def __init__(self, call: Replay[H, M], exchange: RemoteExchange) -> None:
+        self._call, self._exchange, self._refilling = call, exchange, asyncio.Lock()
+
+    def __await__(self) -> Generator[Any, None, Self]:
+        return self.__aenter__().__await__()
+
+    def __aiter__(self) -> AsyncIterator[M]:
+        return Loop(self)
+
+    async def __anext__(self) -> M:
+        call = self._call
+        while not call.moves:
+            if call.is_done:
+                raise StopAsyncIteration
+            await self._refill()
+        return call.moves.popleft()
+
+    async def _refill(self) -> None:
+        async with self._refilling:
+            if not (self._call.moves or self._call.is_done):
+                await self._exchange.step()
+
+    async def __aenter__(self) -> Self:
+        while self._call.head is None:
+            await self._refill()
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        self.close()
 
 
-class Trace(Stream[Prediction, Move]):
-    """The moves of optimal play, to be read once."""
+class Loop(AsyncIterator[M]):
+    """Cancels the call as soon as its `async for` is left. A generator would do so only later."""
 
+    def __init__(self, stream: AsyncStream[Any, M]) -> None:
+        self._stream = stream
+
+    async def __anext__(self) -> M:
+        return await self._stream.__anext__()
+
+    def __del__(self) -> None:
+        self._stream.close()
+
+
+class Predicted(Moves[Prediction, Move]):
     @property
     def prediction(self) -> Prediction:
         """For the position after `played`."""
         return self._call.result()
 
 
-class Review(Stream[ReviewSummary, ReviewedMove]):
-    """The graded moves of a played game, to be read once."""
-
+class Summarized(Moves[ReviewSummary, ReviewedMove]):
     @property
     def summary(self) -> ReviewSummary:
         """Covers every played move."""
         return self._call.result()
 
 
-class VariantTrace(Stream[Outcome, Move]):
-    """The moves of a variant, to be read once."""
-
+class Ended(Moves[Outcome, Move]):
     @property
     def outcome(self) -> Outcome:
         """How the variant ends."""
         return self._call.result()
+
+
+class Trace(Stream[Prediction, Move], Predicted):
+    """The moves of optimal play, to be read once."""
+
+
+class Review(Stream[ReviewSummary, ReviewedMove], Summarized):
+    """The graded moves of a played game, to be read once."""
+
+
+class VariantTrace(Stream[Outcome, Move], Ended):
+    """The moves of a variant, to be read once."""
+
+
+class AsyncTrace(AsyncStream[Prediction, Move], Predicted):
+    """As `Trace`, for `async for`. Await it, or read a move, before you ask for `prediction`."""
+
+
+class AsyncReview(AsyncStream[ReviewSummary, ReviewedMove], Summarized):
+    """As `Review`, for `async for`. Await it, or read a move, before you ask for `summary`."""
+
+
+class AsyncVariantTrace(AsyncStream[Outcome, Move], Ended):
+    """As `VariantTrace`, for `async for`. Await it, or read a move, before asking for `outcome`."""

@@ -4,7 +4,6 @@ mod classes;
 
 use game_analyzer::embed::proto::{self, batch_result::Outcome};
 use prost::Message;
-use pyo3::IntoPyObjectExt;
 use pyo3::prelude::*;
 use pyo3::types::PyList;
 
@@ -12,6 +11,8 @@ use self::classes::{Dataclass, Enum, Field};
 use crate::error::{bad_response, check_memory, exception};
 
 type Object<'py> = PyResult<Bound<'py, PyAny>>;
+/// The head or `None`, the moves, and how many remain.
+type Batch<'py> = PyResult<(Bound<'py, PyAny>, Bound<'py, PyAny>, i32)>;
 
 static PLAYER: Enum = Enum::new("Player");
 static SIDE: Enum = Enum::new("Side");
@@ -38,46 +39,30 @@ pub fn decode_batch<'py>(py: Python<'py>, response: &[u8]) -> Object<'py> {
     list(py, response.results, |py, result| {
         required(py, result.outcome, |py, outcome| match outcome {
             Outcome::Prediction(it) => prediction(py, it),
-            Outcome::Failure(it) => exception(py, it),
+            Outcome::Failure(it) => exception(py, it, None),
         })
     })
 }
 
-/// The head or `None`, the moves, and how many remain. The next two give the same.
 #[pyfunction]
-pub fn decode_trace<'py>(py: Python<'py>, response: &[u8]) -> Object<'py> {
+pub fn decode_trace<'py>(py: Python<'py>, response: &[u8]) -> Batch<'py> {
     let it: proto::TraceResponse = decode(py, response)?;
     let head = optional(py, it.prediction, prediction)?;
-    (
-        head,
-        list(py, it.moves, played_move)?,
-        it.remaining_move_count,
-    )
-        .into_bound_py_any(py)
+    Ok((head, list(py, it.moves, played_move)?, it.remaining_move_count))
 }
 
 #[pyfunction]
-pub fn decode_review<'py>(py: Python<'py>, response: &[u8]) -> Object<'py> {
+pub fn decode_review<'py>(py: Python<'py>, response: &[u8]) -> Batch<'py> {
     let it: proto::ReviewResponse = decode(py, response)?;
     let head = optional(py, it.summary, summary)?;
-    (
-        head,
-        list(py, it.moves, reviewed_move)?,
-        it.remaining_move_count,
-    )
-        .into_bound_py_any(py)
+    Ok((head, list(py, it.moves, reviewed_move)?, it.remaining_move_count))
 }
 
 #[pyfunction]
-pub fn decode_variant<'py>(py: Python<'py>, response: &[u8]) -> Object<'py> {
+pub fn decode_variant<'py>(py: Python<'py>, response: &[u8]) -> Batch<'py> {
     let it: proto::TraceVariantResponse = decode(py, response)?;
     let head = optional(py, it.outcome, outcome)?;
-    (
-        head,
-        list(py, it.moves, played_move)?,
-        it.remaining_move_count,
-    )
-        .into_bound_py_any(py)
+    Ok((head, list(py, it.moves, played_move)?, it.remaining_move_count))
 }
 
 #[pyfunction]

@@ -1,0 +1,212 @@
+"""Each method's arguments and description, and the call that it makes. Nothing here does I/O."""
+
+from collections.abc import AsyncIterable, Iterable
+from typing import TYPE_CHECKING
+
+from . import _native
+from ._arguments import (
+    INT32,
+    UINT64,
+    Algorithm,
+    Content,
+    Difficulty,
+    Level,
+    Numbers,
+    Played,
+    Shape,
+    Strategy,
+    choice,
+    integer,
+)
+from ._calls import Call, Replay, Solve, Unary
+from ._errors import GameAnalyzerError
+from ._many_games import BatchPredict, Export
+from ._results import (
+    ChosenMove,
+    Deal,
+    Explanation,
+    Move,
+    Outcome,
+    Prediction,
+    ReviewedMove,
+    ReviewSummary,
+    Solution,
+)
+from .v1 import game_analyzer_pb2 as pb
+
+if TYPE_CHECKING:
+    import pyarrow
+
+
+def predict(
+    nums: Numbers,
+    played: Played = (),
+    *,
+    algorithm: Algorithm = "linear",
+    timeout: float | None = None,
+) -> Call[Prediction]:
+    """Tells who wins under optimal play, by how much, and with which move.
+
+    Args:
+        nums: The whole array: a list, an iterator, a NumPy array or a column.
+        played: The moves made so far, as in "RRLL" or ["right", Side.LEFT].
+        algorithm: All give the same answer. The others are slower, and take fewer numbers.
+        timeout: Seconds for the whole call, retries included. Every call takes it.
+    """
+    request = _native.encode_game(nums, played)
+    # The default needs no field, which would take as long to encode as a small game to solve.
+    if algorithm != "linear":
+        number = choice("algorithm", algorithm, Algorithm, "UNKNOWN_ALGORITHM")
+        request += pb.PredictRequest(algorithm=number).SerializeToString()
+    return Unary("Predict", request, _native.decode_prediction).within(timeout)
+
+
+def batch_predict(
+    games: Iterable[Numbers],
+    played: Iterable[Played] | None = None,
+    *,
+    timeout: float | None = None,
+) -> Call[list[Prediction | GameAnalyzerError]]:
+    """Predicts many games. One that cannot be played has its error in its place.
+
+    Args:
+        games: A list of arrays, a 2-D array or a column of lists.
+        played: The moves made so far, with an entry for each game.
+    """
+    return BatchPredict(games, played).within(timeout)
+
+
+def trace(
+    nums: Numbers,
+    played: Played = (),
+    *,
+    evaluate: bool = False,
+    resume_after_ply: int = 0,
+    timeout: float | None = None,
+) -> Replay[Prediction, Move]:
+    """Streams optimal play, from the position after `played` to the end.
+
+    Args:
+        evaluate: Sets `evaluation` on every move.
+        resume_after_ply: Skips the moves up to and including this ply.
+    """
+    options = pb.TraceRequest(evaluate=evaluate, resume_after_ply=_ply(resume_after_ply))
+    game = _native.encode_game(nums, played)
+    return Replay("Trace", game, options, _native.decode_trace).within(timeout)
+
+
+def review(
+    nums: Numbers,
+    played: Played,
+    *,
+    summary_only: bool = False,
+    resume_after_ply: int = 0,
+    timeout: float | None = None,
+) -> Replay[ReviewSummary, ReviewedMove]:
+    """Streams the moves in `played`, each graded against optimal play.
+
+    Args:
+        summary_only: Gives the summary and no moves.
+        resume_after_ply: Skips the moves up to and including this ply.
+    """
+    options = pb.ReviewRequest(summary_only=summary_only, resume_after_ply=_ply(resume_after_ply))
+    game = _native.encode_game(nums, played)
+    return Replay("Review", game, options, _native.decode_review).within(timeout)
+
+
+def explain(nums: Numbers, *, timeout: float | None = None) -> Call[Explanation]:
+    """Tells why the line of a game of at most 500 numbers is best."""
+    game = _native.encode_game(nums, ())
+    return Unary("Explain", game, _native.decode_explanation).within(timeout)
+
+
+def solve(nums: Numbers | AsyncIterable[object], *, timeout: float | None = None) -> Call[Solution]:
+    """Solves a game of any length while it reads it.
+
+    Integers of any size, `Decimal`s and strings are exact, and a float counts as it prints.
+    If `nums` raises an error, so does this. Only `AsyncClient` takes an asynchronous iterable.
+    """
+    return Solve(nums).within(timeout)
+
+
+def export(
+    games: Iterable[Numbers],
+    played: Iterable[Played] | None = None,
+    *,
+    content: Content = "line",
+    timeout: float | None = None,
+) -> Call["pyarrow.Table"]:
+    """Gives the moves or the results of many games as one table. Needs pyarrow.
+
+    Args:
+        games: A list of arrays, a 2-D array or a column of lists. A bad one fails the call.
+        played: The moves made so far, with an entry for each game.
+        content: "result" has a row for each game, and the others one for each move.
+    """
+    return Export(games, played, content).within(timeout)
+
+
+def choose_move(
+    nums: Numbers,
+    played: Played = (),
+    *,
+    level: Level = "perfect",
+    seed: int = 0,
+    timeout: float | None = None,
+) -> Call[ChosenMove]:
+    """Makes the next move, as an opponent of this level would. One seed serves a game."""
+    options = pb.ChooseMoveRequest(
+        level=choice("level", level, Level, "UNKNOWN_LEVEL"),
+        seed=integer("seed", seed, UINT64, "INVALID_NUMBER"),
+    )
+    request = _native.encode_game(nums, played) + options.SerializeToString()
+    return Unary("ChooseMove", request, _native.decode_chosen_move).within(timeout)
+
+
+def deal(
+    *,
+    length: int = 12,
+    max_value: int = 99,
+    difficulty: Difficulty = "medium",
+    seed: int = 0,
+    timeout: float | None = None,
+) -> Call[Deal]:
+    """Makes a puzzle of 8 to 64 numbers. The same arguments always give the same one."""
+    request = pb.DealRequest(
+        length=integer("length", length, INT32, "INVALID_DEAL"),
+        max_value=integer("max_value", max_value, INT32, "INVALID_DEAL"),
+        difficulty=choice("difficulty", difficulty, Difficulty, "INVALID_DEAL"),
+        seed=integer("seed", seed, UINT64, "INVALID_DEAL"),
+    )
+    return Unary("Deal", request.SerializeToString(), _native.decode_deal).within(timeout)
+
+
+def trace_variant(
+    nums: Numbers,
+    *,
+    shape: Shape = "row",
+    player_one: Strategy = "best",
+    player_two: Strategy = "best",
+    outcome_only: bool = False,
+    resume_after_ply: int = 0,
+    timeout: float | None = None,
+) -> Replay[Outcome, Move]:
+    """Streams a game in which the numbers form a circle, or a player is greedy.
+
+    Args:
+        outcome_only: Gives the outcome and no moves.
+        resume_after_ply: Skips the moves up to and including this ply.
+    """
+    options = pb.TraceVariantRequest(
+        shape=choice("shape", shape, Shape, "UNKNOWN_VARIANT"),
+        player_one=choice("player_one", player_one, Strategy, "UNKNOWN_VARIANT"),
+        player_two=choice("player_two", player_two, Strategy, "UNKNOWN_VARIANT"),
+        outcome_only=outcome_only,
+        resume_after_ply=_ply(resume_after_ply),
+    )
+    game = _native.encode_game(nums, ())
+    return Replay("TraceVariant", game, options, _native.decode_variant).within(timeout)
+
+
+def _ply(ply: int) -> int:
+    return integer("resume_after_ply", ply, INT32, "INVALID_RESUME_PLY")
