@@ -27,7 +27,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         "Export" => respell::<proto::ExportRequest>(text),
         "ChooseMove" => respell::<proto::ChooseMoveRequest>(text),
         "Deal" => respell::<proto::DealRequest>(text),
-        _ => respell::<proto::TraceVariantRequest>(text),
+        "TraceVariant" => respell::<proto::TraceVariantRequest>(text),
+        _ => panic!("{method} needs a line here"),
     };
     if let Some(text) = respelled {
         assert_eq!(reply, service::post(method, "application/json", text));

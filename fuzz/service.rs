@@ -5,24 +5,11 @@
 use std::sync::LazyLock;
 
 use bytes::Bytes;
-use game_analyzer::service::Analyzer;
+use game_analyzer::{conformance, service::Analyzer};
 use http::request::{Builder, Request};
 use http_body_util::{BodyExt, Full};
 use tokio::runtime::{self, Runtime};
 use tower::ServiceExt;
-
-const METHODS: [&str; 10] = [
-    "Predict",
-    "BatchPredict",
-    "Trace",
-    "Review",
-    "Explain",
-    "Solve",
-    "Export",
-    "ChooseMove",
-    "Deal",
-    "TraceVariant",
-];
 
 static ANALYZER: LazyLock<Analyzer> =
     LazyLock::new(|| Analyzer::builder().max_numbers(100_000).build().unwrap());
@@ -36,7 +23,7 @@ static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| {
 /// The last byte chooses the RPC.
 pub fn split_method(bytes: &[u8]) -> Option<(&'static str, &[u8])> {
     let (&choice, rest) = bytes.split_last()?;
-    Some((METHODS[usize::from(choice) % METHODS.len()], rest))
+    Some((conformance::methods().cycle().nth(choice.into())?, rest))
 }
 
 /// The status and the body of the reply, which must be whole.

@@ -33,9 +33,6 @@
 //!
 //! All are on by default.
 
-// Only the full build uses all that the lower layers offer within the crate.
-#![cfg_attr(not(feature = "cli"), allow(dead_code, unused_imports))]
-
 #[cfg(feature = "service")]
 mod admission;
 #[cfg(any(feature = "_stubs", feature = "_embed"))]

@@ -6,8 +6,10 @@ use std::{fmt, net::SocketAddr};
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Caller {
     /// The holder of the accepted token that has this hash.
+    #[cfg(feature = "cli")]
     Token(u64),
     /// The holder of the client certificate that has this hash.
+    #[cfg(feature = "cli")]
     Certificate(u64),
     Connection(Peer),
     Unknown,
@@ -16,7 +18,9 @@ pub(crate) enum Caller {
 impl fmt::Display for Caller {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
+            #[cfg(feature = "cli")]
             Self::Token(hash) => write!(f, "token {hash:x}"),
+            #[cfg(feature = "cli")]
             Self::Certificate(hash) => write!(f, "certificate {hash:x}"),
             Self::Connection(peer) => peer.fmt(f),
             Self::Unknown => f.write_str("unknown"),
@@ -29,6 +33,7 @@ impl fmt::Display for Caller {
 pub(crate) enum Peer {
     Tcp(SocketAddr),
     /// It has no address, so its connection is numbered.
+    #[cfg(feature = "cli")]
     Unix(usize),
 }
 
@@ -36,6 +41,7 @@ impl fmt::Display for Peer {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::Tcp(address) => address.fmt(f),
+            #[cfg(feature = "cli")]
             Self::Unix(number) => write!(f, "unix#{number}"),
         }
     }

@@ -14,13 +14,13 @@ mod turns;
 mod waits;
 mod yielding;
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 pub(crate) use self::caller::{Caller, Peer};
 pub(crate) use self::stall_timer::{Direction, StallTimer};
-use self::waits::{WaitFigures, Waits};
+use self::waits::Waits;
 pub(crate) use self::{account::Account, lanes::Lane, permit::Permit, yielding::give_way};
 use self::{ledger::Ledger, slots::Slots};
 
@@ -34,13 +34,14 @@ pub(crate) struct Admission {
 }
 
 /// How busy the server is, for the metrics.
+#[cfg(feature = "cli")]
 pub(crate) struct Load {
     pub(crate) memory_budget: usize,
     pub(crate) memory_used: usize,
     pub(crate) memory_queued: usize,
     pub(crate) evictions: u64,
-    pub(crate) memory_waits: WaitFigures,
-    pub(crate) compute_waits: WaitFigures,
+    pub(crate) memory_waits: waits::WaitFigures,
+    pub(crate) compute_waits: waits::WaitFigures,
 }
 
 impl Admission {
@@ -54,13 +55,18 @@ impl Admission {
         }
     }
 
+    pub(crate) fn memory_used(&self) -> usize {
+        lock(&self.ledger).pools.used()
+    }
+
+    #[cfg(feature = "cli")]
     pub(crate) fn load(&self) -> Load {
         let ledger = lock(&self.ledger);
         Load {
             memory_budget: self.budget,
             memory_used: ledger.pools.used(),
             memory_queued: ledger.pools.queued(),
-            evictions: self.evictions.load(Relaxed),
+            evictions: self.evictions.load(std::sync::atomic::Ordering::Relaxed),
             memory_waits: self.memory_waits.figures(),
             compute_waits: self.slots.waits.figures(),
         }

@@ -30,6 +30,7 @@ impl Waits {
         }
     }
 
+    #[cfg(feature = "cli")]
     pub(super) fn figures(&self) -> WaitFigures {
         *lock(&self.figures)
     }

@@ -31,6 +31,7 @@ impl Decimal {
     }
 
     /// Keeps its trailing zeros, so it is fit only to be shown.
+    #[cfg(feature = "cli")]
     pub(crate) fn padded(units: i128, places: u32) -> impl fmt::Display {
         Self { units, places }
     }
@@ -46,6 +47,7 @@ impl Decimal {
     }
 
     /// The number, if it is whole and fits.
+    #[cfg(feature = "client")]
     pub(crate) fn whole<T: TryFrom<i128>>(self) -> Option<T> {
         (self.units().try_into().ok()).filter(|_| self.places() == 0)
     }

@@ -84,6 +84,7 @@ impl Position {
     }
 
     /// The bytes of the whole array.
+    #[cfg(feature = "_embed")]
     pub(crate) fn heap_size(&self) -> usize {
         size_of_val(&self.nums[..])
     }

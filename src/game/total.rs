@@ -51,6 +51,7 @@ impl Total {
         }
     }
 
+    #[cfg(feature = "_embed")]
     pub(crate) fn merge(&mut self, other: &Self) {
         self.sum += other.sum;
         self.magnitude += other.magnitude;

@@ -114,7 +114,10 @@ impl Avx2 {
             _mm_prefetch::<_MM_HINT_T1>(address.cast());
         }
     }
+}
 
+#[cfg(feature = "_embed")]
+impl Avx2 {
     kernel! {
         /// Bit `i` is the high bit of `bytes[i]`.
         pub(crate) fn high_bits(bytes: &[u8; 64]) -> u64 {
@@ -191,6 +194,7 @@ static PACK: Aligned<[[i32; 8]; 16]> = {
 };
 
 /// For each mask of eight starts, the positions of the eight bytes at each start.
+#[cfg(feature = "_embed")]
 static SPREAD: Aligned<[[u8; 64]; 256]> = {
     let mut table = [[0; 64]; 256];
     let mut entry = 0;

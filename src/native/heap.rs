@@ -4,11 +4,13 @@
 const HUGE_PAGE: usize = 2 << 20;
 
 /// One for each async thread, and three more, which the server's other threads share.
+#[cfg(feature = "cli")]
 fn heaps() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from) + 3
 }
 
 /// What glibc maps for its heaps, however little they hold.
+#[cfg(feature = "cli")]
 pub(crate) fn address_space() -> u64 {
     heaps() as u64 * (64 << 20)
 }
@@ -18,6 +20,7 @@ pub(crate) fn address_space() -> u64 {
 /// By default glibc keeps buffers of up to 32 MiB, in each of eight heaps a core, and
 /// whatever lies below a small one that is still in use. The process would outgrow its budget.
 /// Call this before other threads start.
+#[cfg(feature = "cli")]
 pub(crate) fn return_freed_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     {

@@ -24,10 +24,13 @@ impl Avx2 {
         match self {}
     }
     pub(crate) fn prefetch(self, _: *const i64) {}
+    #[cfg(feature = "_embed")]
     pub(crate) fn high_bits(self, _: &[u8; 64]) -> u64 {
         match self {}
     }
+    #[cfg(feature = "_embed")]
     pub(crate) fn gather(self, _: &[u8; 72], _: u64, _: &mut [i64; 64]) {}
+    #[cfg(feature = "_embed")]
     pub(crate) fn unpack_varints(self, _: &mut [[i64; 4]], _: bool) -> bool {
         match self {}
     }

@@ -18,7 +18,7 @@ use crate::admission::Caller;
 use crate::api::{self, proto::game_analyzer_server::SERVICE_NAME};
 use crate::rpc;
 use crate::service::{
-    self, Analyzer, Call, Connection, ContentType, Event, Protocol, Refusal, Supervisor,
+    self, Analyzer, Call, Connection, ContentType, Observer, Protocol, Refusal, Supervisor,
 };
 
 /// Health and reflection requests are a few names long.
@@ -160,16 +160,12 @@ impl Router {
                     .extensions()
                     .get()
                     .expect("a refusal has its status");
-                record.note(Event::Ended(status));
+                record.ended(status);
                 service::discard(request.into_body());
                 return ready(*refusal).boxed();
             }
         };
-        call.attach(
-            connection,
-            record.span.clone(),
-            Box::new(move |it| record.note(it)),
-        );
+        call.attach(connection, record.span.clone(), Box::new(record));
         if let Some(method) = method {
             return service::exchange(self.analyzer.clone(), call, method, request.into_body())
                 .boxed();

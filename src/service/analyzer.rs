@@ -63,7 +63,7 @@ impl Analyzer {
 
     /// The bytes of the memory budget that calls hold now.
     pub fn memory_used(&self) -> usize {
-        self.admission.load().memory_used
+        self.admission.memory_used()
     }
 
     /// Each TCP connection is a caller.

@@ -1,16 +1,16 @@
 //! What travels with a call from its head to its status.
 
-use std::{pin::Pin, sync::Arc, time::Duration};
+use std::{pin::Pin, sync::Arc};
 
 use futures_util::future::OptionFuture;
 use http::{Request, Response};
-use tokio::time::{Instant, sleep_until};
-use tokio_util::task::{TaskTracker, task_tracker::TaskTrackerToken};
+use tokio::time::sleep_until;
+use tokio_util::task::task_tracker::TaskTrackerToken;
 use tonic::{Status, body::Body};
 use tracing::Span;
 
 use super::protocol::{Compression, Protocol, Refusal};
-use super::{Connection, PlainStream, Supervisor, connect, plain};
+use super::{Connection, PlainStream, Supervisor, connect, headers::Deadline, plain};
 use crate::admission::Caller;
 use crate::api::Error;
 
@@ -25,24 +25,15 @@ pub(crate) struct Call {
     pub(super) span: Span,
     pub(super) supervisor: Arc<Supervisor>,
     pub(super) connection: Option<Arc<Connection>>,
-    observer: Option<Observer>,
+    pub(super) observer: Option<Box<dyn Observer>>,
     _running: TaskTrackerToken,
     _on_http1: Option<TaskTrackerToken>,
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Deadline {
-    /// What the caller asked for.
-    pub(super) timeout: Duration,
-    pub(super) at: Instant,
-}
-
 /// A layer could not learn this from the body, whose end is never polled if the reader has stopped.
-pub(crate) type Observer = Box<dyn Fn(Event) + Send + Sync>;
-
-pub(crate) enum Event<'a> {
-    SentMoves(usize),
-    Ended(&'a Status),
+pub(crate) trait Observer: Send + Sync {
+    fn sent_moves(&self, count: usize);
+    fn ended(&self, status: &Status);
 }
 
 impl Call {
@@ -76,8 +67,14 @@ impl Call {
     }
 
     /// Adds what only the standalone server has.
-    pub(crate) fn attach(&mut self, connection: Arc<Connection>, span: Span, observer: Observer) {
-        self._on_http1 = connection.http1_calls.get().map(TaskTracker::token);
+    #[cfg(feature = "cli")]
+    pub(crate) fn attach(
+        &mut self,
+        connection: Arc<Connection>,
+        span: Span,
+        observer: Box<dyn Observer>,
+    ) {
+        self._on_http1 = connection.http1_calls.get().map(|calls| calls.token());
         (self.connection, self.span, self.observer) = (Some(connection), span, Some(observer));
     }
 
@@ -99,15 +96,8 @@ impl Call {
         }
     }
 
-    pub(super) fn report(&self, event: Event) {
-        if let Some(observer) = &self.observer {
-            observer(event);
-        }
-    }
-
     pub(super) fn end(mut self, status: &Status) {
-        self.report(Event::Ended(status));
-        self.observer = None;
+        self.observer.take().inspect(|it| it.ended(status));
     }
 
     /// Ends a call whose reply has not begun.
@@ -121,7 +111,7 @@ impl Call {
 impl Drop for Call {
     fn drop(&mut self) {
         if let Some(observer) = &self.observer {
-            observer(Event::Ended(&Error::Cancelled.into()));
+            observer.ended(&Error::Cancelled.into());
         }
     }
 }

@@ -111,6 +111,7 @@ pub(crate) fn needs_http2(what: &str) -> Refusal {
 }
 
 /// For a server that speaks nothing else.
+#[cfg(feature = "cli")]
 pub(crate) fn needs_grpc(request: &Request<Body>) -> Refusal {
     if request.method() != http::Method::POST {
         return wrong_verb("POST");

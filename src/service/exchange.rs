@@ -7,7 +7,7 @@ use tonic::body::Body;
 
 use super::reader::{MAX_UNREAD, Reader};
 use super::spans::{self, Transfer};
-use super::{Analyzer, Call, Protocol, connect, encoder, plain, stall_guard};
+use super::{Analyzer, Call, Protocol, encoder, plain, response, stall_guard};
 use crate::admission::{Account, Lane, Permit};
 use crate::api::Error;
 use crate::rpc::{Cost, Method, Plan, Work, solve::Solve};
@@ -59,8 +59,8 @@ pub(crate) async fn exchange(
         Err(error) => return call.refuse(error.into()),
     };
     match call.protocol {
-        Protocol::ConnectUnary(_) => Box::pin(connect::unary_response(call, chunks, account)).await,
-        Protocol::Plain(..) => Box::pin(plain::response(call, chunks, account)).await,
+        Protocol::ConnectUnary(_) => Box::pin(response::unary(call, chunks, account)).await,
+        Protocol::Plain(..) => Box::pin(response::plain(call, chunks, account)).await,
         _ => stall_guard::response(call, chunks, account),
     }
 }

@@ -1,11 +1,21 @@
 //! Reads the headers that name media types and encodings. Case, spaces and parameters mean what HTTP says.
 
+use std::time::Duration;
+
 use http::header::{ACCEPT, CONTENT_TYPE};
 use http::{HeaderMap, HeaderName};
 use mediatype::{MediaType, MediaTypeList, ReadParams, names};
+use tokio::time::Instant;
 
 use crate::api::Error;
 use crate::wire::{Encoding, Format};
+
+#[derive(Clone, Copy)]
+pub(super) struct Deadline {
+    /// What the caller asked for.
+    pub(super) timeout: Duration,
+    pub(super) at: Instant,
+}
 
 /// What a request's `content-type` says of its body.
 #[derive(Clone, Copy, PartialEq)]

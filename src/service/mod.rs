@@ -33,24 +33,33 @@ pub(crate) mod http2;
 mod plain;
 mod protocol;
 mod reader;
+mod response;
 mod shared;
 mod spans;
 mod stall_guard;
+#[cfg(feature = "cli")]
+mod supervised;
 
 pub use analyzer::Analyzer;
 pub use builder::{Builder, InvalidLimit};
+#[cfg(feature = "cli")]
 pub(crate) use {
     builder::{
         DEFAULT_MAX_NUMBERS, DEFAULT_MEMORY_BUDGET, MAX_DURATION, MAX_NUMBERS, MEMORY_BUDGET,
     },
-    call::{Call, Event},
-    detection::{detect, method_at, needs_grpc, needs_http2, no_such_method},
+    call::Observer,
+    detection::{needs_grpc, needs_http2},
+    headers::negotiate,
+    stall_guard::charge,
+    supervised::supervise,
+};
+pub(crate) use {
+    call::Call,
+    detection::{detect, method_at, no_such_method},
     exchange::exchange,
-    grpc::supervise,
-    headers::{ContentType, negotiate},
+    headers::ContentType,
     plain::PlainStream,
     protocol::{Protocol, Refusal},
     reader::discard,
     shared::{Connection, Supervisor},
-    stall_guard::charge,
 };

@@ -1,16 +1,13 @@
 //! Streams with no envelopes, for any HTTP client: lines of JSON, server-sent events, and one Arrow table.
 
-use std::sync::Arc;
-
 use bytes::Bytes;
 use http::header::CACHE_CONTROL;
-use http::{HeaderMap, HeaderName, HeaderValue, Response, StatusCode};
-use tonic::{Code, Status, body::Body};
+use http::{HeaderMap, HeaderName, HeaderValue};
+use tonic::{Code, Status};
 
-use super::encoder::{self, Chunks};
-use super::{Call, connect, ending::End, stall_guard};
+use super::{connect, ending::End};
+use crate::api::Error;
 use crate::rpc::{Method, Output, Plan};
-use crate::{admission::Account, api::Error};
 
 static LAST_EVENT_ID: HeaderName = HeaderName::from_static("last-event-id");
 /// nginx, and proxies that follow it, would otherwise collect the stream.
@@ -80,25 +77,5 @@ pub(super) fn resume(plan: Plan, after_ply: usize) -> Plan {
             Ok(reply)
         }),
         ..plan
-    }
-}
-
-/// The head waits for the first response, so that a failure before it has its HTTP status.
-pub(super) async fn response(
-    call: Call,
-    mut chunks: Chunks,
-    account: Arc<Account>,
-) -> Response<Body> {
-    match encoder::first(&mut chunks, &call).await {
-        Ok(Some(first)) => stall_guard::response(call, encoder::prepend(first, chunks), account),
-        // All events were had before. This status stops an `EventSource`.
-        Ok(None) => {
-            call.end(&Status::ok(""));
-            let mut response = Response::new(Body::empty());
-            *response.status_mut() = StatusCode::NO_CONTENT;
-            add_headers(response.headers_mut());
-            response
-        }
-        Err(status) => call.refuse(status),
     }
 }

@@ -6,7 +6,8 @@ use http::{HeaderMap, HeaderName, HeaderValue, Request, Response};
 use http_body_util::Full;
 use tonic::{Code, Status, body::Body};
 
-use super::{PlainStream, call::Deadline, connect, ending::End, grpc, headers, plain};
+use super::headers::{self, Deadline};
+use super::{PlainStream, connect, ending::End, grpc, plain};
 use crate::api::Error;
 use crate::wire::{Encoding, Format};
 

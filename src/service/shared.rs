@@ -1,7 +1,6 @@
 //! What calls share, and what outlives each of them.
 
-use std::sync::{Arc, OnceLock};
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use futures_util::future::AbortHandle;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
@@ -14,12 +13,15 @@ const DEFAULT_STALL_TIMEOUT: Duration = Duration::from_secs(60);
 pub(crate) struct Connection {
     pub(crate) peer: Peer,
     /// A hash of the client's certificate.
+    #[cfg(feature = "cli")]
     pub(crate) certificate: Option<u64>,
     pub(crate) hang_up: AbortHandle,
     /// Such a connection may only ask for health.
+    #[cfg(feature = "cli")]
     pub(crate) is_past_limit: bool,
     /// Set for HTTP/1, which has no pings: only a running call shows that it is in use.
-    pub(crate) http1_calls: OnceLock<TaskTracker>,
+    #[cfg(feature = "cli")]
+    pub(crate) http1_calls: std::sync::OnceLock<TaskTracker>,
 }
 
 /// The timeouts and the shutdown that a service's calls share.

@@ -16,7 +16,7 @@ use tokio_stream::{StreamExt, wrappers::ReceiverStream};
 use tonic::{Status, body::Body};
 
 use super::ending::{self, End};
-use super::{Call, Connection, Event, encoder::Chunks};
+use super::{Call, Connection, encoder::Chunks};
 use crate::admission::{Account, Direction, StallTimer};
 use crate::api::Error;
 
@@ -121,7 +121,7 @@ struct Sender<'a> {
 impl Sender<'_> {
     async fn copy(&mut self, chunks: &mut Chunks, call: &Call) -> Result<(), Status> {
         while let Some(chunk) = chunks.next().await.transpose()? {
-            call.report(Event::SentMoves(chunk.moves));
+            (call.observer.as_ref()).inspect(|it| it.sent_moves(chunk.moves));
             self.unsent = chunk.bytes;
             self.flush().await?;
         }

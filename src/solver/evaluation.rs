@@ -4,7 +4,7 @@ use std::{hint::select_unpredictable, iter::Zip, ops::Range, vec};
 
 use super::chain::Chain;
 use super::fusion::Valley;
-use super::{Checkpoint, STRIDE, line};
+use super::{Checkpoint, STRIDE};
 use crate::game::{Error, Move, Player, Position, Scores, Side};
 use crate::native::{heap, vectorized};
 
@@ -101,28 +101,32 @@ fn try_evaluate<E: From<Error>>(
 pub(crate) struct EvaluatedMoves {
     position: Position,
     moves: Zip<vec::IntoIter<Side>, vec::IntoIter<Evaluation>>,
+    #[cfg(feature = "_embed")]
     heap_size: usize,
 }
 
 impl EvaluatedMoves {
     /// What each keeps beside the array.
+    #[cfg(feature = "_embed")]
     pub(crate) const MOVE_BYTES: usize = size_of::<Side>() + size_of::<Evaluation>();
 
     pub(super) fn new(position: &Position, moves: Vec<Side>, evaluations: Vec<Evaluation>) -> Self {
         Self {
             position: position.clone(),
+            #[cfg(feature = "_embed")]
             heap_size: position.heap_size() + moves.len() * Self::MOVE_BYTES,
             moves: moves.into_iter().zip(evaluations),
         }
     }
 
     /// Those of the optimal line.
+    #[cfg(feature = "_embed")]
     pub(crate) fn of_line<E: From<Error>>(
         position: &Position,
         checkpoint: Checkpoint<E>,
     ) -> Result<Self, E> {
         let mut moves = Vec::with_capacity(position.remaining().len());
-        line::add_sides(position, &mut moves, checkpoint)?;
+        super::line::add_sides(position, &mut moves, checkpoint)?;
         let evaluations = try_evaluate(position, &moves, checkpoint)?;
         Ok(Self::new(position, moves, evaluations))
     }
@@ -131,6 +135,7 @@ impl EvaluatedMoves {
         self.moves.len()
     }
 
+    #[cfg(feature = "_embed")]
     pub(crate) fn heap_size(&self) -> usize {
         self.heap_size
     }

@@ -54,6 +54,7 @@ impl Valley {
         &self.blocks
     }
 
+    #[cfg(feature = "_embed")]
     pub(super) fn into_blocks(self) -> Vec<i64> {
         self.blocks
     }

@@ -162,27 +162,6 @@ impl Solver {
         Ok((solution, runs))
     }
 
-    pub(crate) fn count(&self) -> u64 {
-        self.count
-    }
-
-    pub(crate) fn block_count(&self) -> usize {
-        self.valley.len()
-    }
-
-    /// The sum of what [`Reserve`] has granted and is still in use.
-    pub(crate) fn heap_size(&self) -> usize {
-        self.valley.heap_size()
-    }
-
-    /// The most that [`Reserve`] is asked for while `count` numbers are added, unless they widen the valley.
-    pub(crate) fn most_growth(&self, count: usize) -> usize {
-        match &self.valley {
-            Blocks::Narrow(blocks) => most_growth(blocks, count),
-            Blocks::Wide(blocks) => most_growth(blocks, count),
-        }
-    }
-
     fn check(&self) -> Result<(), Error> {
         match self.total.magnitude {
             ..Decimal::BOUND => Ok(()),
@@ -226,6 +205,31 @@ impl Solver {
     }
 }
 
+#[cfg(feature = "_embed")]
+impl Solver {
+    pub(crate) fn count(&self) -> u64 {
+        self.count
+    }
+
+    pub(crate) fn block_count(&self) -> usize {
+        self.valley.len()
+    }
+
+    /// The sum of what [`Reserve`] has granted and is still in use.
+    pub(crate) fn heap_size(&self) -> usize {
+        self.valley.heap_size()
+    }
+
+    /// The most that [`Reserve`] is asked for while `count` numbers are added, unless they widen the valley.
+    pub(crate) fn most_growth(&self, count: usize) -> usize {
+        match &self.valley {
+            Blocks::Narrow(blocks) => most_growth(blocks, count),
+            Blocks::Wide(blocks) => most_growth(blocks, count),
+        }
+    }
+}
+
+#[cfg(feature = "_embed")]
 fn most_growth<N>(blocks: &Vec<Span<N>>, count: usize) -> usize {
     let len = blocks.len() + count;
     if len <= blocks.capacity() {

@@ -56,6 +56,7 @@ pub(super) fn add_sides<E>(
 }
 
 impl Trace {
+    #[cfg(feature = "_embed")]
     pub(crate) fn heap_size(&self) -> usize {
         self.position.heap_size() + self.valley.capacity() * size_of::<Span<i64>>()
     }

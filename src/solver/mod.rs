@@ -4,10 +4,12 @@
 //! the player to move takes from it. A *margin* is player one's final score
 //! minus player two's. `docs/solver.md` explains the methods.
 
+#[cfg(feature = "_embed")]
 mod batch;
 mod blocks;
 mod chain;
 mod classic;
+#[cfg(feature = "_embed")]
 mod condensed;
 mod ends;
 mod evaluation;
@@ -27,30 +29,33 @@ mod variant;
 
 use std::convert::Infallible;
 
-pub(crate) use batch::Batch;
 pub use blocks::{Block, Fused, Fusion, fuse};
 pub use classic::{Algorithm, explain, predict_with};
-pub(crate) use classic::{check_explainable, try_predict_with};
-pub(crate) use condensed::Condensed;
-pub(crate) use evaluation::EvaluatedMoves;
 pub use evaluation::{Evaluation, Stakes, evaluate};
-pub(crate) use fusion::larger_end;
-pub(crate) use incremental::Reserve;
 pub use incremental::{Solution, Solver};
-pub(crate) use line::try_trace;
 pub use line::{Trace, trace};
-pub(crate) use opponent::Extremes;
 pub use opponent::{Level, choose_move};
 pub(crate) use prediction::try_predict;
 pub use prediction::{Choice, Prediction, predict};
-pub(crate) use puzzle::try_deal;
 pub use puzzle::{Difficulty, deal};
 pub use review::{Grade, PlayerSummary, Review, ReviewedMove, Summary, review};
-pub(crate) use review::{try_review, try_summarize};
 pub use runs::{Run, Runs};
 pub(crate) use threads::side_by_side;
 pub use variant::{Shape, Strategy, VariantTrace, trace_variant};
-pub(crate) use variant::{check_variant, try_trace_variant};
+#[cfg(feature = "_embed")]
+pub(crate) use {
+    batch::Batch,
+    classic::{check_explainable, try_predict_with},
+    condensed::Condensed,
+    evaluation::EvaluatedMoves,
+    fusion::larger_end,
+    incremental::Reserve,
+    line::try_trace,
+    opponent::Extremes,
+    puzzle::try_deal,
+    review::{try_review, try_summarize},
+    variant::{check_variant, try_trace_variant},
+};
 
 /// Long work calls this every few thousand steps, and stops at its first
 /// error. The `try_*` functions take one; the public ones run to the end.

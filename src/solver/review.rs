@@ -1,8 +1,6 @@
 //! Grades played moves against optimal play.
 
-use std::hint::select_unpredictable;
-
-use super::evaluation::{EvaluatedMoves, blanks, evaluate_into, leads};
+use super::evaluation::{EvaluatedMoves, blanks, evaluate_into};
 use super::{Checkpoint, Evaluation, Prediction, Stakes, side_by_side, try_predict};
 use crate::game::{Error, Move, Player, Position, Side};
 
@@ -100,6 +98,7 @@ pub(crate) fn try_review<E: From<Error> + Send>(
 }
 
 /// The summary alone, which keeps no evaluation.
+#[cfg(feature = "_embed")]
 pub(crate) fn try_summarize<E: From<Error> + Send>(
     position: &Position,
     moves: &[Side],
@@ -144,6 +143,7 @@ fn grade<E: From<Error>>(
     Ok(summary)
 }
 
+#[cfg(feature = "_embed")]
 fn summarize<E: From<Error>>(
     position: &Position,
     moves: &[Side],
@@ -157,7 +157,7 @@ fn summarize<E: From<Error>>(
     };
     let (first_ply, mut taken) = (position.ply(), end.scores().margin());
     // As in `evaluate_into`, these are what is left after taking left, and after taking right.
-    leads(
+    super::evaluation::leads(
         [&nums[1..], &nums[..nums.len() - 1]],
         earlier,
         checkpoint,
@@ -165,7 +165,11 @@ fn summarize<E: From<Error>>(
         |count, left, [after_left, after_right]| {
             let (player, side) = (Player::at(first_ply + count), moves[count]);
             let (first, last) = (nums[left.start], nums[left.end]);
-            taken -= player.signed(select_unpredictable(side == Side::Left, first, last));
+            taken -= player.signed(std::hint::select_unpredictable(
+                side == Side::Left,
+                first,
+                last,
+            ));
             let evaluation = Evaluation {
                 margin_if_left: taken + player.signed(first - after_left),
                 margin_if_right: taken + player.signed(last - after_right),
@@ -239,6 +243,7 @@ impl Review {
         self.summary
     }
 
+    #[cfg(feature = "_embed")]
     pub(crate) fn heap_size(&self) -> usize {
         self.moves.heap_size()
     }

@@ -21,6 +21,7 @@ impl Blocks {
         }
     }
 
+    #[cfg(feature = "_embed")]
     pub(super) fn heap_size(&self) -> usize {
         match self {
             Self::Narrow(blocks) => blocks.capacity() * size_of::<Span<i64>>(),
@@ -96,10 +97,12 @@ impl Runs {
         Ok(run)
     }
 
+    #[cfg(feature = "_embed")]
     pub(crate) fn blocks_left(&self) -> usize {
         self.left.len()
     }
 
+    #[cfg(feature = "_embed")]
     pub(crate) fn heap_size(&self) -> usize {
         self.valley.heap_size()
     }

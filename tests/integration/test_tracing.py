@@ -100,7 +100,6 @@ def test_a_trace_runs_from_a_python_caller_into_the_server(spawn, collector, tmp
         "rpc.system.name": "grpc",
         "rpc.method": f"{SERVICE}/Trace",
         "rpc.status_code": "OK",
-        "rpc.response.status_code": "OK",
         "network.peer.address": "127.0.0.1",
     }
     assert children.keys() == {"upload", "solve", "stream"}
@@ -176,7 +175,7 @@ def test_only_the_servers_failures_are_errors_and_probes_leave_no_span(spawn, co
         collector.call(name)[0] for name in [f"{SERVICE}/Predict", "grpc", f"{SERVICE}/Deal"]
     )
     assert refused.status.code == Status.STATUS_CODE_UNSET
-    assert attributes(refused)["rpc.response.status_code"] == "OUT_OF_RANGE"
+    assert attributes(refused)["rpc.status_code"] == "OUT_OF_RANGE"
     assert attributes(refused)["game_analyzer.reason"] == "SCORE_OVERFLOW"
     assert unknown.status.code == Status.STATUS_CODE_ERROR
     assert attributes(unknown)["rpc.method"] == "_OTHER"

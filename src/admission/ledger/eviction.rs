@@ -6,7 +6,8 @@ use std::collections::BTreeMap;
 
 use tokio::{sync::oneshot, time::Instant};
 
-use super::pools::{Id, Pools, Usage};
+use super::need::Id;
+use super::pools::{Pools, Usage};
 
 /// How a candidate's client sends or reads.
 #[derive(Clone, Copy, PartialEq)]

@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::pools::{Id, Need};
+use super::need::{Id, Need};
 
 #[derive(Clone, Copy)]
 struct Forecast {

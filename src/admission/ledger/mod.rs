@@ -7,6 +7,7 @@
 
 mod eviction;
 mod forecasts;
+mod need;
 mod pools;
 #[cfg(test)]
 mod property;
@@ -16,7 +17,8 @@ mod tests;
 use tokio::sync::oneshot;
 
 pub(super) use self::eviction::{Candidate, Pace};
-pub(super) use self::pools::{Id, Need, Usage, main_size};
+pub(super) use self::need::{Id, Need};
+pub(super) use self::pools::{Usage, main_size};
 use self::{eviction::Candidates, pools::Pools};
 use super::turns::Turns;
 

@@ -8,23 +8,13 @@ use std::collections::BTreeMap;
 use slab::Slab;
 
 use super::forecasts::Forecasts;
+use super::need::{Id, Need};
 use crate::admission::Caller;
 
 /// A call is small if it holds no more than this, or no more than a thousandth of the budget.
 const SMALL_CALL_BYTES: usize = 1 << 20;
 /// A call that holds no more than this has a reply too short to wait for its reader.
 const TINY_CALL_BYTES: usize = 32 << 10;
-
-/// Names a call's account.
-pub(crate) type Id = usize;
-
-#[derive(Clone, Copy)]
-pub(crate) struct Need {
-    /// All that the call is to hold.
-    pub(crate) total: usize,
-    /// Its [forecast](super::forecasts): what it may ask for next, if anything.
-    pub(crate) later: Option<usize>,
-}
 
 /// Bytes of each pool.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -95,6 +85,7 @@ impl Pools {
         self.held.small + self.held.main
     }
 
+    #[cfg(feature = "cli")]
     pub(crate) fn queued(&self) -> usize {
         self.queued
     }

@@ -4,6 +4,7 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::{io::ErrorKind, path::PathBuf, sync::Arc, time::Duration};
 
 use anyhow::Context;
+use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::time::{Instant, timeout_at};
 use tokio_rustls::rustls::pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject};
 use tokio_rustls::rustls::server::{Acceptor, ResolvesServerCert, WebPkiClientVerifier};
@@ -11,7 +12,6 @@ use tokio_rustls::rustls::sign::{CertifiedKey, SingleCertAndKey};
 use tokio_rustls::rustls::{RootCertStore, ServerConfig, crypto};
 use tokio_rustls::{LazyConfigAcceptor, server::TlsStream};
 
-use super::socket::Stream;
 use crate::server::file::File;
 
 #[derive(Clone)]
@@ -70,10 +70,10 @@ impl Tls {
     }
 
     /// Also gives a hash of the client's certificate, if it showed one.
-    pub(super) async fn accept(
+    pub(super) async fn accept<S: AsyncRead + AsyncWrite + Unpin>(
         &self,
-        stream: Stream,
-    ) -> Result<(TlsStream<Stream>, Option<u64>), Failure> {
+        stream: S,
+    ) -> Result<(TlsStream<S>, Option<u64>), Failure> {
         let end = Instant::now() + self.timeout;
         let greeting = match timeout_at(end, LazyConfigAcceptor::new(Acceptor::default(), stream))
             .await

@@ -10,7 +10,7 @@ use tracing::Span;
 use super::metrics::{MethodMetrics, Metrics};
 use super::span;
 use crate::admission::Peer;
-use crate::service::{ContentType, Event};
+use crate::service::{ContentType, Observer};
 
 static REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
 const MAX_REQUEST_ID_BYTES: usize = 128;
@@ -50,15 +50,14 @@ impl Record {
             request_id,
         }
     }
+}
 
-    pub(in crate::server) fn note(&self, event: Event) {
-        match event {
-            Event::SentMoves(count) => self.metrics.moves_streamed.inc_by(count as u64),
-            Event::Ended(status) => self.end(status),
-        }
+impl Observer for Record {
+    fn sent_moves(&self, count: usize) {
+        self.metrics.moves_streamed.inc_by(count as u64);
     }
 
-    fn end(&self, status: &Status) {
+    fn ended(&self, status: &Status) {
         let [shape, service, method] = self.method.labels;
         let seconds = self.start.elapsed().as_secs_f64();
         self.method.seconds.observe(seconds);

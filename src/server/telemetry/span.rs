@@ -83,9 +83,7 @@ pub(super) fn end(span: &Span, status: &Status) {
         span.set_attribute("error.type", code.clone());
         span.set_status(opentelemetry::trace::Status::error(""));
     }
-    // The conventions have had both names.
-    span.set_attribute("rpc.status_code", code.clone());
-    span.set_attribute("rpc.response.status_code", code);
+    span.set_attribute("rpc.status_code", code);
 }
 
 /// As in `DEADLINE_EXCEEDED`.

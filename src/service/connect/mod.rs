@@ -3,21 +3,18 @@
 mod error;
 mod query;
 
-use std::{sync::Arc, time::Duration};
+use std::time::Duration;
 
 use bytes::Bytes;
-use http::header::{AUTHORIZATION, CACHE_CONTROL, CONTENT_LENGTH, VARY};
-use http::{HeaderMap, HeaderName, HeaderValue, Method, Request, Response};
-use http_body_util::Full;
+use http::header::AUTHORIZATION;
+use http::{HeaderMap, HeaderName, Method, Request};
 use serde_json::{Value, json};
 use tokio::time::Instant;
 use tonic::{Code, Status, body::Body};
 
 pub(super) use self::{error::response as error_response, query::Query};
-use super::encoder::{self, Chunks};
-use super::stall_guard::{self, UNCHARGED_BYTES};
-use super::{Call, call::Deadline, reader::PREFIX_BYTES};
-use crate::{admission::Account, api::Error};
+use super::headers::Deadline;
+use crate::api::Error;
 
 pub(super) const STREAM_ENCODING_HEADERS: [HeaderName; 2] = [
     HeaderName::from_static("connect-content-encoding"),
@@ -57,38 +54,6 @@ pub(super) fn deadline(headers: &HeaderMap) -> Result<Option<Deadline>, Error> {
     )?);
     let at = Instant::now() + timeout;
     Ok(Some(Deadline { timeout, at }))
-}
-
-/// The headers tell what the message's prefix would, so they wait until it is encoded.
-pub(super) async fn unary_response(
-    call: Call,
-    mut chunks: Chunks,
-    account: Arc<Account>,
-) -> Response<Body> {
-    let mut message = match encoder::first(&mut chunks, &call).await {
-        Ok(message) => message.expect("a reply has a message"),
-        Err(status) => return call.refuse(status),
-    };
-    let is_compressed = message.bytes.split_to(PREFIX_BYTES)[0] == 1;
-    let encoding = call.compression.reply.filter(|_| is_compressed);
-    let (protocol, caches, len) = (call.protocol, call.caches, message.bytes.len());
-    let body = if len <= UNCHARGED_BYTES {
-        call.end(&Status::ok(""));
-        Body::new(Full::new(message.bytes))
-    } else {
-        // The rest has no message, but holds this one's memory until it is sent.
-        stall_guard::body(call, encoder::prepend(message, chunks), Some(account))
-    };
-    let mut response = protocol.response(body, encoding);
-    let headers = response.headers_mut();
-    headers.insert(CONTENT_LENGTH, len.into());
-    if caches.is_some() {
-        headers.insert(VARY, HeaderValue::from_static("accept-encoding"));
-    }
-    if caches == Some(Caches::Private) {
-        headers.insert(CACHE_CONTROL, HeaderValue::from_static("private"));
-    }
-    response
 }
 
 /// What a stream that has begun says of its failure.

@@ -1,12 +1,10 @@
 //! What is particular to gRPC: its headers, and its trailers.
 
-mod supervised;
 mod timeout;
 
 use http::{HeaderMap, HeaderName};
 use tonic::Status;
 
-pub(crate) use self::supervised::supervise;
 pub(super) use self::timeout::{deadline, stamp_deadline};
 use crate::wire::Encoding;
 

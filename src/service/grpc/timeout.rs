@@ -6,7 +6,7 @@ use http::{HeaderName, Request};
 use tokio::time::Instant;
 use tonic::body::Body;
 
-use crate::service::call::Deadline;
+use crate::service::headers::Deadline;
 
 static TIMEOUT: HeaderName = HeaderName::from_static("grpc-timeout");
 /// A tonic server has a timer of its own that answers CANCELLED. Ours must fire first.

@@ -139,6 +139,7 @@ impl VariantTrace {
         self.outcome
     }
 
+    #[cfg(feature = "_embed")]
     pub(crate) fn heap_size(&self) -> usize {
         self.position.heap_size() + self.number_count() * size_of::<Side>()
     }

@@ -10,8 +10,8 @@ use http_body_util::BodyStream;
 use tokio_stream::StreamExt;
 use tonic::{Code, Status, body::Body};
 
+use super::{Call, encoder::Chunk, stall_guard};
 use crate::api::Error;
-use crate::service::{Call, encoder::Chunk, stall_guard};
 
 /// The service must have nothing to wait for, before its `response`, but a tiny request.
 pub(crate) async fn supervise(
