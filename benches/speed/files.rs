@@ -42,30 +42,30 @@ fn file(write: Writer, len: usize) -> NamedTempFile {
     file
 }
 
-fn predict(program: &str, flag: &str, file: &NamedTempFile) -> f64 {
-    let mut command = Command::new(program);
+fn predict(flag: &str, file: &NamedTempFile) -> f64 {
+    let mut command = Command::new(BINARY);
     command.arg("predict").args(flag.split_whitespace());
-    command.arg("--file").arg(file.path()).stderr(Stdio::null());
+    time(command.arg("--file"), file)
+}
+
+fn time(command: &mut Command, file: &NamedTempFile) -> f64 {
+    command.arg(file.path()).stderr(Stdio::null());
     seconds(|| assert!(!command.output().unwrap().stdout.is_empty()))
 }
 
 pub async fn run() {
-    if let Ok(released) = std::env::var("RELEASED_BINARY") {
-        for (name, flag, write) in &FORMS[..2] {
-            let (file, work) = (
-                file(*write, 3_000_000),
-                format!("Reading 3 million numbers in {name}"),
-            );
-            let ours = async || predict(BINARY, flag, &file);
-            let theirs = async || predict(&released, flag, &file);
-            compare([&work, "The release"], Target::Speed(1.5), 21, ours, theirs).await;
-        }
+    for (name, flag, write) in &FORMS[..2] {
+        let file = file(*write, 3_000_000);
+        let work = format!("Reading 3 million numbers in {name}");
+        let ours = async || predict(flag, &file);
+        let theirs = async || time(Command::new("wc").env("LC_ALL", "C").arg("-w"), &file);
+        compare([&work, "`wc -w`"], Target::Time(1.5), 21, ours, theirs).await;
     }
     for (name, flag, write) in FORMS {
         let (long, short) = (file(write, 1_000_000), file(write, 100_000));
         let work = format!("Reading 1 million numbers as {name}");
-        let ours = async || predict(BINARY, flag, &long);
-        let theirs = async || predict(BINARY, flag, &short);
+        let ours = async || predict(flag, &long);
+        let theirs = async || predict(flag, &short);
         compare([&work, "100,000"], Target::Time(16.0), 3, ours, theirs).await;
     }
 }

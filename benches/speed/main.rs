@@ -22,7 +22,7 @@ mod streams;
 mod variants;
 
 #[tokio::main(flavor = "current_thread")]
-async fn main() {
+async fn main() -> Result<(), String> {
     let args: Vec<String> = std::env::args()
         .skip(1)
         .filter(|arg| arg != "--bench")
@@ -30,7 +30,8 @@ async fn main() {
     if let [flag, role] = &args[..]
         && flag == peers::FLAG
     {
-        return peers::play(role);
+        peers::play(role);
+        return Ok(());
     }
     let parts = [
         "solver", "variants", "small", "large", "batches", "streams", "latency", "files", "sizes",
@@ -69,4 +70,5 @@ async fn main() {
     if wanted("sizes") {
         sizes::run().await;
     }
+    measure::verdict()
 }

@@ -1,7 +1,10 @@
 //! Times two things in turn, and prints their ratio.
 
 use std::hint::black_box;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Instant;
+
+static MISSES: AtomicUsize = AtomicUsize::new(0);
 
 /// What a row's ratio means.
 #[derive(Clone, Copy)]
@@ -65,7 +68,10 @@ pub async fn compare(
 
 /// `sides` are our work and its figure, and then theirs.
 pub fn print_row(sides: [&str; 4], ratio: f64, of: &str, target: Target) {
-    let word = |is_met| if is_met { "yes" } else { "no" };
+    let word = |is_met: bool| {
+        MISSES.fetch_add(usize::from(!is_met), Ordering::Relaxed);
+        if is_met { "yes" } else { "no" }
+    };
     let verdict = match target {
         Target::Speed(bound) => format!("≥ {bound}× | {}", word(ratio >= bound)),
         Target::Time(bound) => format!("≤ {bound}× | {}", word(ratio <= bound)),
@@ -76,6 +82,14 @@ pub fn print_row(sides: [&str; 4], ratio: f64, of: &str, target: Target) {
         "| {} | {ratio:.decimals$}× the {of} | {verdict} |",
         sides.join(" | ")
     );
+}
+
+/// Fails if any row has missed its target.
+pub fn verdict() -> Result<(), String> {
+    match MISSES.load(Ordering::Relaxed) {
+        0 => Ok(()),
+        misses => Err(format!("targets missed: {misses}")),
+    }
 }
 
 pub fn show(seconds: f64) -> String {

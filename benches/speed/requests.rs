@@ -45,6 +45,7 @@ pub fn small_games() -> (BatchPredictRequest, ExportRequest) {
         games: games.clone(),
         content: Content::Result.into(),
         skip_rows: 0,
+        first_game: 0,
     };
     (BatchPredictRequest { games }, export)
 }

@@ -72,6 +72,7 @@ pub fn all(len: usize, batch_size: i32) -> Vec<Case> {
             games: vec![game(nums(), played)],
             content: content.into(),
             skip_rows: 0,
+            first_game: 0,
         };
         Case::new::<proto::ExportResponse>("Export", &[request])
     };

@@ -26,76 +26,50 @@ async fn for_each_file(count: u64, check: impl AsyncFn(File)) {
     files.for_each_concurrent(2, |file| check(file)).await;
 }
 
-async fn read(program: &str, file: &File) -> Outcome {
+async fn read(file: &File) -> Outcome {
     let line = format!("explain --json {}", file.flags);
-    finish(spawn_program(program, &line, file.text.as_bytes()).await).await
+    finish(spawn_program(BINARY, &line, file.text.as_bytes()).await).await
 }
 
-/// The first number that is neither used nor named, though nothing failed.
+/// The first number that is neither used nor named, though nothing failed. Each use stands for one number.
 fn lost_number<'a>(file: &'a File, outcome: &Outcome) -> Option<&'a str> {
     let games = games_of(outcome).join(" ");
-    let used = Vec::from_iter(games.split(' ').flat_map(str::parse).map(f64::abs));
+    let mut left = Vec::from_iter(games.split(' ').flat_map(str::parse).map(f64::abs));
     let notes = &outcome.err;
+    if notes.contains("count") || notes.contains("skipped in all") {
+        left.extend(file.others.iter().map(|&it| it as f64));
+    }
+    let table = file.table.filter(|_| notes.contains("other columns"));
     let mut numbers = (1..).zip(file.text.lines()).flat_map(|(line, text)| {
-        let words = text.split(|c: char| !c.is_alphanumeric() && !"._".contains(c));
-        let numbers = words.filter(|it| it.starts_with(|c: char| c.is_ascii_digit()));
-        numbers.filter_map(move |it| Some((line, it, it.parse::<f64>().ok()?)))
+        let cell = table.and_then(|(border, cells)| text.splitn(cells, border).nth(1));
+        numbers_in(cell.unwrap_or(text))
+            .filter_map(move |it| Some((line, it, it.parse::<f64>().ok()?)))
     });
     let lost = numbers.find(|&(line, text, value)| {
-        // The writer's counts, ids and ages are below 10, and its games have no such numbers.
-        let is_aside = ["count", "other columns"]
-            .iter()
-            .any(|it| notes.contains(it));
-        !(used.contains(&value)
-            || notes.contains(text)
+        let is_named = numbers_in(notes).any(|it| it == text)
             || notes.contains(&format!("line {line} is skipped"))
-            || notes.contains("skipped in all")
-            || (is_aside && value < 10.0)
-            || (notes.contains("other columns") && !file.games.join(" ").contains(text)))
+            || notes.contains(&format!("empty from line {line} on"));
+        let place = || left.iter().position(|&it| it == value);
+        !is_named && place().map(|it| left.swap_remove(it)).is_none()
     });
     Some(lost.filter(|_| outcome.code == 0)?.1)
+}
+
+fn numbers_in(text: &str) -> impl Iterator<Item = &str> {
+    let words = text.split(|c: char| !c.is_alphanumeric() && !"._".contains(c));
+    words.filter(|it| it.starts_with(|c: char| c.is_ascii_digit()))
 }
 
 #[tokio::test]
 async fn each_number_is_used_or_named_or_causes_an_error() {
     for_each_file(600, async |file| {
-        let (text, outcome) = (&file.text, read(BINARY, &file).await);
+        let (text, outcome) = (&file.text, read(&file).await);
         assert!(outcome.code < 2, "{text:?}: {}", outcome.err);
-        assert_eq!(
-            lost_number(&file, &outcome),
-            None,
-            "{text:?}: {}",
-            outcome.err
-        );
+        let lost = lost_number(&file, &outcome);
+        assert_eq!(lost, None, "{text:?}: {}", outcome.err);
         if !file.games.is_empty() {
             assert_eq!(games_of(&outcome), file.games, "{text:?}: {}", outcome.err);
         }
-    })
-    .await;
-}
-
-#[tokio::test]
-#[ignore = "needs the release's program in RELEASED_BINARY"]
-async fn what_the_release_read_rightly_is_read_the_same() {
-    let released = std::env::var("RELEASED_BINARY").unwrap();
-    for_each_file(6_000, async |file| {
-        let (old, new) = tokio::join!(read(&released, &file), read(BINARY, &file));
-        let is_same = (old.code, games_of(&old)) == (new.code, games_of(&new));
-        let is_allowed = match &file.games[..] {
-            // Damage can give a file two readings, of which the release took one without a word.
-            [] => {
-                let names_flag = new.code == 1 && new.err.contains("; --");
-                let was_heading = old.err.contains("heading") && new.err.contains("not a number");
-                file.was_misread || names_flag || was_heading || lost_number(&file, &old).is_some()
-            }
-            games => games_of(&new) == games,
-        };
-        let is_lifted = old.code != 0 && lost_number(&file, &new).is_none();
-        assert!(
-            is_same || is_allowed || is_lifted,
-            "{:?}: {old:?} {new:?}",
-            file.text
-        );
     })
     .await;
 }

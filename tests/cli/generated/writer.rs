@@ -7,8 +7,10 @@ pub struct File {
     pub text: String,
     /// Each one's numbers, between spaces.
     pub games: Vec<String>,
-    /// The release of 24ac0e3 dropped signs, a first row or moves from files of this form.
-    pub was_misread: bool,
+    /// The counts or the closing remark that it holds beside the games.
+    pub others: Vec<usize>,
+    /// For a table: the border, and into how many cells to split a row so that the second is the game's.
+    pub table: Option<(&'static str, usize)>,
 }
 
 fn pick<T: Copy>(rng: &mut StdRng, choices: &[T]) -> T {
@@ -152,11 +154,24 @@ pub fn file(rng: &mut StdRng) -> File {
     );
     let takes_notes = matches!(form, 3 | 9..=13);
     let note = pick(rng, &["", "Output: 19\n", "See page 12 of the rules.\n"]);
+    let lengths = games.iter().map(Vec::len);
+    let others = match form {
+        6 => vec![first.len()],
+        8 => lengths.chain([count, 0]).collect(),
+        _ if takes_notes => note.split_whitespace().flat_map(str::parse).collect(),
+        _ => Vec::new(),
+    };
+    let table = match form {
+        4 | 5 => Some((border, 3)),
+        14 => Some((border, 2)),
+        _ => None,
+    };
     File {
         flags,
+        others,
+        table,
         text: format!("{title}{text}{}", if takes_notes { note } else { "" }),
         games: games.iter().map(|it| it.join(" ")).collect(),
-        was_misread: matches!(form, 2 | 5 | 14),
     }
 }
 
