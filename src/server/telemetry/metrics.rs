@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use prometheus::core::Collector;
 use prometheus::{
-    Histogram, HistogramVec, IntCounter, IntCounterVec, IntGauge, Registry, TextEncoder,
-    histogram_opts, opts,
+    Histogram, IntCounter, IntCounterVec, IntGauge, Registry, TextEncoder, histogram_opts, opts,
+    register_histogram_vec_with_registry, register_int_counter_vec_with_registry,
+    register_int_counter_with_registry, register_int_gauge_with_registry,
 };
 
 use super::labels::{self, Labels};
@@ -39,36 +39,28 @@ impl Metrics {
         analyzer: Analyzer,
         connections: Arc<connections::Registry>,
     ) -> prometheus::Result<Self> {
+        let registry = Registry::new();
         let labels = ["grpc_type", "grpc_service", "grpc_method", "grpc_code"];
         let started = opts!("grpc_server_started_total", "Calls started.");
-        let started = IntCounterVec::new(started, &labels[..3])?;
+        let started = register_int_counter_vec_with_registry!(started, &labels[..3], registry)?;
         let handled = opts!("grpc_server_handled_total", "Calls ended, by status code.");
-        let handled = IntCounterVec::new(handled, &labels)?;
+        let handled = register_int_counter_vec_with_registry!(handled, &labels, registry)?;
         let seconds = histogram_opts!(
             "grpc_server_handling_seconds",
             "Time from the start of a call to its end.",
             SECONDS.into()
         );
-        let seconds = HistogramVec::new(seconds, &labels[..3])?;
-        let moves_streamed = IntCounter::new(
+        let seconds = register_histogram_vec_with_registry!(seconds, &labels[..3], registry)?;
+        let moves_streamed = register_int_counter_with_registry!(
             "game_analyzer_moves_streamed_total",
             "Moves sent by Trace, TraceVariant, Review and Export.",
+            registry,
         )?;
-        let reload_failing = IntGauge::new(
+        let reload_failing = register_int_gauge_with_registry!(
             "game_analyzer_reload_failing",
             "1 while a file of certificates or tokens has a fault.",
+            registry,
         )?;
-        let collectors: [Box<dyn Collector>; 5] = [
-            Box::new(started.clone()),
-            Box::new(handled.clone()),
-            Box::new(seconds.clone()),
-            Box::new(moves_streamed.clone()),
-            Box::new(reload_failing.clone()),
-        ];
-        let registry = Registry::new();
-        for collector in collectors {
-            registry.register(collector)?;
-        }
         let method = |labels @ [shape, service, name]: Labels| {
             Arc::new(MethodMetrics {
                 labels,
