@@ -38,13 +38,9 @@ pub(crate) struct Config {
     pub(crate) shutdown_grace: Duration,
     pub(crate) tls: Option<TlsFiles>,
     pub(crate) token_file: Option<PathBuf>,
-    pub(crate) protocols: Protocols,
-}
-
-pub(crate) enum Protocols {
-    GrpcOnly,
-    /// Connect, gRPC-Web, plain streams and the pages too.
-    All(Option<Cors>),
+    /// Leaves out Connect, gRPC-Web, plain streams and the pages.
+    pub(crate) is_grpc_only: bool,
+    pub(crate) cors: Cors,
 }
 
 /// Serves until `shutdown` completes, then drains within the grace period.
@@ -60,13 +56,7 @@ pub(crate) async fn serve(
     let open = Registry::new(config.max_connections);
     let metrics = Arc::new(Metrics::new(config.analyzer.clone(), Arc::clone(&open))?);
     (secrets.reloader).start(reloads, metrics.reload_failing.clone())?;
-    let router = Router::new(
-        config.analyzer,
-        Arc::clone(&metrics),
-        secrets.tokens,
-        &config.protocols,
-    );
-    let router = Arc::new(router?);
+    let router = Arc::new(Router::new(&config, Arc::clone(&metrics), secrets.tokens)?);
     router.health.report(ServingStatus::Serving).await;
 
     let listeners = connections::bind(&config.listen)?;
@@ -91,7 +81,7 @@ pub(crate) async fn serve(
     }
     connections::announce(&listeners, is_secured);
     let mut http = connections::http(stall_timeout, config.idle_timeout);
-    if let Protocols::GrpcOnly = config.protocols {
+    if config.is_grpc_only {
         http = http.http2_only();
     } else if let Some(address) = listeners.iter().find_map(|listener| listener.ip) {
         web::announce(address, config.tls.map_or("http", |_| "https"));

@@ -13,7 +13,7 @@ use tower_http::cors::CorsLayer;
 
 use super::health::{self, Health};
 use super::telemetry::{Metrics, Record};
-use super::{Protocols, reload::Current, tokens::Tokens, web};
+use super::{Config, reload::Current, tokens::Tokens, web};
 use crate::admission::Caller;
 use crate::api::{self, proto::game_analyzer_server::SERVICE_NAME};
 use crate::rpc;
@@ -36,17 +36,16 @@ pub(super) struct Router {
     metrics: Arc<Metrics>,
     tokens: Option<Current<Tokens>>,
     is_grpc_only: bool,
-    cors: Option<web::Cors>,
+    cors: web::Cors,
     cors_layer: Option<CorsLayer>,
     openapi: Bytes,
 }
 
 impl Router {
     pub(super) fn new(
-        analyzer: Analyzer,
+        config: &Config,
         metrics: Arc<Metrics>,
         tokens: Option<Current<Tokens>>,
-        protocols: &Protocols,
     ) -> anyhow::Result<Self> {
         let reflection = || {
             tonic_reflection::server::Builder::configure()
@@ -68,25 +67,21 @@ impl Router {
             }};
         }
         let health = Health::default();
-        let cors = match protocols {
-            Protocols::All(cors) => cors.clone(),
-            Protocols::GrpcOnly => None,
-        };
         Ok(Self {
-            tonic_supervisor: Supervisor::new(Some(analyzer.supervisor.stall_timeout)),
+            tonic_supervisor: Supervisor::new(Some(config.analyzer.supervisor.stall_timeout)),
             tonic_services: [
                 supervised!(HealthServer::new(health.service())),
                 supervised!(reflection().build_v1()?),
                 supervised!(reflection().build_v1alpha()?),
             ],
-            analyzer,
+            analyzer: config.analyzer.clone(),
             health,
             metrics,
             openapi: web::openapi::description(tokens.is_some())?.into(),
             tokens,
-            is_grpc_only: matches!(protocols, Protocols::GrpcOnly),
-            cors_layer: cors.as_ref().map(web::Cors::layer),
-            cors,
+            is_grpc_only: config.is_grpc_only,
+            cors_layer: config.cors.layer(),
+            cors: config.cors.clone(),
         })
     }
 
@@ -193,7 +188,7 @@ impl Router {
             return Err(service::needs_grpc(request));
         }
         let is_get = request.method() == Method::GET;
-        if is_get && web::is_from_other_site(request.headers(), self.cors.as_ref()) {
+        if is_get && self.cors.is_from_other_site(request.headers()) {
             return Err(Protocol::JSON.refusal(api::Error::OtherSite.into()));
         }
         let protocol = service::detect(content_type, method, request)?;

@@ -1,7 +1,7 @@
 //! The TLS settings and the tokens, each as its files last gave it.
 
 use super::reload::{Current, Reloader};
-use super::{Config, File, Protocols, connections::Tls, tokens::Tokens};
+use super::{Config, File, connections::Tls, tokens::Tokens};
 use crate::service;
 
 pub(crate) struct Secrets {
@@ -13,9 +13,9 @@ pub(crate) struct Secrets {
 impl Secrets {
     /// This blocks for as long as a pipe among the files does.
     pub(crate) fn load(config: &Config) -> anyhow::Result<Self> {
-        let alpn: &[&str] = match config.protocols {
-            Protocols::GrpcOnly => &["h2"],
-            Protocols::All { .. } => &["h2", "http/1.1"],
+        let alpn: &[&str] = match config.is_grpc_only {
+            true => &["h2"],
+            false => &["h2", "http/1.1"],
         };
         let timeout = service::http2::ping_timeout(config.analyzer.supervisor.stall_timeout);
         let mut reloader = Reloader::default();

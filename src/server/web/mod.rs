@@ -9,7 +9,6 @@ mod pages;
 use std::net::SocketAddr;
 
 pub(crate) use self::cors::Cors;
-pub(super) use self::cors::is_from_other_site;
 pub(super) use self::grpc_web::translate_grpc_web;
 pub(super) use self::pages::{bare, json_page, metrics_page, page};
 

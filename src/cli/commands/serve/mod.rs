@@ -6,7 +6,7 @@ mod traces;
 
 use std::{num::NonZero, path::PathBuf, time::Duration};
 
-use anyhow::bail;
+use anyhow::ensure;
 use bytesize::ByteSize;
 use clap::builder::{BoolishValueParser, RangedU64ValueParser};
 use http::{HeaderValue, Uri};
@@ -14,7 +14,7 @@ use tracing::Level;
 
 use self::logs::LogFormat;
 use crate::native::heap;
-use crate::server::{Address, Config, Cors, Protocols, TlsFiles, resources};
+use crate::server::{Address, Config, Cors, TlsFiles, resources};
 use crate::service::{self, Analyzer};
 
 #[derive(clap::Args)]
@@ -135,20 +135,19 @@ impl Serve {
             key,
             client_authority: self.tls_client_ca,
         });
-        let is_any = self.cors_origin.iter().any(|origin| origin == "*");
-        let cors = match (self.cors_origin, self.cors_credentials) {
-            (origins, true) if is_any || origins.is_empty() => {
-                bail!("--cors-credentials needs sites that --cors-origin names, and never takes *")
-            }
-            (origins, true) => Some(Cors::NamedWithCredentials(origins)),
-            _ if is_any => Some(Cors::Any),
-            (origins, false) => (!origins.is_empty()).then_some(Cors::Named(origins)),
+        let cors = Cors {
+            sites: self.cors_origin,
+            credentials: self.cors_credentials,
         };
-        let protocols = match (self.grpc_only, cors) {
-            (false, cors) => Protocols::All(cors),
-            (true, None) => Protocols::GrpcOnly,
-            (true, _) => bail!("--cors-origin is for browsers, which --grpc-only shuts out"),
-        };
+        let names_sites = !cors.sites.is_empty() && !cors.allows_any();
+        ensure!(
+            !cors.credentials || names_sites,
+            "--cors-credentials needs sites that --cors-origin names, and never takes *"
+        );
+        ensure!(
+            !self.grpc_only || cors.sites.is_empty(),
+            "--cors-origin is for browsers, which --grpc-only shuts out"
+        );
         let budget = resources::memory_budget(self.memory_budget);
         let mut analyzer = Analyzer::builder()
             .max_numbers(self.max_numbers)
@@ -168,7 +167,8 @@ impl Serve {
             shutdown_grace: self.shutdown_grace,
             tls,
             token_file: self.token_file,
-            protocols,
+            is_grpc_only: self.grpc_only,
+            cors,
         })
     }
 }
