@@ -13,36 +13,25 @@ pub(super) enum Item {
     EnumValue(usize, usize),
 }
 
-pub(super) struct Comments<'a>(&'a [Location]);
-
-impl<'a> Comments<'a> {
-    pub(super) fn of(file: &'a FileDescriptorProto) -> Self {
-        Self(
-            file.source_code_info
-                .as_ref()
-                .map_or(&[], |it| &it.location),
-        )
-    }
-
-    /// Empty if it has none.
-    pub(super) fn on(&self, item: Item) -> String {
-        // The numbers of those lists in `descriptor.proto`.
-        let (messages, enums, services, members) = (4, 5, 6, 2);
-        let path: &[usize] = match item {
-            Item::Service => &[services, 0],
-            Item::Rpc(rpc) => &[services, 0, members, rpc],
-            Item::Message(message) => &[messages, message],
-            Item::Field(message, field) => &[messages, message, members, field],
-            Item::Enum(list) => &[enums, list],
-            Item::EnumValue(list, value) => &[enums, list, members, value],
-        };
-        let is_there = |it: &&Location| {
-            it.path
-                .iter()
-                .map(|&it| it as usize)
-                .eq(path.iter().copied())
-        };
-        let comment = self.0.iter().find(is_there).map(Location::leading_comments);
-        Vec::from_iter(comment.unwrap_or_default().lines().map(str::trim)).join("\n")
-    }
+/// Empty if it has none.
+pub(super) fn comment_on(file: &FileDescriptorProto, item: Item) -> String {
+    // The numbers of those lists in `descriptor.proto`.
+    let (messages, enums, services, members) = (4, 5, 6, 2);
+    let path: &[usize] = match item {
+        Item::Service => &[services, 0],
+        Item::Rpc(rpc) => &[services, 0, members, rpc],
+        Item::Message(message) => &[messages, message],
+        Item::Field(message, field) => &[messages, message, members, field],
+        Item::Enum(list) => &[enums, list],
+        Item::EnumValue(list, value) => &[enums, list, members, value],
+    };
+    let is_there = |it: &&Location| {
+        it.path
+            .iter()
+            .map(|&it| it as usize)
+            .eq(path.iter().copied())
+    };
+    let mut locations = file.source_code_info.iter().flat_map(|it| &it.location);
+    let comment = locations.find(is_there).map(Location::leading_comments);
+    Vec::from_iter(comment.unwrap_or_default().lines().map(str::trim)).join("\n")
 }

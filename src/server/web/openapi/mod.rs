@@ -8,7 +8,7 @@ use prost::Message;
 use prost_types::FileDescriptorSet;
 use serde_json::{Map, json};
 
-use self::comments::{Comments, Item};
+use self::comments::{Item, comment_on};
 use crate::api::DESCRIPTORS;
 use crate::service;
 
@@ -17,14 +17,14 @@ const HTTP: &str = "64-bit integers are strings in replies, and may be strings i
 
 pub(in crate::server) fn description(needs_token: bool) -> anyhow::Result<String> {
     let file = &FileDescriptorSet::decode(DESCRIPTORS)?.file[0];
-    let (service, comments) = (&file.service[0], Comments::of(file));
+    let service = &file.service[0];
     let mut paths = Map::new();
     for (index, rpc) in service.method.iter().enumerate() {
         let path = format!("/{}.{}/{}", file.package(), service.name(), rpc.name());
         let method = service::method_at(&path).expect("every RPC is served");
         paths.insert(
             path,
-            operations::path_item(rpc, method, &comments.on(Item::Rpc(index))),
+            operations::path_item(rpc, method, &comment_on(file, Item::Rpc(index))),
         );
     }
     let token = json!({ "token": [] });
@@ -33,12 +33,12 @@ pub(in crate::server) fn description(needs_token: bool) -> anyhow::Result<String
         "info": {
             "title": service.name(),
             "version": env!("CARGO_PKG_VERSION"),
-            "description": format!("{}\n\n{HTTP}", comments.on(Item::Service)),
+            "description": format!("{}\n\n{HTTP}", comment_on(file, Item::Service)),
         },
         "security": if needs_token { json!([token]) } else { json!([{}, token]) },
         "paths": paths,
         "components": {
-            "schemas": schemas::all(file, &comments),
+            "schemas": schemas::all(file),
             "responses": { "Error": operations::error_response() },
             "securitySchemes": { "token": {
                 "type": "http",

@@ -6,32 +6,18 @@ use prost_types::{
 };
 use serde_json::{Map, Value, json};
 
-use super::comments::{Comments, Item};
+use super::comments::{Item, comment_on};
 use crate::api::unqualified;
-
-/// Requests are read leniently, and replies are written in one form. No message is part of both.
-#[derive(Clone, Copy, PartialEq)]
-enum Direction {
-    Request,
-    Reply,
-}
 
 pub(super) fn reference(type_name: &str) -> Value {
     json!({ "$ref": format!("#/components/schemas/{}", unqualified(type_name)) })
 }
 
-pub(super) fn all(file: &FileDescriptorProto, comments: &Comments) -> Map<String, Value> {
-    let requests = Vec::from_iter(file.service[0].method.iter().map(|it| it.input_type()));
-    let messages = file.message_type.iter().enumerate().map(|(index, it)| {
-        let is_in_request = requests.iter().any(|name| contains(file, name, it.name()));
-        let direction = match is_in_request {
-            true => Direction::Request,
-            false => Direction::Reply,
-        };
-        (it.name(), message(it, index, direction, comments))
-    });
+pub(super) fn all(file: &FileDescriptorProto) -> Map<String, Value> {
+    let messages = (file.message_type.iter().enumerate())
+        .map(|(index, it)| (it.name(), message(it, index, file)));
     let enums = (file.enum_type.iter().enumerate())
-        .map(|(index, it)| (it.name(), enumeration(it, index, comments)));
+        .map(|(index, it)| (it.name(), enumeration(it, index, file)));
     let all = messages.chain(enums).chain(errors());
     all.map(|(name, schema)| (name.to_owned(), schema))
         .collect()
@@ -44,37 +30,34 @@ fn contains(file: &FileDescriptorProto, outer: &str, inner: &str) -> bool {
     unqualified(outer) == inner || fields.any(|it| contains(file, it.type_name(), inner))
 }
 
-fn message(
-    message: &DescriptorProto,
-    index: usize,
-    direction: Direction,
-    comments: &Comments,
-) -> Value {
+/// Requests are read leniently, and replies are written in one form. No message is part of both.
+fn message(message: &DescriptorProto, index: usize, file: &FileDescriptorProto) -> Value {
+    let mut requests = file.service[0].method.iter().map(|it| it.input_type());
+    let is_in_request = requests.any(|name| contains(file, name, message.name()));
     let properties = message.field.iter().enumerate().map(|(place, it)| {
-        let comment = comments.on(Item::Field(index, place));
+        let comment = comment_on(file, Item::Field(index, place));
         (
             it.json_name().to_owned(),
-            described(field(it, direction), comment),
+            described(field(it, is_in_request), comment),
         )
     });
     let mut schema = json!({ "type": "object", "properties": Map::from_iter(properties) });
     let is_always_shown = |it: &&FieldDescriptorProto| {
         it.label() == Label::Repeated || (it.r#type() != Type::Message && it.oneof_index.is_none())
     };
-    match direction {
-        Direction::Request => schema["additionalProperties"] = false.into(),
-        Direction::Reply => {
-            let shown = message.field.iter().filter(is_always_shown);
-            schema["required"] = shown.map(|it| it.json_name()).collect();
-        }
+    if is_in_request {
+        schema["additionalProperties"] = false.into();
+    } else {
+        let shown = message.field.iter().filter(is_always_shown);
+        schema["required"] = shown.map(|it| it.json_name()).collect();
     }
-    described(schema, comments.on(Item::Message(index)))
+    described(schema, comment_on(file, Item::Message(index)))
 }
 
-fn field(field: &FieldDescriptorProto, direction: Direction) -> Value {
-    let wide = match direction {
-        Direction::Request => json!(["integer", "string"]),
-        Direction::Reply => json!("string"),
+fn field(field: &FieldDescriptorProto, is_in_request: bool) -> Value {
+    let wide = match is_in_request {
+        true => json!(["integer", "string"]),
+        false => json!("string"),
     };
     let single = match field.r#type() {
         Type::Message | Type::Enum => reference(field.type_name()),
@@ -96,10 +79,10 @@ fn field(field: &FieldDescriptorProto, direction: Direction) -> Value {
     }
 }
 
-fn enumeration(list: &EnumDescriptorProto, index: usize, comments: &Comments) -> Value {
-    let mut text = comments.on(Item::Enum(index)) + "\n";
+fn enumeration(list: &EnumDescriptorProto, index: usize, file: &FileDescriptorProto) -> Value {
+    let mut text = comment_on(file, Item::Enum(index)) + "\n";
     for (place, value) in list.value.iter().enumerate() {
-        let comment = comments.on(Item::EnumValue(index, place));
+        let comment = comment_on(file, Item::EnumValue(index, place));
         if !comment.is_empty() {
             text += &format!("\n- `{}`: {}", value.name(), comment.replace('\n', " "));
         }
