@@ -15,14 +15,8 @@ pub(super) enum LogFormat {
     Json,
 }
 
-/// Flushes the spans, and then the log, when dropped.
-pub(super) struct Flush {
-    _spans: Option<Exporter>,
-    _log: WorkerGuard,
-}
-
-/// Needs the runtime, until the result is dropped.
-pub(super) fn start(format: LogFormat, level: Level) -> Flush {
+/// Dropping the result flushes the spans, and then the log. Until then it needs the runtime.
+pub(super) fn start(format: LogFormat, level: Level) -> (Option<Exporter>, WorkerGuard) {
     // A log that nobody reads must lose lines, not stop the server.
     let (writer, guard) = NonBlockingBuilder::default()
         .buffered_lines_limit(4096)
@@ -46,10 +40,7 @@ pub(super) fn start(format: LogFormat, level: Level) -> Flush {
                 .init();
         }
     }
-    Flush {
-        _spans: exporter,
-        _log: guard,
-    }
+    (exporter, guard)
 }
 
 fn is_ours(metadata: &Metadata) -> bool {

@@ -3,9 +3,9 @@
 use std::{env, path::Path, time::Duration};
 
 use anyhow::{bail, ensure};
-use opentelemetry::{Key, KeyValue, trace::TracerProvider};
+use opentelemetry::{KeyValue, trace::TracerProvider};
 use opentelemetry_otlp::{SpanExporter, WithTonicConfig};
-use opentelemetry_sdk::resource::{EnvResourceDetector, ResourceDetector};
+use opentelemetry_sdk::resource::EnvResourceDetector;
 use opentelemetry_sdk::{Resource, trace::SdkTracerProvider};
 use tonic::transport::{Certificate, ClientTlsConfig, Identity};
 use tracing::Subscriber;
@@ -53,9 +53,7 @@ impl Exporter {
             );
         }
         if implies_tls || endpoint.is_some_and(|it| it.starts_with("https://")) {
-            let files = ["CERTIFICATE", "CLIENT_CERTIFICATE", "CLIENT_KEY"].map(otlp);
-            let [authority, cert, key] = files.each_ref().map(|it| it.as_deref().map(Path::new));
-            exporter = exporter.with_tls_config(client_tls(authority, cert.zip(key))?);
+            exporter = exporter.with_tls_config(client_tls()?);
         }
         let provider = SdkTracerProvider::builder()
             .with_batch_exporter(exporter.build()?)
@@ -86,14 +84,13 @@ impl Drop for Exporter {
 
 /// The service's name and version, unless the variables give them.
 fn resource() -> Resource {
-    let given = EnvResourceDetector::new().detect();
     let defaults = [
         KeyValue::new("service.name", env!("CARGO_PKG_NAME")),
         KeyValue::new("service.version", env!("CARGO_PKG_VERSION")),
     ];
-    let is_given = |key: &Key| given.get(key).is_some();
     Resource::builder()
-        .with_attributes(defaults.into_iter().filter(|it| !is_given(&it.key)))
+        .with_attributes(defaults)
+        .with_detector(Box::new(EnvResourceDetector::new()))
         .with_attributes(
             variable("OTEL_SERVICE_NAME").map(|name| KeyValue::new("service.name", name)),
         )
@@ -115,22 +112,16 @@ fn choice(value: Option<String>) -> Option<String> {
     value.map(|value| value.trim().to_ascii_lowercase())
 }
 
-/// For a client that trusts `authority`, or else the system's, and may show a certificate and its key.
-fn client_tls(
-    authority: Option<&Path>,
-    identity: Option<(&Path, &Path)>,
-) -> anyhow::Result<ClientTlsConfig> {
-    let tls = match authority {
-        Some(path) => {
-            ClientTlsConfig::new().ca_certificate(Certificate::from_pem(File::read(path).pem()?))
-        }
-        None => ClientTlsConfig::new().with_native_roots(),
+/// Trusts the authority that is named, or else the system's, and may show a certificate and its key.
+fn client_tls() -> anyhow::Result<ClientTlsConfig> {
+    let read = |path: String| File::read(Path::new(&path));
+    let mut tls = ClientTlsConfig::new();
+    tls = match otlp("CERTIFICATE") {
+        Some(path) => tls.ca_certificate(Certificate::from_pem(read(path).pem()?)),
+        None => tls.with_native_roots(),
     };
-    Ok(match identity {
-        Some((cert, key)) => tls.identity(Identity::from_pem(
-            File::read(cert).pem()?,
-            File::read(key).pem()?,
-        )),
-        None => tls,
-    })
+    if let Some((cert, key)) = otlp("CLIENT_CERTIFICATE").zip(otlp("CLIENT_KEY")) {
+        tls = tls.identity(Identity::from_pem(read(cert).pem()?, read(key).pem()?));
+    }
+    Ok(tls)
 }
