@@ -1,6 +1,6 @@
 //! TLS handshakes.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::{io::ErrorKind, path::PathBuf, sync::Arc, time::Duration};
 
 use anyhow::Context;
@@ -95,11 +95,8 @@ impl Tls {
             .1
             .peer_certificates()
             .and_then(<[_]>::first);
-        let hash = certificate.map(|certificate| {
-            let mut hasher = DefaultHasher::new();
-            certificate.hash(&mut hasher);
-            hasher.finish()
-        });
+        let hasher = BuildHasherDefault::<DefaultHasher>::new();
+        let hash = certificate.map(|certificate| hasher.hash_one(certificate));
         Ok((stream, hash))
     }
 }

@@ -5,7 +5,6 @@ use std::{fs, io, path::Path};
 
 use futures_util::{StreamExt, stream::BoxStream};
 use tokio::net::{UnixListener, UnixStream};
-use tokio_stream::wrappers::UnixListenerStream;
 
 use super::socket::{Accepted, Transport};
 
@@ -16,14 +15,13 @@ pub(super) fn listen(path: &Path) -> io::Result<BoxStream<'static, io::Result<Ac
     if is_abandoned(path) {
         fs::remove_file(path)?;
     }
-    let listener = UnixListenerStream::new(UnixListener::bind(path)?);
-    let bound = scopeguard::guard(listener, {
+    let bound = scopeguard::guard(UnixListener::bind(path)?, {
         let path = path.to_owned();
         move |_listener| _ = fs::remove_file(path)
     });
-    let accepted = futures_util::stream::unfold(bound, async |mut bound| {
-        let stream = bound.next().await?;
-        Some((stream.map(|it| (Box::new(it) as _, None)), bound))
+    let accepted = futures_util::stream::unfold(bound, async |bound| {
+        let stream = bound.accept().await;
+        Some((stream.map(|(it, _)| (Box::new(it) as _, None)), bound))
     });
     Ok(accepted.boxed())
 }
