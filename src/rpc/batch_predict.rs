@@ -14,24 +14,20 @@ use crate::wire::{Repeated, Scan, Scanned, messages};
 /// A game's counts, and its result as a message, encoded and compressed, with room for growth.
 const GAME_BYTES: usize = 1024;
 
-pub(super) struct BatchPredict;
-
 impl Scan for proto::BatchPredictRequest {
     const REPEATED: &'static [(u32, Repeated<Self>)] = &[(1, Repeated::Games)];
 }
 
-impl Rpc for BatchPredict {
-    type Request = proto::BatchPredictRequest;
+impl Rpc for proto::BatchPredictRequest {
+    const BYTES_PER_NUMBER: usize = proto::PredictRequest::BYTES_PER_NUMBER;
 
-    const BYTES_PER_NUMBER: usize = predict::Predict::BYTES_PER_NUMBER;
-
-    fn cost(request: &Scanned<Self::Request>) -> Result<Cost, Error> {
+    fn cost(request: &Scanned<Self>) -> Result<Cost, Error> {
         let games = request.size.games;
         let (bytes, steps) = (games * GAME_BYTES + Batch::memory(games), games * 1_000);
         Ok(predict::fusion_cost(request.size) + Cost { bytes, steps })
     }
 
-    fn run(request: Scanned<Self::Request>, work: &Work) -> Result<impl Reply, Error> {
+    fn run(request: Scanned<Self>, work: &Work) -> Result<impl Reply, Error> {
         let mut batch = Batch::with_capacity(request.size.games);
         let mut results = Vec::with_capacity(request.size.games);
         request.each_game(work.checkpoint, |_, game| {

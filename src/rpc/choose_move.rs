@@ -12,8 +12,6 @@ use crate::game::Side;
 use crate::solver::{self, Extremes, Level};
 use crate::wire::{Repeated, Scan, Scanned, messages};
 
-pub(super) struct ChooseMove;
-
 impl Scan for proto::ChooseMoveRequest {
     const REPEATED: &'static [(u32, Repeated<Self>)] = &[
         (1, Repeated::Numbers(|request| &mut request.nums)),
@@ -21,20 +19,18 @@ impl Scan for proto::ChooseMoveRequest {
     ];
 }
 
-impl Rpc for ChooseMove {
-    type Request = proto::ChooseMoveRequest;
-
-    const BYTES_PER_NUMBER: usize = predict::Predict::BYTES_PER_NUMBER;
+impl Rpc for proto::ChooseMoveRequest {
+    const BYTES_PER_NUMBER: usize = proto::PredictRequest::BYTES_PER_NUMBER;
 
     /// At worst two predictions, one after the other.
-    fn cost(request: &Scanned<Self::Request>) -> Result<Cost, Error> {
+    fn cost(request: &Scanned<Self>) -> Result<Cost, Error> {
         level(request.options.level)?;
         let Cost { bytes, steps } = predict::fusion_cost(request.size);
         let steps = 2 * steps;
         Ok(Cost { bytes, steps })
     }
 
-    fn run(request: Scanned<Self::Request>, work: &Work) -> Result<impl Reply, Error> {
+    fn run(request: Scanned<Self>, work: &Work) -> Result<impl Reply, Error> {
         answer(request, work).map(Single::new)
     }
 }

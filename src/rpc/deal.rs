@@ -13,24 +13,20 @@ use crate::wire::{Repeated, Scan, Scanned, messages};
 pub(crate) const DEFAULT_LENGTH: i32 = 12;
 pub(crate) const DEFAULT_MAX_VALUE: i32 = 99;
 
-pub(super) struct Deal;
-
 impl Scan for proto::DealRequest {
     const REPEATED: &'static [(u32, Repeated<Self>)] = &[];
 }
 
-impl Rpc for Deal {
-    type Request = proto::DealRequest;
-
+impl Rpc for proto::DealRequest {
     const BYTES_PER_NUMBER: usize = 0;
 
     /// The rarest puzzles take thousands of draws.
-    fn cost(_: &Scanned<Self::Request>) -> Result<Cost, Error> {
+    fn cost(_: &Scanned<Self>) -> Result<Cost, Error> {
         let (bytes, steps) = (8 << 10, 5_000_000);
         Ok(Cost { bytes, steps })
     }
 
-    fn run(request: Scanned<Self::Request>, work: &Work) -> Result<impl Reply, Error> {
+    fn run(request: Scanned<Self>, work: &Work) -> Result<impl Reply, Error> {
         Ok(Single::new(response(answer(
             request.options,
             work.checkpoint,

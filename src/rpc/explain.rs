@@ -9,21 +9,17 @@ use crate::api::{Error, proto};
 use crate::wire::{Repeated, Scan, Scanned, messages};
 use crate::{game::Position, solver, solver::Fused, solver::Prediction};
 
-pub(super) struct Explain;
-
 impl Scan for proto::ExplainRequest {
     const REPEATED: &'static [(u32, Repeated<Self>)] =
         &[(1, Repeated::Numbers(|request| &mut request.nums))];
 }
 
-impl Rpc for Explain {
-    type Request = proto::ExplainRequest;
-
+impl Rpc for proto::ExplainRequest {
     /// A long array is refused.
     const BYTES_PER_NUMBER: usize = 0;
 
     /// The table and the fusions, and the reply encoded and compressed.
-    fn cost(request: &Scanned<Self::Request>) -> Result<Cost, Error> {
+    fn cost(request: &Scanned<Self>) -> Result<Cost, Error> {
         let numbers = request.size.numbers;
         solver::check_explainable(numbers)?;
         let cells = numbers * (numbers + 1) / 2;
@@ -33,7 +29,7 @@ impl Rpc for Explain {
         })
     }
 
-    fn run(request: Scanned<Self::Request>, work: &Work) -> Result<impl Reply, Error> {
+    fn run(request: Scanned<Self>, work: &Work) -> Result<impl Reply, Error> {
         Ok(Single::new(response(answer(
             request.decode(work.checkpoint)?,
         )?)))

@@ -8,18 +8,16 @@ use crate::api::{Checkpoint, Error};
 use crate::solver::Reserve;
 use crate::wire::{Scan, Scanned};
 
-/// An RPC whose request is one message.
-pub(super) trait Rpc: 'static {
-    type Request: Scan;
-
+/// The request of an RPC that takes one message.
+pub(super) trait Rpc: Scan {
     /// The most that [`cost`](Self::cost) charges for each number of a long array.
     const BYTES_PER_NUMBER: usize;
 
     /// What answering takes, or a refusal that needs no decoding. The request
     /// is within the limits, and has no more moves than numbers.
-    fn cost(request: &Scanned<Self::Request>) -> Result<Cost, Error>;
+    fn cost(request: &Scanned<Self>) -> Result<Cost, Error>;
 
-    fn run(request: Scanned<Self::Request>, work: &Work) -> Result<impl Reply, Error>;
+    fn run(request: Scanned<Self>, work: &Work) -> Result<impl Reply, Error>;
 }
 
 /// What admitted work is given.
@@ -112,7 +110,7 @@ impl Method {
             plan: Some(plan::<R>),
             bytes_per_number: R::BYTES_PER_NUMBER,
             #[cfg(any(test, fuzzing))]
-            request: crate::wire::conformance::Request::of::<R::Request>(),
+            request: crate::wire::conformance::Request::of::<R>(),
         }
     }
 }

@@ -28,16 +28,18 @@ pub(crate) use cost::Cost;
 pub(crate) use method::{Limits, Method, Output, Plan, Work};
 pub(crate) use reply::Reply;
 
+use crate::api::proto;
+
 /// Every method of the service. Routing, metrics and the conformance tests follow this.
 pub(crate) static METHODS: &[Method] = &[
-    Method::of::<predict::Predict>("Predict", Output::Message),
-    Method::of::<batch_predict::BatchPredict>("BatchPredict", Output::Message),
-    Method::of::<trace::Trace>("Trace", Output::Moves),
-    Method::of::<review::Review>("Review", Output::Moves),
-    Method::of::<explain::Explain>("Explain", Output::Message),
+    Method::of::<proto::PredictRequest>("Predict", Output::Message),
+    Method::of::<proto::BatchPredictRequest>("BatchPredict", Output::Message),
+    Method::of::<proto::TraceRequest>("Trace", Output::Moves),
+    Method::of::<proto::ReviewRequest>("Review", Output::Moves),
+    Method::of::<proto::ExplainRequest>("Explain", Output::Message),
     solve::METHOD,
-    Method::of::<export::Export>("Export", Output::Rows),
-    Method::of::<choose_move::ChooseMove>("ChooseMove", Output::Message),
-    Method::of::<deal::Deal>("Deal", Output::Message),
-    Method::of::<trace_variant::TraceVariant>("TraceVariant", Output::Moves),
+    Method::of::<proto::ExportRequest>("Export", Output::Rows),
+    Method::of::<proto::ChooseMoveRequest>("ChooseMove", Output::Message),
+    Method::of::<proto::DealRequest>("Deal", Output::Message),
+    Method::of::<proto::TraceVariantRequest>("TraceVariant", Output::Moves),
 ];

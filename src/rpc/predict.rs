@@ -10,8 +10,6 @@ use crate::api::{Checkpoint, Error, proto};
 use crate::solver::{self, Algorithm, Batch, Condensed, Prediction};
 use crate::wire::{ListedGame, Part, Repeated, Scan, Scanned, Size, messages};
 
-pub(super) struct Predict;
-
 impl Scan for proto::PredictRequest {
     const REPEATED: &'static [(u32, Repeated<Self>)] = &[
         (1, Repeated::Numbers(|request| &mut request.nums)),
@@ -19,13 +17,11 @@ impl Scan for proto::PredictRequest {
     ];
 }
 
-impl Rpc for Predict {
-    type Request = proto::PredictRequest;
-
+impl Rpc for proto::PredictRequest {
     /// The array and its valley, or the valleys of two halves and of the whole.
     const BYTES_PER_NUMBER: usize = 2 * cost::NUMBER;
 
-    fn cost(request: &Scanned<Self::Request>) -> Result<Cost, Error> {
+    fn cost(request: &Scanned<Self>) -> Result<Cost, Error> {
         let algorithm = parse_algorithm(request.options.algorithm)?;
         let left = request.size.numbers - request.size.moves;
         algorithm.check(left)?;
@@ -39,7 +35,7 @@ impl Rpc for Predict {
         Ok(fusion_cost(request.size) + Cost { bytes, steps })
     }
 
-    fn run(request: Scanned<Self::Request>, work: &Work) -> Result<impl Reply, Error> {
+    fn run(request: Scanned<Self>, work: &Work) -> Result<impl Reply, Error> {
         let algorithm = parse_algorithm(request.options.algorithm)?;
         let prediction = match (request.size.moves, algorithm) {
             (0, Algorithm::Linear) => condense(&request, work, |_| {})?.predict()?,
@@ -50,7 +46,7 @@ impl Rpc for Predict {
 }
 
 pub(super) fn fusion_cost(size: Size) -> Cost {
-    Cost::linear(size, Predict::BYTES_PER_NUMBER, 10)
+    Cost::linear(size, proto::PredictRequest::BYTES_PER_NUMBER, 10)
 }
 
 pub(crate) fn answer(

@@ -9,8 +9,6 @@ use crate::game::Position;
 use crate::solver::{self, EvaluatedMoves, Summary};
 use crate::wire::{Moves, Repeated, Scan, Scanned, Size, messages};
 
-pub(super) struct Review;
-
 impl Scan for proto::ReviewRequest {
     const REPEATED: &'static [(u32, Repeated<Self>)] = &[
         (1, Repeated::Numbers(|request| &mut request.nums)),
@@ -18,20 +16,18 @@ impl Scan for proto::ReviewRequest {
     ];
 }
 
-impl Rpc for Review {
-    type Request = proto::ReviewRequest;
-
+impl Rpc for proto::ReviewRequest {
     /// Each number in the array and as a boundary of the chain, and its evaluated move.
     /// A second thread needs 4 more bytes a move, which the moves' `i32`s have freed by then.
     const BYTES_PER_NUMBER: usize = 2 * cost::NUMBER + EvaluatedMoves::MOVE_BYTES;
 
-    fn cost(request: &Scanned<Self::Request>) -> Result<Cost, Error> {
+    fn cost(request: &Scanned<Self>) -> Result<Cost, Error> {
         let (size, batch) = (request.size, BatchSize::new(request.options.batch_size)?);
         let buffers = batch.buffers(size.numbers);
         Ok(evaluation_cost(size) + Cost::memory(buffers))
     }
 
-    fn run(request: Scanned<Self::Request>, work: &Work) -> Result<impl Reply, Error> {
+    fn run(request: Scanned<Self>, work: &Work) -> Result<impl Reply, Error> {
         let batch = BatchSize::new(request.options.batch_size)?;
         let request = request.decode(work.checkpoint)?;
         let end = request.played.len();
@@ -47,7 +43,7 @@ impl Rpc for Review {
 }
 
 pub(super) fn evaluation_cost(size: Size) -> Cost {
-    Cost::linear(size, Review::BYTES_PER_NUMBER, 100)
+    Cost::linear(size, proto::ReviewRequest::BYTES_PER_NUMBER, 100)
 }
 
 pub(crate) fn answer(

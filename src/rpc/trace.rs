@@ -11,8 +11,6 @@ use crate::wire::{Moves, Repeated, Scan, Scanned, Size, messages};
 /// A block of the line, with its length.
 const BLOCK_BYTES: usize = 16;
 
-pub(super) struct Trace;
-
 impl Scan for proto::TraceRequest {
     const REPEATED: &'static [(u32, Repeated<Self>)] = &[
         (1, Repeated::Numbers(|request| &mut request.nums)),
@@ -20,12 +18,10 @@ impl Scan for proto::TraceRequest {
     ];
 }
 
-impl Rpc for Trace {
-    type Request = proto::TraceRequest;
+impl Rpc for proto::TraceRequest {
+    const BYTES_PER_NUMBER: usize = proto::ReviewRequest::BYTES_PER_NUMBER;
 
-    const BYTES_PER_NUMBER: usize = review::Review::BYTES_PER_NUMBER;
-
-    fn cost(request: &Scanned<Self::Request>) -> Result<Cost, Error> {
+    fn cost(request: &Scanned<Self>) -> Result<Cost, Error> {
         let (size, batch) = (request.size, BatchSize::new(request.options.batch_size)?);
         let solving = match request.options.evaluate {
             true => review::evaluation_cost(size),
@@ -34,7 +30,7 @@ impl Rpc for Trace {
         Ok(solving + Cost::memory(batch.buffers(size.numbers)))
     }
 
-    fn run(request: Scanned<Self::Request>, work: &Work) -> Result<impl Reply, Error> {
+    fn run(request: Scanned<Self>, work: &Work) -> Result<impl Reply, Error> {
         let batch = BatchSize::new(request.options.batch_size)?;
         let end = request.size.numbers;
         let (prediction, moves) = answer(request.decode(work.checkpoint)?, work.checkpoint)?;

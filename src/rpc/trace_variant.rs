@@ -9,21 +9,17 @@ use crate::game::{Scores, Side};
 use crate::solver::{self, Shape, Strategy};
 use crate::wire::{Moves, Repeated, Scan, Scanned, messages};
 
-pub(super) struct TraceVariant;
-
 impl Scan for proto::TraceVariantRequest {
     const REPEATED: &'static [(u32, Repeated<Self>)] =
         &[(1, Repeated::Numbers(|request| &mut request.nums))];
 }
 
-impl Rpc for TraceVariant {
-    type Request = proto::TraceVariantRequest;
-
+impl Rpc for proto::TraceVariantRequest {
     /// A circle's array, and its window: 8 for the sums, 8 for the pieces' ends, and 20 for the valley.
     /// Against a greedy player, the array written twice and its rows take less.
     const BYTES_PER_NUMBER: usize = cost::NUMBER + 36;
 
-    fn cost(request: &Scanned<Self::Request>) -> Result<Cost, Error> {
+    fn cost(request: &Scanned<Self>) -> Result<Cost, Error> {
         let (size, batch) = (request.size, BatchSize::new(request.options.batch_size)?);
         let (shape, strategies @ [one, two]) = variant(&request.options)?;
         solver::check_variant(size.numbers, shape, strategies)?;
@@ -35,7 +31,7 @@ impl Rpc for TraceVariant {
         Ok(solving + Cost::memory(batch.buffers(size.numbers)))
     }
 
-    fn run(request: Scanned<Self::Request>, work: &Work) -> Result<impl Reply, Error> {
+    fn run(request: Scanned<Self>, work: &Work) -> Result<impl Reply, Error> {
         let batch = BatchSize::new(request.options.batch_size)?;
         let end = request.size.numbers;
         let (outcome, moves) = answer(request.decode(work.checkpoint)?, work.checkpoint)?;

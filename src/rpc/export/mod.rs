@@ -18,19 +18,15 @@ const COPIES_OF_A_RESPONSE: usize = 5;
 const GAME_STEPS: usize = 1_000;
 const ROW_STEPS: usize = 30;
 
-pub(super) struct Export;
-
 impl Scan for proto::ExportRequest {
     const REPEATED: &'static [(u32, Repeated<Self>)] = &[(1, Repeated::Games)];
 }
 
-impl Rpc for Export {
-    type Request = proto::ExportRequest;
-
-    const BYTES_PER_NUMBER: usize = review::Review::BYTES_PER_NUMBER;
+impl Rpc for proto::ExportRequest {
+    const BYTES_PER_NUMBER: usize = proto::ReviewRequest::BYTES_PER_NUMBER;
 
     /// The largest game's working memory, and the steps to check or predict every game.
-    fn cost(request: &Scanned<Self::Request>) -> Result<Cost, Error> {
+    fn cost(request: &Scanned<Self>) -> Result<Cost, Error> {
         let (size, columns) = (request.size, columns(request.options.content)?);
         let (rows, held) = match columns {
             Columns::Results => (size.games, Batch::memory(size.games)),
@@ -49,7 +45,7 @@ impl Rpc for Export {
         })
     }
 
-    fn run(request: Scanned<Self::Request>, work: &Work) -> Result<impl Reply, Error> {
+    fn run(request: Scanned<Self>, work: &Work) -> Result<impl Reply, Error> {
         answer(request, work.checkpoint)
     }
 }
@@ -100,7 +96,7 @@ pub(crate) fn answer(
         source,
         first_game,
         left,
-        memory: request.len() + Export::cost(&request)?.bytes,
+        memory: request.len() + proto::ExportRequest::cost(&request)?.bytes,
         has_begun: false,
         table: PartedStream::default(),
     })
