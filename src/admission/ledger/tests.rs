@@ -11,6 +11,12 @@ const MIB: usize = 1 << 20;
 const WAITS: Result<(), TryRecvError> = Err(TryRecvError::Empty);
 const REFUSED: Result<(), TryRecvError> = Err(TryRecvError::Closed);
 
+/// A `later` of 0 is no forecast.
+fn need(total: usize, later: usize) -> Need {
+    let later = (later > 0).then_some(later);
+    Need { total, later }
+}
+
 /// With a main pool of 60 MiB and a small one of 4.
 struct Bench(Ledger);
 
@@ -21,8 +27,7 @@ impl Bench {
 
     fn ask(&mut self, caller: u64, total: usize, later: usize) -> (Id, Receiver<()>) {
         let id = self.0.pools.open(Caller::Token(caller));
-        let later = (later > 0).then_some(later);
-        (id, self.0.wait(id, Need { total, later }, 0))
+        (id, self.0.wait(id, need(total, later), 0))
     }
 
     fn hold(&mut self, caller: u64, total: usize, later: usize) -> Id {
@@ -32,12 +37,11 @@ impl Bench {
     }
 
     fn grow(&mut self, id: Id, total: usize) -> Receiver<()> {
-        self.0.wait(id, Need { total, later: None }, 0)
+        self.0.wait(id, need(total, 0), 0)
     }
 
     fn end(&mut self, id: Id) {
-        let (total, later) = (0, None);
-        self.0.shrink(id, Need { total, later });
+        self.0.shrink(id, need(0, 0));
     }
 
     fn lag(&mut self, id: Id, pace: Pace) -> Receiver<()> {
@@ -98,8 +102,7 @@ fn the_next_upload_starts_once_the_one_before_has_all_that_it_needs() {
     let mut bench = Bench::new();
     let first = bench.hold(1, 5 * MIB, 55 * MIB);
     let (_, mut second) = bench.ask(2, 5 * MIB, 55 * MIB);
-    let (total, later) = (10 * MIB, None);
-    assert!(bench.0.take_in_turn(first, Need { total, later }));
+    assert!(bench.0.take_in_turn(first, need(10 * MIB, 0)));
     assert_eq!(second.try_recv(), Ok(()));
 }
 
@@ -118,8 +121,7 @@ fn a_deadlock_costs_the_call_that_holds_least() {
 fn forecasts_that_cannot_be_met_are_waived_one_at_a_time() {
     let mut bench = Bench::new();
     let calls = [(); 4].map(|()| bench.hold(1, 2 * MIB, MIB));
-    let (total, later) = (6 * MIB, Some(54 * MIB));
-    let mut waits = calls.map(|id| bench.0.wait(id, Need { total, later }, 0));
+    let mut waits = calls.map(|id| bench.0.wait(id, need(6 * MIB, 54 * MIB), 0));
     for (id, wait) in calls.into_iter().zip(&mut waits) {
         assert_eq!(wait.try_recv(), Ok(()));
         assert_eq!(bench.grow(id, 54 * MIB).try_recv(), Ok(()));
@@ -239,20 +241,8 @@ fn a_small_call_is_woken_when_another_outgrows_the_small_pool() {
     let (_, mut second) = bench.ask(2, MIB, 0);
     assert_eq!(second.try_recv(), WAITS);
     // Only a call that cannot wait takes memory out of turn.
-    bench.0.pools.shrink(
-        0,
-        Need {
-            total: 58 * MIB,
-            later: None,
-        },
-    );
-    assert!(bench.0.take(
-        first,
-        Need {
-            total: 2 * MIB,
-            later: None
-        }
-    ));
+    bench.0.pools.shrink(0, need(58 * MIB, 0));
+    assert!(bench.0.take(first, need(2 * MIB, 0)));
     assert_eq!(second.try_recv(), Ok(()));
 }
 
@@ -260,13 +250,7 @@ fn a_small_call_is_woken_when_another_outgrows_the_small_pool() {
 fn a_deadlock_spares_a_call_that_asks_for_what_it_has_lent() {
     let mut bench = Bench::new();
     let lender = bench.hold(1, 10 * MIB, 0);
-    bench.0.shrink(
-        lender,
-        Need {
-            total: 2 * MIB,
-            later: Some(8 * MIB),
-        },
-    );
+    bench.0.shrink(lender, need(2 * MIB, 8 * MIB));
     let borrower = bench.hold(2, 55 * MIB, 0);
     let mut served = bench.grow(lender, 10 * MIB);
     assert_eq!(bench.grow(borrower, 59 * MIB).try_recv(), REFUSED);
