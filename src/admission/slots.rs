@@ -15,6 +15,7 @@ pub(super) struct Slots {
     large: Mutex<Queue>,
 }
 
+#[derive(Default)]
 struct Queue {
     taken: usize,
     tickets: u64,
@@ -31,18 +32,11 @@ pub(super) struct Slot {
 
 impl Slots {
     pub(super) fn new(max_wait: Duration) -> Self {
-        let queue = || {
-            Mutex::new(Queue {
-                taken: 0,
-                tickets: 0,
-                waiting: Turns::new(),
-            })
-        };
         Self {
             waits: Waits::new("compute slot", max_wait),
             cores: std::thread::available_parallelism().map_or(1, NonZero::get),
-            medium: queue(),
-            large: queue(),
+            medium: Mutex::default(),
+            large: Mutex::default(),
         }
     }
 

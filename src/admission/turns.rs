@@ -6,11 +6,13 @@ use super::Caller;
 
 pub(super) struct Turns<T>(VecDeque<(Caller, VecDeque<T>)>);
 
-impl<T> Turns<T> {
-    pub(super) fn new() -> Self {
+impl<T> Default for Turns<T> {
+    fn default() -> Self {
         Self(VecDeque::new())
     }
+}
 
+impl<T> Turns<T> {
     pub(super) fn push(&mut self, caller: Caller, call: T) {
         match self.0.iter_mut().find(|(known, _)| *known == caller) {
             Some((_, calls)) => calls.push_back(call),

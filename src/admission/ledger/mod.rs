@@ -49,7 +49,7 @@ impl Ledger {
             pools: Pools::new(budget),
             candidates: Candidates::default(),
             growing: Vec::new(),
-            starting: Turns::new(),
+            starting: Turns::default(),
             unread: 0,
             max_unread: WAITING_ROOM_BYTES.max(budget / 16),
         }
