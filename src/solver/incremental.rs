@@ -1,11 +1,11 @@
 //! Solves a game while its numbers arrive, and keeps only its valley.
 
 use super::runs::{Blocks, Runs};
-use super::sieve::CHUNK;
-use super::spans::{Span, SpanSieve, Value};
+use super::sieve::{CHUNK, Sieve};
+use super::spans::{Span, Value};
 use super::{Checkpoint, fusion::stack};
 use crate::game::{Decimal, Error, Player, Total};
-use crate::native::Word;
+use crate::native::{Avx2, Word};
 
 /// A full valley grows by a 32nd. Larger steps would reserve memory that other calls need.
 const SPARE_ROOM: usize = 32;
@@ -38,7 +38,7 @@ pub struct Solver {
     total: Total,
     count: u64,
     valley: Blocks,
-    sieve: SpanSieve,
+    sieve: Sieve,
 }
 
 /// How a game ends under optimal play.
@@ -76,7 +76,7 @@ impl Solver {
             total: Total::default(),
             count: 0,
             valley: Blocks::Narrow(Vec::new()),
-            sieve: SpanSieve::new(),
+            sieve: Sieve::new(Avx2::detect()),
         }
     }
 

@@ -39,7 +39,7 @@ impl<N: Value> Fusible for Span<N> {
 
 /// It has room for a block for each number.
 pub(super) fn valley<E>(nums: &[i64], checkpoint: Checkpoint<E>) -> Result<Vec<Span<i64>>, E> {
-    let (mut valley, mut sieve) = (heap::buffer(nums.len()), SpanSieve::new());
+    let (mut valley, mut sieve) = (heap::buffer(nums.len()), Sieve::new(Avx2::detect()));
     for chunk in nums.chunks(CHUNK) {
         checkpoint()?;
         sieve.join(&mut valley, chunk, Total::of(chunk), 1);
@@ -61,19 +61,12 @@ pub(super) fn play<N: Value>(
     Some((side, if is_left { first } else { last }))
 }
 
-/// The sieve, made to tell lengths. A block between the tagged boundaries `a`
-/// and `b` comes out as `value * 4096 - (a + b)`.
-#[derive(Clone, Debug)]
-pub(super) struct SpanSieve(Sieve);
-
 /// A chunk whose absolute values sum to less than this leaves room for the tags.
 const TAGGABLE: u128 = 1 << (62 - TAG_BITS);
 
-impl SpanSieve {
-    pub(super) fn new() -> Self {
-        Self(Sieve::new(Avx2::detect()))
-    }
-
+/// The sieve, made to tell lengths. A block between the tagged boundaries `a`
+/// and `b` comes out as `value * 4096 - (a + b)`.
+impl Sieve {
     /// Joins up to [`CHUNK`] numbers to a valley, each multiplied by the positive `unit`.
     pub(super) fn join<N: Value>(
         &mut self,
@@ -86,7 +79,7 @@ impl SpanSieve {
             value: N::from(value) * unit,
             len,
         };
-        if total.magnitude >= TAGGABLE || self.0.passes_over(chunk.len()) {
+        if total.magnitude >= TAGGABLE || self.passes_over(chunk.len()) {
             return stack(valley, chunk.iter().map(|number| span(number.get(), 1)));
         }
         let mut start = 0;
@@ -97,7 +90,7 @@ impl SpanSieve {
                 end - std::mem::replace(&mut start, end),
             )
         };
-        stack(valley, self.0.sift(chunk, true).iter().map(untag));
+        stack(valley, self.sift(chunk, true).iter().map(untag));
     }
 }
 
@@ -118,7 +111,7 @@ mod tests {
                 .prop_flat_map(|bound| vec(-bound..=bound, 0..3 * CHUNK)),
             size in prop_oneof![Just(CHUNK), 150..CHUNK],
         ) {
-            let (mut sieve, mut sifted, mut plain) = (SpanSieve::new(), Vec::new(), Vec::new());
+            let (mut sieve, mut sifted, mut plain) = (Sieve::new(Avx2::detect()), Vec::new(), Vec::new());
             for chunk in nums.chunks(size) {
                 sieve.join(&mut sifted, chunk, Total::of(chunk), 10i64);
             }
