@@ -26,17 +26,11 @@ impl Encoding {
     }
 
     pub(crate) fn named(name: &[u8]) -> Option<Self> {
-        let known = [
-            ("gzip", Self::Gzip),
-            ("x-gzip", Self::Gzip),
-            ("zstd", Self::Zstd),
-        ];
-        let mut known = known.into_iter();
-        Some(
-            known
-                .find(|it| name.eq_ignore_ascii_case(it.0.as_bytes()))?
-                .1,
-        )
+        match &name.to_ascii_lowercase()[..] {
+            b"gzip" | b"x-gzip" => Some(Self::Gzip),
+            b"zstd" => Some(Self::Zstd),
+            _ => None,
+        }
     }
 
     /// Inflates step by step, and asks `reserve` for the bytes of each.
