@@ -29,7 +29,7 @@ mod tests {
     use prost_types::{FileDescriptorProto, FileDescriptorSet};
 
     use super::{METHODS, check};
-    use crate::api::{DESCRIPTORS, proto};
+    use crate::api::{DESCRIPTORS, proto, unqualified};
     use crate::wire::conformance::{self, Request, delimited};
 
     /// Panics unless `request` names each field that could expand while it is counted.
@@ -51,10 +51,6 @@ mod tests {
             };
             Some((field.number() as u32, kind))
         });
-        let named: Vec<_> = named
-            .into_iter()
-            .map(|(number, kind)| (number, kind.to_owned()))
-            .collect();
         assert_eq!(named, declared.collect::<Vec<_>>(), "{name}");
     }
 
@@ -68,11 +64,7 @@ mod tests {
                 (true, false) => "client_stream",
                 (true, true) => "bidi_stream",
             };
-            (
-                method.name(),
-                shape,
-                method.input_type().rsplit('.').next().unwrap(),
-            )
+            (method.name(), shape, unqualified(method.input_type()))
         });
         let listed = METHODS
             .iter()

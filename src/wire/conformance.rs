@@ -3,7 +3,7 @@
 use bytes::Bytes;
 use prost::Message;
 
-use super::{Part, Repeated, Scan, Scanned};
+use super::{Part, Repeated, Scan, Scanned, fields};
 use crate::api::{Error, GO_ON};
 
 /// A type of request, as the list of RPCs holds it.
@@ -16,7 +16,7 @@ pub(crate) struct Request {
 
 /// A type's name, and the fields that it names, each with its type in the `.proto`.
 #[cfg(test)]
-type Description = (&'static str, Vec<(u32, &'static str)>);
+type Description = (&'static str, Vec<(u32, String)>);
 
 impl Request {
     pub(crate) const fn of<M: Scan>() -> Self {
@@ -40,7 +40,7 @@ fn describe<M: Scan>() -> Description {
         Repeated::Decimals => "repeated string",
         Repeated::Games => "repeated Game",
     };
-    let fields = (M::REPEATED.iter()).map(|(number, field)| (*number, kind(field)));
+    let fields = (M::REPEATED.iter()).map(|(number, field)| (*number, kind(field).to_owned()));
     let path = std::any::type_name::<M>();
     (path.rsplit("::").next().unwrap_or(path), fields.collect())
 }
@@ -100,6 +100,7 @@ fn values<M: Scan>(scanned: &Scanned<M>, parts: &[Part]) -> Result<Vec<i64>, Err
     Ok(values)
 }
 
+#[cfg(test)]
 pub(crate) fn varint(value: u64) -> Vec<u8> {
     let mut bytes = Vec::new();
     prost::encode_length_delimiter(value as usize, &mut bytes).expect("a Vec grows as needed");
@@ -107,10 +108,7 @@ pub(crate) fn varint(value: u64) -> Vec<u8> {
 }
 
 pub(crate) fn delimited(field: u32, value: &[u8]) -> Vec<u8> {
-    [
-        &varint(u64::from(field) << 3 | 2),
-        &varint(value.len() as u64),
-        value,
-    ]
-    .concat()
+    let mut head = Vec::new();
+    fields::put_length(field, value.len(), &mut head);
+    [&head, value].concat()
 }
