@@ -69,7 +69,8 @@ impl Column {
         let stream = stream.map_err(unreadable)?;
         Ok(Some(Self {
             field: Field::clone(stream.field()),
-            chunks: Box::new(stream),
+            // A stream that has ended must not be asked again.
+            chunks: Box::new(stream.fuse()),
         }))
     }
 
@@ -85,8 +86,8 @@ impl Column {
         )
     }
 
-    pub fn next_chunk(&mut self) -> PyResult<Option<ArrayRef>> {
-        self.chunks.next().transpose().map_err(unreadable)
+    pub fn next_chunk(&mut self) -> Option<PyResult<ArrayRef>> {
+        Some(self.chunks.next()?.map_err(unreadable))
     }
 }
 
@@ -124,21 +125,13 @@ impl Numbers {
 
     /// Fills `out`, which is empty, with the next numbers.
     pub fn read(&mut self, out: &mut Vec<Number>) -> PyResult<()> {
-        while out.len() < COLUMN_CHUNK {
-            let array = match self.rest.take() {
-                Some(rest) => rest,
-                None => match self.column.next_chunk()? {
-                    Some(chunk) => chunk,
-                    None => break,
-                },
-            };
+        while out.len() < COLUMN_CHUNK
+            && let Some(array) = (self.rest.take().map(Ok)).or_else(|| self.column.next_chunk())
+        {
+            let array = array?;
             let count = array.len().min(COLUMN_CHUNK - out.len());
             (self.decode)(&array.slice(0, count), out);
             self.rest = (count < array.len()).then(|| array.slice(count, array.len() - count));
-        }
-        if out.len() < COLUMN_CHUNK {
-            // A stream that has ended must not be asked again.
-            self.column.chunks = Box::new(std::iter::empty());
         }
         Ok(())
     }

@@ -60,7 +60,7 @@ pub fn read_games(games: &Bound<PyAny>) -> PyResult<Vec<Block>> {
         }
         if let Some(mut column) = arrow::Column::of_lists(games)? {
             let mut blocks = Vec::new();
-            while let Some(lists) = column.next_chunk()? {
+            while let Some(lists) = column.next_chunk().transpose()? {
                 py.check_signals()?;
                 reserve(&mut blocks, 1)?;
                 blocks.push(from_lists(py, blocks.last().map_or(0, Block::end), &lists)?);
