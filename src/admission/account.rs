@@ -33,9 +33,10 @@ impl Account {
 
     /// Charges a piece of the reply for as long as the transport keeps it.
     pub(crate) fn queue(self: &Arc<Self>, bytes: Bytes) -> Bytes {
-        self.change_queued(|queued| queued + bytes.len());
-        let account = Arc::clone(self);
-        Bytes::from_owner(QueuedPiece { bytes, account })
+        let (account, len) = (Arc::clone(self), bytes.len());
+        self.change_queued(|queued| queued + len);
+        let refund = move |()| account.change_queued(|queued| queued - len);
+        guarded(bytes, scopeguard::guard((), refund))
     }
 
     /// Waits until the transport keeps none.
@@ -75,20 +76,15 @@ impl Drop for Account {
     }
 }
 
-struct QueuedPiece {
-    bytes: Bytes,
-    account: Arc<Account>,
+/// The same bytes, which keep `guard` until the last of them is dropped.
+pub(crate) fn guarded(bytes: Bytes, guard: impl Send + 'static) -> Bytes {
+    Bytes::from_owner(Guarded(bytes, guard))
 }
 
-impl AsRef<[u8]> for QueuedPiece {
+struct Guarded<G>(Bytes, G);
+
+impl<G> AsRef<[u8]> for Guarded<G> {
     fn as_ref(&self) -> &[u8] {
-        &self.bytes
-    }
-}
-
-impl Drop for QueuedPiece {
-    fn drop(&mut self) {
-        self.account
-            .change_queued(|queued| queued - self.bytes.len());
+        &self.0
     }
 }

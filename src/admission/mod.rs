@@ -18,10 +18,11 @@ use std::sync::atomic::AtomicU64;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
+pub(crate) use self::account::{Account, guarded};
 pub(crate) use self::caller::{Caller, Peer};
 pub(crate) use self::stall_timer::{Direction, StallTimer};
 use self::waits::Waits;
-pub(crate) use self::{account::Account, lanes::Lane, permit::Permit, yielding::give_way};
+pub(crate) use self::{lanes::Lane, permit::Permit, yielding::give_way};
 use self::{ledger::Ledger, slots::Slots};
 
 /// The memory budget and the compute slots, which all calls share.

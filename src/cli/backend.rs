@@ -41,7 +41,7 @@ impl Backend {
     pub(super) fn explain(&self, request: proto::ExplainRequest) -> Result<proto::ExplainResponse> {
         match &self.0 {
             Some(remote) => remote.wait(remote.client.explain(request)),
-            None => (rpc::explain::answer(request).map(rpc::explain::response)).map_err(refusal),
+            None => rpc::explain::answer(request).map_err(refusal),
         }
     }
 
@@ -51,15 +51,13 @@ impl Backend {
             return self.explain(request);
         }
         let position = Position::new(request.nums).map_err(|it| refusal(Error::from(it)))?;
-        Ok(rpc::explain::response(rpc::explain::without_table(
-            &position,
-        )))
+        Ok(rpc::explain::without_table(&position))
     }
 
     pub(super) fn deal(&self, request: proto::DealRequest) -> Result<proto::DealResponse> {
         match &self.0 {
             Some(remote) => remote.wait(remote.client.deal(request)),
-            None => (rpc::deal::answer(request, GO_ON).map(rpc::deal::response)).map_err(refusal),
+            None => rpc::deal::answer(request, GO_ON).map_err(refusal),
         }
     }
 

@@ -27,17 +27,14 @@ impl Rpc for proto::DealRequest {
     }
 
     fn run(request: Scanned<Self>, work: &Work) -> Result<impl Reply, Error> {
-        Ok(Single::new(response(answer(
-            request.options,
-            work.checkpoint,
-        )?)))
+        answer(request.options, work.checkpoint).map(Single::new)
     }
 }
 
 pub(crate) fn answer(
     request: proto::DealRequest,
     checkpoint: Checkpoint,
-) -> Result<Position, Error> {
+) -> Result<proto::DealResponse, Error> {
     let difficulty = match proto::Difficulty::try_from(request.difficulty) {
         Ok(proto::Difficulty::Easy) => Difficulty::Easy,
         Ok(proto::Difficulty::Unspecified | proto::Difficulty::Medium) => Difficulty::Medium,
@@ -48,12 +45,9 @@ pub(crate) fn answer(
     let length = or(request.length, DEFAULT_LENGTH);
     let max_value = or(request.max_value, DEFAULT_MAX_VALUE);
     let nums = solver::try_deal(length, max_value, difficulty, request.seed, checkpoint)?;
-    Ok(Position::new(nums)?)
-}
-
-pub(crate) fn response(puzzle: Position) -> proto::DealResponse {
-    proto::DealResponse {
+    let puzzle = Position::new(nums)?;
+    Ok(proto::DealResponse {
         nums: puzzle.remaining().to_vec(),
         prediction: Some(messages::prediction(solver::predict(&puzzle))),
-    }
+    })
 }

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::api::{Error, proto};
 use crate::wire::{Repeated, Scan, Scanned, messages};
-use crate::{game::Position, solver, solver::Fused, solver::Prediction};
+use crate::{game::Position, solver};
 
 impl Scan for proto::ExplainRequest {
     const REPEATED: &'static [(u32, Repeated<Self>)] =
@@ -30,40 +30,26 @@ impl Rpc for proto::ExplainRequest {
     }
 
     fn run(request: Scanned<Self>, work: &Work) -> Result<impl Reply, Error> {
-        Ok(Single::new(response(answer(
-            request.decode(work.checkpoint)?,
-        )?)))
+        answer(request.decode(work.checkpoint)?).map(Single::new)
     }
 }
 
-pub(crate) struct Explanation {
-    prediction: Prediction,
-    fused: Fused,
-    table: Vec<Vec<i64>>,
-}
-
-pub(crate) fn answer(request: proto::ExplainRequest) -> Result<Explanation, Error> {
+pub(crate) fn answer(request: proto::ExplainRequest) -> Result<proto::ExplainResponse, Error> {
     let position = Position::new(request.nums)?;
-    Ok(Explanation {
-        table: solver::explain(&position)?,
+    let table = solver::explain(&position)?;
+    Ok(proto::ExplainResponse {
+        rows: Vec::from_iter(table.into_iter().map(|leads| proto::TableRow { leads })),
         ..without_table(&position)
     })
 }
 
 /// It takes any length.
-pub(crate) fn without_table(position: &Position) -> Explanation {
-    Explanation {
-        prediction: solver::predict(position),
-        fused: solver::fuse(position),
-        table: Vec::new(),
-    }
-}
-
-pub(crate) fn response(it: Explanation) -> proto::ExplainResponse {
+pub(crate) fn without_table(position: &Position) -> proto::ExplainResponse {
+    let (prediction, fused) = (solver::predict(position), solver::fuse(position));
     proto::ExplainResponse {
-        prediction: Some(messages::prediction(it.prediction)),
-        rows: Vec::from_iter(it.table.into_iter().map(|leads| proto::TableRow { leads })),
-        blocks: Vec::from_iter(it.fused.blocks.into_iter().map(messages::block)),
-        fusions: Vec::from_iter(it.fused.fusions.into_iter().map(messages::fusion)),
+        prediction: Some(messages::prediction(prediction)),
+        rows: Vec::new(),
+        blocks: Vec::from_iter(fused.blocks.into_iter().map(messages::block)),
+        fusions: Vec::from_iter(fused.fusions.into_iter().map(messages::fusion)),
     }
 }

@@ -1,6 +1,6 @@
 //! The RPCs, one to a file, and the list of them. Nothing here does I/O.
 //!
-//! Where the command line has the RPC, the file's `answer` gives the solver's own types, and serves both.
+//! Where the command line has the RPC, the file's `answer` serves both.
 
 // Only the Python extension is built without `service`, and reads less of each RPC.
 #![cfg_attr(not(feature = "service"), expect(dead_code))]

@@ -9,6 +9,8 @@ use http_body::Frame;
 use tokio::sync::oneshot;
 use tonic::Status;
 
+use crate::admission::guarded;
+
 /// Proxies and browsers drop what arrives together with a break.
 const PAUSE_BEFORE_BREAK: Duration = Duration::from_millis(100);
 
@@ -25,17 +27,6 @@ enum Step {
     /// A break discards what hyper still holds, so it waits for the last bytes to be dropped.
     Delivering(oneshot::Receiver<()>),
     Done,
-}
-
-struct Watched {
-    bytes: Bytes,
-    _until_dropped: oneshot::Sender<()>,
-}
-
-impl AsRef<[u8]> for Watched {
-    fn as_ref(&self) -> &[u8] {
-        &self.bytes
-    }
 }
 
 /// The last frames of a body, once `end` tells which.
@@ -58,11 +49,8 @@ pub(super) fn frames(
             End::Data(bytes) => (Frame::data(bytes), Step::Done),
             End::Break => return Err(Status::aborted("the reply is broken off")),
             End::BreakAfter(bytes) => {
-                let (_until_dropped, dropped) = oneshot::channel();
-                let watched = Bytes::from_owner(Watched {
-                    bytes,
-                    _until_dropped,
-                });
+                let (until_dropped, dropped) = oneshot::channel();
+                let watched = guarded(bytes, until_dropped);
                 (Frame::data(watched), Step::Delivering(dropped))
             }
         }))

@@ -2,8 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Checkpoint, predict, random::Random};
-use crate::game::{Error, Player, Position, Side};
+use super::{Checkpoint, fusion::larger_end, predict, random::Random};
+use crate::game::{Error, Player, Position};
 
 const LENGTHS: RangeInclusive<i32> = 8..=64;
 const MAX_VALUES: RangeInclusive<i32> = 9..=1_000_000;
@@ -76,23 +76,17 @@ impl Difficulty {
 }
 
 fn wins_by_looking_ahead(mut position: Position, depth: u32) -> bool {
-    loop {
+    while !position.remaining().is_empty() {
         let [left, right] = gains(position.remaining(), depth);
-        position.take(if left >= right {
-            Side::Left
-        } else {
-            Side::Right
-        });
+        position.take(larger_end(left, right));
         // An optimal opponent never lets a lost game be won back.
         let prediction = predict(&position);
         match prediction.next {
             Some(reply) if prediction.winner() == Player::One => position.take(reply.best_side),
             _ => return prediction.winner() == Player::One,
         };
-        if position.remaining().is_empty() {
-            return true;
-        }
     }
+    true
 }
 
 /// What the left and the right move gain on the opponent over `depth` moves.

@@ -133,10 +133,7 @@ fn grade<E: From<Error>>(
     checkpoint: Checkpoint<E>,
 ) -> Result<Summary, E> {
     let end = evaluate_into(evaluations, position, moves, checkpoint)?;
-    let mut summary = Summary::new(
-        try_predict(position, checkpoint)?,
-        try_predict(&end, checkpoint)?,
-    );
+    let mut summary = Summary::between(position, &end, checkpoint)?;
     for (ply, (&evaluation, &side)) in (position.ply()..).zip(evaluations.iter().zip(moves)) {
         summary.add(Player::at(ply), side, evaluation);
     }
@@ -150,8 +147,7 @@ fn summarize<E: From<Error>>(
     checkpoint: Checkpoint<E>,
 ) -> Result<Summary, E> {
     let end = position.after(moves)?;
-    let after = try_predict(&end, checkpoint)?;
-    let mut summary = Summary::new(try_predict(position, checkpoint)?, after);
+    let mut summary = Summary::between(position, &end, checkpoint)?;
     let (nums, Some((_, earlier))) = (position.remaining(), moves.split_last()) else {
         return Ok(summary);
     };
@@ -194,13 +190,13 @@ fn verdict(player: Player, side: Side, evaluation: Evaluation) -> (Grade, i64) {
 }
 
 impl Summary {
-    fn new(before: Prediction, after: Prediction) -> Self {
-        Self {
-            before,
-            after,
+    fn between<E>(start: &Position, end: &Position, checkpoint: Checkpoint<E>) -> Result<Self, E> {
+        Ok(Self {
+            before: try_predict(start, checkpoint)?,
+            after: try_predict(end, checkpoint)?,
             player_one: PlayerSummary::default(),
             player_two: PlayerSummary::default(),
-        }
+        })
     }
 
     /// That of two stretches of a game, the second of which follows the first.

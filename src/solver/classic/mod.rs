@@ -10,7 +10,7 @@ mod minimax;
 mod rolling_row;
 mod table;
 
-use super::{Checkpoint, Choice, Evaluation, Prediction, to_completion, try_predict};
+use super::{Checkpoint, Evaluation, Prediction, to_completion, try_predict};
 use crate::game::{Error, Position};
 
 /// How margins are computed. Every algorithm gives the same prediction.
@@ -65,7 +65,7 @@ pub(crate) fn try_predict_with<E: From<Error>>(
     algorithm.check(nums.len())?;
     // Only fusion knows which of two equally good moves the line plays.
     let fused = try_predict(position, checkpoint)?;
-    let Some(choice) = fused.next else {
+    let Some(mut choice) = fused.next else {
         return Ok(fused);
     };
     let lead = match algorithm {
@@ -77,14 +77,8 @@ pub(crate) fn try_predict_with<E: From<Error>>(
     };
     let after_left = lead(&nums[1..], checkpoint)?;
     let after_right = lead(&nums[..nums.len() - 1], checkpoint)?;
-    let evaluation = Evaluation::from_replies(position, after_left, after_right);
-    Ok(Prediction::new(
-        position.sum(),
-        Choice {
-            evaluation,
-            ..choice
-        },
-    ))
+    choice.evaluation = Evaluation::from_replies(position, after_left, after_right);
+    Ok(Prediction::new(position.sum(), choice))
 }
 
 /// The dynamic-programming table of the numbers that are left.

@@ -141,12 +141,7 @@ impl VariantTrace {
 
     #[cfg(feature = "_embed")]
     pub(crate) fn heap_size(&self) -> usize {
-        self.position.heap_size() + self.number_count() * size_of::<Side>()
-    }
-
-    #[inline(always)]
-    fn number_count(&self) -> usize {
-        self.position.ply() + self.position.remaining().len()
+        self.position.heap_size() + self.position.nums().len() * size_of::<Side>()
     }
 }
 
@@ -159,7 +154,7 @@ impl Iterator for VariantTrace {
         step.index += self.opening;
         step.index = step
             .index
-            .checked_sub(self.number_count())
+            .checked_sub(self.position.nums().len())
             .unwrap_or(step.index);
         Some(step)
     }
