@@ -237,9 +237,10 @@ async fn every_bad_number_is_named() {
 #[tokio::test]
 async fn a_line_of_many_runs_is_divided_into_responses() {
     let server = Server::start(&[]).await;
-    // The larger end changes sides at every move.
-    let nums =
-        Vec::from_iter((-100_000..100_000i64).map(|i| (2 * i + 1).abs() * 2 + i64::from(i < 0)));
+    // The larger end changes sides after every third move.
+    let height = |step: i64, side: i64| step / 3 * 6 + side * 3 + step % 3;
+    let left = (0..300_000).rev().map(|step| height(step, 1));
+    let nums = Vec::from_iter(left.chain((0..300_000).map(|step| height(step, 0))));
     let responses = solve(
         &server.client().await,
         nums.chunks(9_999).map(packed).collect(),
@@ -252,6 +253,8 @@ async fn a_line_of_many_runs_is_divided_into_responses() {
                 .iter()
                 .all(|response| response.encoded_len() <= MIB)
     );
+    let mut runs = responses.iter().flat_map(|it| &it.run_lengths);
+    assert!(runs.all(|&len| len == 3), "a run is split");
     let position = game_analyzer::Position::new(nums).unwrap();
     assert!(
         game_analyzer::trace(&position)

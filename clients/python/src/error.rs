@@ -1,14 +1,17 @@
 //! Failures, as Python's exceptions.
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 
 use game_analyzer::embed::{Error, memory, proto::Failure};
 use pyo3::exceptions::PyMemoryError;
 use pyo3::{prelude::*, types::PyString};
 
-const INVALID_ARGUMENT: i32 = 3;
-const RESOURCE_EXHAUSTED: i32 = 8;
-const DATA_LOSS: i32 = 15;
+// A status code and a reason.
+pub const INVALID_NUMBER: (i32, &str) = (3, "INVALID_NUMBER");
+pub const INVALID_SIDE: (i32, &str) = (3, "INVALID_SIDE");
+pub const TOO_LARGE: (i32, &str) = (8, "REQUEST_TOO_LARGE");
+/// Has no reason, as no service raised it.
+const DATA_LOSS: (i32, &str) = (15, "");
 
 /// A `GameAnalyzerError`.
 pub fn exception(py: Python<'_>, it: Failure, game: Option<usize>) -> PyResult<Bound<'_, PyAny>> {
@@ -22,36 +25,29 @@ pub fn raise(py: Python, error: Error) -> PyErr {
     exception(py, error.into(), game).map_or_else(|error| error, PyErr::from_value)
 }
 
-fn new(py: Python, code: i32, reason: &str, message: impl Display) -> PyErr {
-    let (reason, message) = (reason.to_owned(), message.to_string());
-    let failure = Failure {
-        code,
-        reason,
-        message,
-    };
-    exception(py, failure, None).map_or_else(|error| error, PyErr::from_value)
+/// Which game an error is about. It is written before the name of the game's field.
+#[derive(Clone, Copy)]
+pub struct Name(pub Option<usize>);
+
+impl Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.map_or(Ok(()), |game| write!(f, "games[{game}]: "))
+    }
 }
 
-pub fn invalid_number(py: Python, message: impl Display) -> PyErr {
-    new(py, INVALID_ARGUMENT, "INVALID_NUMBER", message)
+impl Name {
+    pub fn error(self, py: Python, (code, reason): (i32, &str), cause: impl Display) -> PyErr {
+        let failure = Failure {
+            code,
+            reason: reason.to_owned(),
+            message: format!("{self}{cause}"),
+        };
+        exception(py, failure, self.0).map_or_else(|error| error, PyErr::from_value)
+    }
 }
 
-pub fn invalid_side(py: Python, message: impl Display) -> PyErr {
-    new(py, INVALID_ARGUMENT, "INVALID_SIDE", message)
-}
-
-pub fn too_large(py: Python, message: impl Display) -> PyErr {
-    new(py, RESOURCE_EXHAUSTED, "REQUEST_TOO_LARGE", message)
-}
-
-/// Has no reason, as no service raised it.
 pub fn bad_response(py: Python, cause: impl Display) -> PyErr {
-    new(
-        py,
-        DATA_LOSS,
-        "",
-        format!("the response is malformed: {cause}"),
-    )
+    Name(None).error(py, DATA_LOSS, format!("the response is malformed: {cause}"))
 }
 
 /// Makes room for more. `Vec` alone would end the process if there is none.

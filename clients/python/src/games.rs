@@ -7,8 +7,8 @@ use pyo3::exceptions::{PyIndexError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
-use crate::error::{no_memory, reserve};
-use crate::input::{self, Block, Name};
+use crate::error::{Name, no_memory, reserve};
+use crate::input::{self, Block};
 use crate::{request::to_python, work};
 
 /// Roughly, the nanoseconds to solve a number.
@@ -104,7 +104,7 @@ impl Games {
         let lines = input::iterate(played, "played", "a sequence with the moves of each game")?;
         for (index, line) in lines.take(games + 1).enumerate() {
             played.py().check_signals()?;
-            input::read_sides(&line?, Name::Game(index), &mut self.sides)?;
+            input::read_sides(&line?, Name(Some(index)), &mut self.sides)?;
             self.side_offsets.push(self.sides.len());
         }
         let found = match self.side_offsets.len() - 1 {

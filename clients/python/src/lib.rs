@@ -21,13 +21,6 @@ static ALLOCATOR: memory::Allocator = memory::ALLOCATOR;
 mod _native {
     #[pymodule_export]
     use crate::{
-        games::Games,
-        reply::Reply,
-        request::encode_game,
-        results::{
-            decode_batch, decode_chosen_move, decode_deal, decode_explanation, decode_prediction,
-            decode_review, decode_trace, decode_variant,
-        },
-        upload::Upload,
+        games::Games, reply::Reply, request::encode_game, results::decode, upload::Upload,
     };
 }

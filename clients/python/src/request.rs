@@ -6,8 +6,8 @@ use game_analyzer::embed::write_game;
 use pyo3::prelude::*;
 use pyo3::types::PyBytes;
 
-use crate::input::{self, Name};
-use crate::{error::no_memory, work};
+use crate::error::{Name, no_memory};
+use crate::{input, work};
 
 /// `nums` and `played`, which are the first two fields of every request for one game.
 #[pyfunction]
@@ -16,8 +16,8 @@ pub fn encode_game<'py>(
     played: &Bound<'py, PyAny>,
 ) -> PyResult<Bound<'py, PyBytes>> {
     let (py, mut numbers, mut sides, mut out) = (nums.py(), Vec::new(), Vec::new(), Vec::new());
-    input::read_numbers(nums, Name::Only, &mut numbers)?;
-    input::read_sides(played, Name::Only, &mut sides)?;
+    input::read_numbers(nums, Name(None), &mut numbers)?;
+    input::read_sides(played, Name(None), &mut sides)?;
     work::copy(py, numbers.len(), || write_game(&numbers, &sides, &mut out)).map_err(no_memory)?;
     drop(numbers);
     to_python(py, &out)

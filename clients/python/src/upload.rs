@@ -6,8 +6,8 @@ use game_analyzer::embed::proto::SolveRequest;
 use prost::Message;
 use pyo3::{prelude::*, types::PyBytes};
 
-use crate::error::invalid_number;
-use crate::input::{Name, Number, Reader};
+use crate::error::{INVALID_NUMBER, Name};
+use crate::input::{Number, Reader};
 use crate::request::to_python;
 
 /// At up to 102 bytes each, so many stay under 1 MiB.
@@ -28,7 +28,7 @@ impl Upload {
     #[new]
     fn new(nums: &Bound<PyAny>, start: usize) -> PyResult<Self> {
         Ok(Self {
-            reader: Mutex::new(Reader::new(nums, Name::Only)?),
+            reader: Mutex::new(Reader::new(nums, Name(None))?),
             index: start,
         })
     }
@@ -75,8 +75,9 @@ fn raw(numbers: &[Number]) -> Option<SolveRequest> {
 fn decimals(py: Python, numbers: &[Number], start: usize) -> PyResult<Vec<SolveRequest>> {
     let mut parts = vec![SolveRequest::default(); numbers.len().div_ceil(MAX_DECIMALS)];
     for (offset, number) in numbers.iter().enumerate() {
-        let invalid = |cause| invalid_number(py, format!("nums[{}] {cause}", start + offset));
-        let text = number.to_decimal()?.map_err(invalid)?;
+        let invalid = |cause| format!("nums[{}] {cause}", start + offset);
+        let text = (number.to_decimal()?)
+            .map_err(|it| Name(None).error(py, INVALID_NUMBER, invalid(it)))?;
         parts[offset / MAX_DECIMALS].decimal_nums.push(text);
     }
     Ok(parts)

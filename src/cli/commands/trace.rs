@@ -51,10 +51,11 @@ impl Trace {
                 };
                 let (prediction, moves) = backend.trace(request)?;
                 let mut moves = Progress::over(moves, count);
-                match self.common.json {
-                    true => moves.try_for_each(|step| out.json_move(&step?)),
-                    false => print::trace(out, &table, &prediction, moves),
+                if self.common.json {
+                    return moves.try_for_each(|step| out.json_move(&step?));
                 }
+                print::headline(out, &prediction)?;
+                print::moves(out, &table, moves)
             },
         )
     }

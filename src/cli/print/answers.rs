@@ -10,7 +10,7 @@ use crate::api::proto::{self, Side};
 
 pub(super) const BOLD: Style = Style::new().bold();
 
-pub(super) fn headline(out: &mut Output, prediction: &proto::Prediction) -> Result<()> {
+pub(in crate::cli) fn headline(out: &mut Output, prediction: &proto::Prediction) -> Result<()> {
     let places = out.places;
     let opening = match prediction.evaluation {
         Some(_) => "With optimal play,",
@@ -35,16 +35,6 @@ pub(in crate::cli) fn prediction(out: &mut Output, prediction: &proto::Predictio
         places.exact(evaluation.margin_if_left),
         places.exact(evaluation.margin_if_right),
     ))
-}
-
-pub(in crate::cli) fn trace(
-    out: &mut Output,
-    table: &MoveTable,
-    prediction: &proto::Prediction,
-    moves: impl Iterator<Item = Result<proto::Move>>,
-) -> Result<()> {
-    headline(out, prediction)?;
-    self::moves(out, table, moves)
 }
 
 /// `opening` starts the sentence.

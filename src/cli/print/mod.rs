@@ -10,7 +10,9 @@ mod table;
 mod why;
 mod words;
 
-pub(super) use self::answers::{explanation, moves, outcome, prediction, review, solution, trace};
+pub(super) use self::answers::{
+    explanation, headline, moves, outcome, prediction, review, solution,
+};
 pub(super) use self::export::{Format, TableWriter};
 pub(super) use self::file::{discard_partial, write_whole};
 pub(super) use self::{figures::Places, output::Output, table::MoveTable, why::why};

@@ -180,8 +180,9 @@ def test_a_bad_number_is_named_by_its_game_and_place(nums, cause):
     ],
 )
 def test_a_bad_cell_of_a_column_is_named(games, message):
-    with pytest.raises(ga.GameAnalyzerError, match=re.escape(f"games[2]: {message}")):
+    with pytest.raises(ga.GameAnalyzerError, match=re.escape(f"games[2]: {message}")) as raised:
         ga.export(games, content="result")
+    assert raised.value.game == 2
 
 
 @pytest.mark.parametrize(

@@ -6,9 +6,9 @@ All three back ends drive these, so they resume, split and decode alike.
 from abc import ABC, abstractmethod
 from array import array
 from collections import deque
-from collections.abc import AsyncIterable, Callable, Iterator
+from collections.abc import AsyncIterable, Iterator
 from decimal import Decimal
-from typing import Generic, Self, TypeVar
+from typing import Generic, TypeVar
 
 from grpc import StatusCode
 
@@ -29,19 +29,15 @@ SIDES: dict[int, Side] = {pb.SIDE_LEFT: Side.LEFT, pb.SIDE_RIGHT: Side.RIGHT}
 class Call(ABC, Generic[T]):
     """One call of the package, which may take several requests."""
 
-    method: str
     is_unary = False
     is_repeatable = True
     is_done = False
     # The plies, rows or games that have arrived.
     position = 0
-    deadline: Deadline | None = None
 
-    def within(self, timeout: float | None) -> Self:
-        """Starts the caller's time limit."""
-        if timeout is not None:
-            self.deadline = Deadline(timeout)
-        return self
+    def __init__(self, method: str, timeout: float | None) -> None:
+        self.method = method
+        self.deadline = None if timeout is None else Deadline(timeout)
 
     @abstractmethod
     def request(self) -> bytes | Iterator[bytes]:
@@ -65,16 +61,15 @@ class Call(ABC, Generic[T]):
 class Unary(Call[T]):
     is_unary = True
 
-    def __init__(self, method: str, request: bytes, decode: Callable[[bytes], T]) -> None:
-        self.method = method
+    def __init__(self, method: str, request: bytes, timeout: float | None) -> None:
+        super().__init__(method, timeout)
         self._request = request
-        self._decode = decode
 
     def request(self) -> bytes:
         return self._request
 
     def receive(self, response: bytes) -> bool:
-        self._result = self._decode(response)
+        self._result: T = _native.decode(self.method, response)
         self.is_done = True
         return True
 
@@ -90,16 +85,15 @@ class Replay(Call[T], Generic[T, M]):
         method: str,
         game: bytes,
         options: pb.TraceRequest | pb.ReviewRequest | pb.TraceVariantRequest,
-        decode: Callable[[bytes], tuple[T | None, list[M], int]],
+        timeout: float | None,
     ) -> None:
-        self.method = method
+        super().__init__(method, timeout)
         self.position = options.resume_after_ply
         self.head: T | None = None
         # Those that have arrived, and that the caller has not been handed.
         self.moves: deque[M] = deque()
         self._game = game
         self._options = options
-        self._decode = decode
 
     def request(self) -> bytes:
         self._options.batch_size = MOVES_IN_A_RESPONSE
@@ -107,7 +101,7 @@ class Replay(Call[T], Generic[T, M]):
         return self._game + self._options.SerializeToString()
 
     def receive(self, response: bytes) -> bool:
-        head, moves, remaining = self._decode(response)
+        head, moves, remaining = _native.decode(self.method, response)
         self.head = self.head or head
         if self.head is None:
             raise malformed("a field is missing")
@@ -124,9 +118,8 @@ class Replay(Call[T], Generic[T, M]):
 
 
 class Solve(Call[Solution]):
-    method = "Solve"
-
-    def __init__(self, nums: Numbers | AsyncIterable[object]) -> None:
+    def __init__(self, nums: Numbers | AsyncIterable[object], timeout: float | None) -> None:
+        super().__init__("Solve", timeout)
         self.nums = nums
         # Only what can be indexed is sure to yield the same numbers again. Having a length is not
         # enough: a progress bar around a generator has one.

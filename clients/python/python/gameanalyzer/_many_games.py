@@ -1,13 +1,12 @@
 """Calls for any count of games, which are sent in parts that fit a server's limits."""
 
 from abc import abstractmethod
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, TypeVar
 
 from grpc import StatusCode
 
 from . import _native
-from ._arguments import Content, Numbers, Played, choice
+from ._arguments import Content, choice
 from ._calls import Call, malformed
 from ._errors import GameAnalyzerError
 from ._results import Prediction
@@ -24,8 +23,9 @@ FIRST_MAX_SIZE = 2_000_000
 
 
 class InParts(Call[T]):
-    def __init__(self, games: Iterable[Numbers], played: Iterable[Played] | None) -> None:
-        self._games = _native.Games(games, played)
+    def __init__(self, method: str, games: _native.Games, timeout: float | None) -> None:
+        super().__init__(method, timeout)
+        self._games = games
         self._max_size = FIRST_MAX_SIZE
         # The next part, encoded, by its start and count.
         self._ahead: dict[tuple[int, int], bytes] = {}
@@ -63,15 +63,14 @@ class InParts(Call[T]):
 
 
 class BatchPredict(InParts[list[Prediction | GameAnalyzerError]]):
-    method = "BatchPredict"
     is_unary = True
 
-    def __init__(self, games: Iterable[Numbers], played: Iterable[Played] | None) -> None:
-        super().__init__(games, played)
+    def __init__(self, games: _native.Games, timeout: float | None) -> None:
+        super().__init__("BatchPredict", games, timeout)
         self._results: list[Prediction | GameAnalyzerError] = []
 
     def receive(self, response: bytes) -> bool:
-        self._add(_native.decode_batch(response))
+        self._add(_native.decode(self.method, response))
         return True
 
     def _refuse_game(self, error: GameAnalyzerError) -> None:
@@ -89,11 +88,7 @@ class BatchPredict(InParts[list[Prediction | GameAnalyzerError]]):
 
 
 class Export(InParts["pyarrow.Table"]):
-    method = "Export"
-
-    def __init__(
-        self, games: Iterable[Numbers], played: Iterable[Played] | None, content: Content
-    ) -> None:
+    def __init__(self, games: _native.Games, content: Content, timeout: float | None) -> None:
         try:
             import pyarrow
         except ImportError as error:
@@ -101,7 +96,7 @@ class Export(InParts["pyarrow.Table"]):
         self._content = choice("content", content, Content, "UNKNOWN_CONTENT")
         self._tables: list[pyarrow.Table] = []
         self._part: list[pyarrow.Table] = []
-        super().__init__(games, played)
+        super().__init__("Export", games, timeout)
 
     @property
     def is_plain_results(self) -> bool:

@@ -58,7 +58,7 @@ def predict(
     if algorithm != "linear":
         number = choice("algorithm", algorithm, Algorithm, "UNKNOWN_ALGORITHM")
         request += pb.PredictRequest(algorithm=number).SerializeToString()
-    return Unary("Predict", request, _native.decode_prediction).within(timeout)
+    return Unary("Predict", request, timeout)
 
 
 def batch_predict(
@@ -73,7 +73,7 @@ def batch_predict(
         games: A list of arrays, a 2-D array or a column of lists.
         played: The moves made so far, with an entry for each game.
     """
-    return BatchPredict(games, played).within(timeout)
+    return BatchPredict(_native.Games(games, played), timeout)
 
 
 def trace(
@@ -92,7 +92,7 @@ def trace(
     """
     options = pb.TraceRequest(evaluate=evaluate, resume_after_ply=_ply(resume_after_ply))
     game = _native.encode_game(nums, played)
-    return Replay("Trace", game, options, _native.decode_trace).within(timeout)
+    return Replay("Trace", game, options, timeout)
 
 
 def review(
@@ -111,13 +111,13 @@ def review(
     """
     options = pb.ReviewRequest(summary_only=summary_only, resume_after_ply=_ply(resume_after_ply))
     game = _native.encode_game(nums, played)
-    return Replay("Review", game, options, _native.decode_review).within(timeout)
+    return Replay("Review", game, options, timeout)
 
 
 def explain(nums: Numbers, *, timeout: float | None = None) -> Call[Explanation]:
     """Tells why the line of a game of at most 500 numbers is best."""
     game = _native.encode_game(nums, ())
-    return Unary("Explain", game, _native.decode_explanation).within(timeout)
+    return Unary("Explain", game, timeout)
 
 
 def solve(nums: Numbers | AsyncIterable[object], *, timeout: float | None = None) -> Call[Solution]:
@@ -126,7 +126,7 @@ def solve(nums: Numbers | AsyncIterable[object], *, timeout: float | None = None
     Integers of any size, `Decimal`s and strings are exact, and a float counts as it prints.
     If `nums` raises an error, so does this. Only `AsyncClient` takes an asynchronous iterable.
     """
-    return Solve(nums).within(timeout)
+    return Solve(nums, timeout)
 
 
 def export(
@@ -143,7 +143,7 @@ def export(
         played: The moves made so far, with an entry for each game.
         content: "result" has a row for each game, and the others one for each move.
     """
-    return Export(games, played, content).within(timeout)
+    return Export(_native.Games(games, played), content, timeout)
 
 
 def choose_move(
@@ -160,7 +160,7 @@ def choose_move(
         seed=integer("seed", seed, UINT64, "INVALID_NUMBER"),
     )
     request = _native.encode_game(nums, played) + options.SerializeToString()
-    return Unary("ChooseMove", request, _native.decode_chosen_move).within(timeout)
+    return Unary("ChooseMove", request, timeout)
 
 
 def deal(
@@ -178,7 +178,7 @@ def deal(
         difficulty=choice("difficulty", difficulty, Difficulty, "INVALID_DEAL"),
         seed=integer("seed", seed, UINT64, "INVALID_DEAL"),
     )
-    return Unary("Deal", request.SerializeToString(), _native.decode_deal).within(timeout)
+    return Unary("Deal", request.SerializeToString(), timeout)
 
 
 def trace_variant(
@@ -205,7 +205,7 @@ def trace_variant(
         resume_after_ply=_ply(resume_after_ply),
     )
     game = _native.encode_game(nums, ())
-    return Replay("TraceVariant", game, options, _native.decode_variant).within(timeout)
+    return Replay("TraceVariant", game, options, timeout)
 
 
 def _ply(ply: int) -> int:

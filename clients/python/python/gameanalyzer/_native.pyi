@@ -1,34 +1,10 @@
 from collections.abc import Iterable
-from typing import Self, final
+from typing import Any, Self, final
 
 from ._arguments import Numbers, Played
 from ._deadline import Deadline
-from ._errors import GameAnalyzerError
-from ._results import (
-    ChosenMove,
-    Deal,
-    Explanation,
-    Move,
-    Outcome,
-    Prediction,
-    ReviewedMove,
-    ReviewSummary,
-)
 
-__all__ = [
-    "Games",
-    "Reply",
-    "Upload",
-    "decode_batch",
-    "decode_chosen_move",
-    "decode_deal",
-    "decode_explanation",
-    "decode_prediction",
-    "decode_review",
-    "decode_trace",
-    "decode_variant",
-    "encode_game",
-]
+__all__ = ["Games", "Reply", "Upload", "decode", "encode_game"]
 
 @final
 class Games:
@@ -56,11 +32,4 @@ class Upload:
     def __next__(self) -> list[bytes]: ...
 
 def encode_game(nums: Numbers, played: Played) -> bytes: ...
-def decode_batch(response: bytes) -> list[Prediction | GameAnalyzerError]: ...
-def decode_chosen_move(response: bytes) -> ChosenMove: ...
-def decode_deal(response: bytes) -> Deal: ...
-def decode_explanation(response: bytes) -> Explanation: ...
-def decode_prediction(response: bytes) -> Prediction: ...
-def decode_review(response: bytes) -> tuple[ReviewSummary | None, list[ReviewedMove], int]: ...
-def decode_trace(response: bytes) -> tuple[Prediction | None, list[Move], int]: ...
-def decode_variant(response: bytes) -> tuple[Outcome | None, list[Move], int]: ...
+def decode(method: str, response: bytes) -> Any: ...

@@ -5,8 +5,8 @@ use arrow_array::{Array, ArrayRef, Int64Array, types::Int64Type};
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use super::{Name, Reader, arrow, buffer, is_list, iterate, plain, read_numbers, unwrapped};
-use crate::error::{invalid_number, reserve};
+use super::{Reader, arrow, buffer, is_list, iterate, plain, read_numbers, unwrapped};
+use crate::error::{INVALID_NUMBER, Name, reserve};
 
 /// Neighbouring games, with their numbers in one array.
 pub struct Block {
@@ -37,7 +37,7 @@ impl Block {
         let mut nums = Vec::new();
         reader.read_integers(py, &mut nums, |index| {
             let game = offsets.partition_point(|&offset| offset <= index) - 1;
-            (Name::Game(start + game), index - offsets[game])
+            (Name(Some(start + game)), index - offsets[game])
         })?;
         Ok(Self::new(start, nums.into(), offsets))
     }
@@ -77,7 +77,7 @@ pub fn read_games(games: &Bound<PyAny>) -> PyResult<Vec<Block>> {
         if game.is_none() {
             return Err(null_game(py, index));
         }
-        read_numbers(&game, Name::Game(index), &mut nums)?;
+        read_numbers(&game, Name(Some(index)), &mut nums)?;
         reserve(&mut offsets, 1)?;
         offsets.push(nums.len());
     }
@@ -135,5 +135,5 @@ fn collect(offsets: impl ExactSizeIterator<Item = usize>) -> PyResult<Vec<usize>
 }
 
 fn null_game(py: Python, index: usize) -> PyErr {
-    invalid_number(py, format!("{}nums is null", Name::Game(index)))
+    Name(Some(index)).error(py, INVALID_NUMBER, "nums is null")
 }

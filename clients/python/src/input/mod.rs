@@ -8,7 +8,7 @@ mod buffer;
 mod number;
 mod sides;
 
-use std::fmt::{self, Display};
+use std::fmt::Display;
 
 use game_analyzer::embed::MAX_NUMBERS;
 use pyo3::exceptions::PyTypeError;
@@ -21,28 +21,12 @@ use pyo3::{intern, sync::PyOnceLock};
 pub use self::blocks::{Block, read_games};
 pub use self::number::Number;
 pub use self::sides::read_sides;
-use crate::error::{check_memory, invalid_number, reserve, too_large};
+use crate::error::{INVALID_NUMBER, Name, TOO_LARGE, check_memory, reserve};
 
 /// How many numbers of a column are read at a time. They make a message of Solve under 1 MiB.
 const COLUMN_CHUNK: usize = 125_000;
 /// The same for an iterator, which may be slow to yield them.
 const OBJECT_CHUNK: usize = 8_192;
-
-/// Which game an error is about. It is written before the name of the game's field.
-#[derive(Clone, Copy)]
-pub enum Name {
-    Only,
-    Game(usize),
-}
-
-impl Display for Name {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match self {
-            Self::Only => Ok(()),
-            Self::Game(index) => write!(f, "games[{index}]: "),
-        }
-    }
-}
 
 /// Appends one game's numbers.
 pub fn read_numbers(nums: &Bound<PyAny>, name: Name, out: &mut Vec<i64>) -> PyResult<()> {
@@ -114,14 +98,14 @@ impl Reader {
                     Number::Integer(value) => *value,
                     _ => number.to_integer()?.map_err(|cause| {
                         let (name, place) = locate(out.len() - start);
-                        invalid_number(py, format!("{name}nums[{place}] {cause}"))
+                        name.error(py, INVALID_NUMBER, format!("nums[{place}] {cause}"))
                     })?,
                 });
             }
             // An endless iterator ends here.
             if let (name, MAX_NUMBERS..) = locate(out.len() - start - 1) {
-                let message = format!("{name}nums has more than {MAX_NUMBERS} numbers; use solve");
-                return Err(too_large(py, message));
+                let message = format!("nums has more than {MAX_NUMBERS} numbers; use solve");
+                return Err(name.error(py, TOO_LARGE, message));
             }
         }
         Ok(())

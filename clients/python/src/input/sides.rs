@@ -4,8 +4,8 @@ use game_analyzer::embed::proto::Side;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
-use super::{Name, iterate, plain};
-use crate::error::{invalid_side, reserve};
+use super::{iterate, plain};
+use crate::error::{INVALID_SIDE, Name, reserve};
 
 /// Appends the sides in `played`: a text such as `"RRLL"`, or a sequence of `Side`s or of their words or letters.
 pub fn read_sides(played: &Bound<PyAny>, name: Name, out: &mut Vec<i32>) -> PyResult<()> {
@@ -15,8 +15,8 @@ pub fn read_sides(played: &Bound<PyAny>, name: Name, out: &mut Vec<i32>) -> PyRe
             "L" | "l" | "left" => Side::Left,
             "R" | "r" | "right" => Side::Right,
             _ => {
-                let message = format!("{name}played[{index}] is none of L, R, 'left' and 'right'");
-                return Err(invalid_side(py, message));
+                let message = format!("played[{index}] is none of L, R, 'left' and 'right'");
+                return Err(name.error(py, INVALID_SIDE, message));
             }
         };
         reserve(out, 1)?;

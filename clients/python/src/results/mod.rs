@@ -4,15 +4,12 @@ mod classes;
 
 use game_analyzer::embed::proto::{self, batch_result::Outcome};
 use prost::Message;
-use pyo3::prelude::*;
-use pyo3::types::PyList;
+use pyo3::{IntoPyObjectExt, prelude::*, types::PyList};
 
 use self::classes::{Dataclass, Enum, Field};
 use crate::error::{bad_response, check_memory, exception};
 
 type Object<'py> = PyResult<Bound<'py, PyAny>>;
-/// The head or `None`, the moves, and how many remain.
-type Batch<'py> = PyResult<(Bound<'py, PyAny>, Bound<'py, PyAny>, i32)>;
 
 static PLAYER: Enum = Enum::new("Player");
 static SIDE: Enum = Enum::new("Side");
@@ -27,16 +24,34 @@ macro_rules! instance {
     }};
 }
 
+/// A response of this RPC. For a stream of moves: the head or `None`, the moves, and how many remain.
 #[pyfunction]
-pub fn decode_prediction<'py>(py: Python<'py>, response: &[u8]) -> Object<'py> {
-    let response: proto::PredictResponse = decode(py, response)?;
-    required(py, response.prediction, prediction)
+pub fn decode<'py>(py: Python<'py>, method: &str, response: &[u8]) -> Object<'py> {
+    macro_rules! batch {
+        ($response:ident.$head:ident, $moves:ident) => {{
+            let it: proto::$response = parse(py, response)?;
+            let (head, moves) = (optional(py, it.$head, $head)?, list(py, it.moves, $moves)?);
+            (head, moves, it.remaining_move_count).into_bound_py_any(py)
+        }};
+    }
+    match method {
+        "Predict" => {
+            let it: proto::PredictResponse = parse(py, response)?;
+            required(py, it.prediction, prediction)
+        }
+        "BatchPredict" => results(py, parse(py, response)?),
+        "Trace" => batch!(TraceResponse.prediction, played_move),
+        "Review" => batch!(ReviewResponse.summary, reviewed_move),
+        "TraceVariant" => batch!(TraceVariantResponse.outcome, played_move),
+        "Explain" => explanation(py, parse(py, response)?),
+        "ChooseMove" => chosen_move(py, parse(py, response)?),
+        "Deal" => deal(py, parse(py, response)?),
+        _ => Err(bad_response(py, format!("{method} has no decoder"))),
+    }
 }
 
-#[pyfunction]
-pub fn decode_batch<'py>(py: Python<'py>, response: &[u8]) -> Object<'py> {
-    let response: proto::BatchPredictResponse = decode(py, response)?;
-    list(py, response.results, |py, result| {
+fn results(py: Python<'_>, it: proto::BatchPredictResponse) -> Object<'_> {
+    list(py, it.results, |py, result| {
         required(py, result.outcome, |py, outcome| match outcome {
             Outcome::Prediction(it) => prediction(py, it),
             Outcome::Failure(it) => exception(py, it, None),
@@ -44,59 +59,25 @@ pub fn decode_batch<'py>(py: Python<'py>, response: &[u8]) -> Object<'py> {
     })
 }
 
-#[pyfunction]
-pub fn decode_trace<'py>(py: Python<'py>, response: &[u8]) -> Batch<'py> {
-    let it: proto::TraceResponse = decode(py, response)?;
-    let head = optional(py, it.prediction, prediction)?;
-    Ok((head, list(py, it.moves, played_move)?, it.remaining_move_count))
-}
-
-#[pyfunction]
-pub fn decode_review<'py>(py: Python<'py>, response: &[u8]) -> Batch<'py> {
-    let it: proto::ReviewResponse = decode(py, response)?;
-    let head = optional(py, it.summary, summary)?;
-    Ok((head, list(py, it.moves, reviewed_move)?, it.remaining_move_count))
-}
-
-#[pyfunction]
-pub fn decode_variant<'py>(py: Python<'py>, response: &[u8]) -> Batch<'py> {
-    let it: proto::TraceVariantResponse = decode(py, response)?;
-    let head = optional(py, it.outcome, outcome)?;
-    Ok((head, list(py, it.moves, played_move)?, it.remaining_move_count))
-}
-
-#[pyfunction]
-pub fn decode_explanation<'py>(py: Python<'py>, response: &[u8]) -> Object<'py> {
-    let it: proto::ExplainResponse = decode(py, response)?;
+fn explanation(py: Python<'_>, it: proto::ExplainResponse) -> Object<'_> {
     let prediction = required(py, it.prediction, prediction)?;
     let rows = list(py, it.rows, |py, row| integers(py, row.leads))?;
     let (blocks, fusions) = (list(py, it.blocks, block)?, list(py, it.fusions, fusion)?);
     instance!(py, Explanation(prediction, rows, blocks, fusions))
 }
 
-#[pyfunction]
-pub fn decode_chosen_move<'py>(py: Python<'py>, response: &[u8]) -> Object<'py> {
-    let it: proto::ChooseMoveResponse = decode(py, response)?;
+fn chosen_move(py: Python<'_>, it: proto::ChooseMoveResponse) -> Object<'_> {
+    let prediction = required(py, it.prediction, prediction)?;
     let chosen = required(py, it.chosen_move, played_move)?;
-    instance!(
-        py,
-        ChosenMove(chosen, required(py, it.prediction, prediction)?)
-    )
+    instance!(py, ChosenMove(chosen, prediction))
 }
 
-#[pyfunction]
-pub fn decode_deal<'py>(py: Python<'py>, response: &[u8]) -> Object<'py> {
-    let it: proto::DealResponse = decode(py, response)?;
-    instance!(
-        py,
-        Deal(
-            integers(py, it.nums)?,
-            required(py, it.prediction, prediction)?
-        )
-    )
+fn deal(py: Python<'_>, it: proto::DealResponse) -> Object<'_> {
+    let prediction = required(py, it.prediction, prediction)?;
+    instance!(py, Deal(integers(py, it.nums)?, prediction))
 }
 
-fn decode<M: Message + Default>(py: Python, response: &[u8]) -> PyResult<M> {
+fn parse<M: Message + Default>(py: Python, response: &[u8]) -> PyResult<M> {
     check_memory(0)?;
     M::decode(response).map_err(|error| bad_response(py, error))
 }
