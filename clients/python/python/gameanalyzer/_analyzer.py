@@ -16,7 +16,7 @@ F = TypeVar("F", bound=Callable[..., object])
 
 
 def _blocking(make: Callable[P, Call[T]]) -> Callable[Concatenate[Any, P], T]:
-    def method(self: Analyzer, /, *args: P.args, **kwargs: P.kwargs) -> T:
+    def method(self: "Analyzer", /, *args: P.args, **kwargs: P.kwargs) -> T:
         exchange = self._exchange(call := make(*args, **kwargs))
         while not call.is_done:
             exchange.advance()
@@ -26,7 +26,7 @@ def _blocking(make: Callable[P, Call[T]]) -> Callable[Concatenate[Any, P], T]:
 
 
 def _awaited(make: Callable[P, Call[T]]) -> Callable[Concatenate[Any, P], Coroutine[Any, Any, T]]:
-    async def method(self: AsyncAnalyzer, /, *args: P.args, **kwargs: P.kwargs) -> T:
+    async def method(self: "AsyncAnalyzer", /, *args: P.args, **kwargs: P.kwargs) -> T:
         exchange = self._exchange(call := make(*args, **kwargs))
         while not call.is_done:
             await exchange.step()
@@ -38,7 +38,7 @@ def _awaited(make: Callable[P, Call[T]]) -> Callable[Concatenate[Any, P], Corout
 def _streamed(
     make: Callable[P, Call[Any]], stream: Callable[[Any, Any], T]
 ) -> Callable[Concatenate[Any, P], T]:
-    def method(self: Analyzer | AsyncAnalyzer, /, *args: P.args, **kwargs: P.kwargs) -> T:
+    def method(self: "Analyzer | AsyncAnalyzer", /, *args: P.args, **kwargs: P.kwargs) -> T:
         return stream(call := make(*args, **kwargs), self._exchange(call))
 
     return _described(method, make, stream)

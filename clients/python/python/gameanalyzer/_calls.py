@@ -108,7 +108,7 @@ class Replay(Call[T], Generic[T, M]):
         if moves:
             self.position = moves[-1].ply
             self.moves += moves
-        self.is_done = remaining == 0
+        self.is_done = not remaining
         return self.is_done
 
     def result(self) -> T:
