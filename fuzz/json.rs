@@ -28,6 +28,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         "ChooseMove" => respell::<proto::ChooseMoveRequest>(text),
         "Deal" => respell::<proto::DealRequest>(text),
         "TraceVariant" => respell::<proto::TraceVariantRequest>(text),
+        "TraceDecimal" => respell::<proto::TraceDecimalRequest>(text),
         _ => panic!("{method} needs a line here"),
     };
     if let Some(text) = respelled {

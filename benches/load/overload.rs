@@ -77,7 +77,7 @@ pub async fn run() {
     let played_out = |len| [zeros(len), field(2, &vec![1; len])].concat();
     let largest = frame(false, &zeros(10_000_000));
     let zipped = frame(true, &gzip(&zeros(10_000_000)));
-    let grpc: [(&str, &str, Bytes); 14] = [
+    let grpc: [(&str, &str, Bytes); 15] = [
         ("Predict, 10 million zeros", raw::PREDICT, largest.clone()),
         (
             "Predict, 10 million zeros, gzip",
@@ -86,6 +86,11 @@ pub async fn run() {
         ),
         ("Trace, 10 million zeros", raw::TRACE, largest.clone()),
         ("Trace, 10 million zeros, gzip", raw::TRACE, zipped.clone()),
+        (
+            "TraceDecimal, 10 million zeros",
+            raw::TRACE_DECIMAL,
+            frame(false, &b"\n\x010".repeat(10_000_000)),
+        ),
         (
             "TraceVariant, a circle of 10 million zeros",
             raw::TRACE_VARIANT,

@@ -1,9 +1,10 @@
-//! One TraceVariant on a new server takes no more memory than it reserves.
+//! One TraceVariant or TraceDecimal on a new server takes no more memory than it reserves.
 
-use game_analyzer::proto::{Shape, Strategy, TraceVariantRequest};
+use bytes::Bytes;
+use game_analyzer::proto::{Shape, Strategy, TraceDecimalRequest, TraceVariantRequest};
 
 use crate::support::raw::{self, Raw, framed};
-use crate::support::{Server, random};
+use crate::support::{Server, price, random};
 
 const LEN: usize = 10_000_000;
 
@@ -26,6 +27,19 @@ pub async fn run() {
             };
             check(&format!("{shape:?} of 10 million {name} numbers"), &request).await;
         }
+        let bodies = [1_000, LEN].map(|len| {
+            framed(&TraceDecimalRequest {
+                nums: make(len).into_iter().map(price).collect(),
+                batch_size: i32::MAX,
+                ..Default::default()
+            })
+        });
+        measure(
+            &format!("10 million {name} prices"),
+            raw::TRACE_DECIMAL,
+            bodies,
+        )
+        .await;
     }
     let request = TraceVariantRequest {
         nums: random(20_000),
@@ -38,19 +52,20 @@ pub async fn run() {
 }
 
 async fn check(name: &str, request: &TraceVariantRequest) {
-    let server = Server::start(&["--log-level=trace"]).await;
-    let (client, body) = (Raw::connect(&server.address).await, framed(request));
-    // The program's own pages are loaded by a smaller call of the same kind.
     let small = TraceVariantRequest {
         nums: random(1_000),
         ..request.clone()
     };
-    client
-        .call(raw::TRACE_VARIANT, &[], framed(&small))
-        .await
-        .unwrap();
+    measure(name, raw::TRACE_VARIANT, [&small, request].map(framed)).await;
+}
+
+/// The program's own pages are loaded by a `small` call of the same kind.
+async fn measure(name: &str, path: &str, [small, body]: [Bytes; 2]) {
+    let server = Server::start(&["--log-level=trace"]).await;
+    let client = Raw::connect(&server.address).await;
+    client.call(path, &[], small).await.unwrap();
     let idle = server.memory("VmRSS");
-    raw::discard(client.send(raw::TRACE_VARIANT, &[], body.clone()).await)
+    raw::discard(client.send(path, &[], body.clone()).await)
         .await
         .unwrap();
     let log = server.log();

@@ -1,7 +1,7 @@
 //! Ratios of speed, each measured side by side in one run. See `docs/performance.md`.
 //!
 //! ```text
-//! cargo bench --profile tuned --bench speed -- [solver] [variants] [small] [large] [batches] [streams] [latency] [files] [sizes]
+//! cargo bench --profile tuned --bench speed -- [solver] [variants] [small] [large] [batches] [streams] [decimals] [latency] [files] [sizes]
 //! ```
 
 #[path = "../../tests/support/mod.rs"]
@@ -9,6 +9,7 @@ mod support;
 
 mod batches;
 mod calls;
+mod decimals;
 mod files;
 mod latency;
 mod measure;
@@ -34,7 +35,8 @@ async fn main() -> Result<(), String> {
         return Ok(());
     }
     let parts = [
-        "solver", "variants", "small", "large", "batches", "streams", "latency", "files", "sizes",
+        "solver", "variants", "small", "large", "batches", "streams", "decimals", "latency",
+        "files", "sizes",
     ];
     assert!(
         args.iter().all(|arg| parts.contains(&&**arg)),
@@ -60,6 +62,9 @@ async fn main() -> Result<(), String> {
     }
     if wanted("streams") {
         streams::run().await;
+    }
+    if wanted("decimals") {
+        decimals::run().await;
     }
     if wanted("latency") {
         latency::run().await;

@@ -2,11 +2,12 @@
 
 use bytes::Bytes;
 use game_analyzer::proto::{
-    BatchPredictRequest, Content, ExportRequest, Game, PredictRequest, TraceRequest,
+    BatchPredictRequest, Content, ExportRequest, Game, PredictRequest, TraceDecimalRequest,
+    TraceRequest,
 };
 use rand::RngExt;
 
-use crate::support::{random, raw, raw_part, rng};
+use crate::support::{price, random, raw, raw_part, rng};
 
 pub const MOVES: usize = 1_000_000;
 pub const ROWS: usize = 10_000_000;
@@ -15,6 +16,15 @@ pub fn trace_request(batch_size: i32) -> TraceRequest {
     TraceRequest {
         nums: random(MOVES),
         batch_size,
+        ..Default::default()
+    }
+}
+
+/// The numbers of [`trace_request`], taken as cents.
+pub fn prices_request(len: usize) -> TraceDecimalRequest {
+    TraceDecimalRequest {
+        nums: random(len).into_iter().map(price).collect(),
+        batch_size: 1_024,
         ..Default::default()
     }
 }

@@ -7,7 +7,7 @@ use game_analyzer::proto::{
 };
 
 use crate::measure::{median, seconds_of, show};
-use crate::requests::{export_request, predict_request, upload};
+use crate::requests::{export_request, predict_request, prices_request, upload};
 use crate::support::http::path_of;
 use crate::support::raw::{self, Raw, framed};
 use crate::support::{Server, random, random_moves};
@@ -16,7 +16,7 @@ use crate::support::{Server, random, random_moves};
 type Row = (&'static str, [usize; 3], fn(usize) -> Bytes);
 
 const LONG: [usize; 3] = [100_000, 1_000_000, 10_000_000];
-const ROWS: [Row; 10] = [
+const ROWS: [Row; 11] = [
     ("Predict", LONG, predict_request),
     ("BatchPredict", LONG, |len| {
         let game = |nums: &[i64]| Game {
@@ -39,6 +39,7 @@ const ROWS: [Row; 10] = [
             ..Default::default()
         })
     }),
+    ("TraceDecimal", LONG, |len| framed(&prices_request(len))),
     ("TraceVariant", LONG, |len| {
         framed(&TraceVariantRequest {
             nums: random(len),

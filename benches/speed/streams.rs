@@ -12,7 +12,7 @@ use crate::support::http::{Http, JSON, JSON_STREAM, sized};
 use crate::support::raw::{self, Raw};
 use crate::support::{Client, Server};
 
-async fn read_trace(address: &str, request: &TraceRequest) -> f64 {
+pub async fn read_trace(address: &str, request: &TraceRequest) -> f64 {
     let mut client = Client::connect(format!("http://{address}")).await.unwrap();
     let request = request.clone();
     seconds_of(async {

@@ -106,7 +106,7 @@ enum Code {
 
 fn advice(error: &game::Error) -> &'static str {
     match error {
-        game::Error::ScoreOverflow => "; the Solve RPC takes larger numbers",
+        game::Error::ScoreOverflow => "; TraceDecimal and Solve take larger numbers",
         _ => "",
     }
 }

@@ -10,8 +10,9 @@ use super::remote::{Remote, Server};
 use super::report::refusal;
 use super::{Stream, progress::Progress};
 use crate::api::{Error, GO_ON, proto};
-use crate::game::Position;
+use crate::game::{Decimal, DecimalMove, DecimalPosition, Position, Side};
 use crate::rpc::{self, Reply, Work, solve::Solve};
+use crate::solver::{DecimalTrace, Solution};
 use crate::wire::{MAX_GAMES, Moves, Scan, Scanned, messages};
 
 /// Numbers in a part of an upload. Even of the longest decimals, that is under 1 MB.
@@ -71,6 +72,34 @@ impl Backend {
         }
         let (prediction, moves) = rpc::trace::answer(request, GO_ON).map_err(refusal)?;
         Ok((messages::prediction(prediction), played_moves(moves)))
+    }
+
+    pub(super) fn is_remote(&self) -> bool {
+        self.0.is_some()
+    }
+
+    /// The line of any numbers. A server is asked through Solve, which takes any count of them.
+    pub(super) fn trace_any(
+        &self,
+        mut position: DecimalPosition,
+    ) -> Result<(proto::Solution, Box<dyn Iterator<Item = DecimalMove>>)> {
+        let _progress = Progress::spinner("solving");
+        let Some(remote) = &self.0 else {
+            let (solution, moves) = DecimalTrace::new(position, GO_ON).map_err(refusal)?;
+            return Ok((messages::solution(solution), Box::new(moves)));
+        };
+        // The line is the same without the point.
+        let units = Vec::from_iter(position.remaining().iter().map(|&it| Decimal::new(it, 0)));
+        let solved = remote.wait(remote.client.solve(&units))?;
+        let sides = Vec::from_iter(solved.moves().map(|step| match step.side {
+            proto::Side::Left => Side::Left,
+            _ => Side::Right,
+        }));
+        let mut end = position.clone();
+        sides.iter().for_each(|&side| _ = end.take(side));
+        let solution = Solution::new(end.scores, end.places, end.nums().len() as u64);
+        let moves = sides.into_iter().map(move |side| position.take(side));
+        Ok((messages::solution(solution), Box::new(moves)))
     }
 
     pub(super) fn trace_variant(

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use crate::api::proto::{self, Side};
-use crate::game::{Decimal, Total};
+use crate::game::{Decimal, FixedPoint, Total};
 
 /// Of several games, one may be bad alone.
 pub(super) type Games = Vec<Result<Game>>;
@@ -105,37 +105,49 @@ impl Array {
     }
 }
 
-/// A game in whole 64-bit numbers, as every RPC but Solve takes it.
+/// A game in whole 64-bit numbers, as most RPCs take it.
+#[derive(Clone)]
 pub(super) struct Scaled {
     pub(super) game: proto::Game,
     /// Every figure of the game has so many digits that belong after a point.
     pub(super) places: u32,
 }
 
+/// A game whose sums pass 64 bits.
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "the sum of the absolute values, written without a point, does not fit in a 64-bit integer{}; `game-analyzer solve` and a plain `trace` take such a game (SCORE_OVERFLOW)",
+    nums.finest().map_or(String::new(), |(_, it)| format!(", since {it} needs {} after the point; --round PLACES shortens it", it.places()))
+)]
+pub(super) struct Wide {
+    pub(super) nums: FixedPoint,
+    pub(super) played: Vec<i32>,
+}
+
 impl Scaled {
-    pub(super) fn new(Game { nums, played }: Game) -> Result<Self> {
-        let (nums, finest) = match nums {
-            Array::Whole(nums) => (Some(nums), Decimal::default()),
-            Array::Exact(nums) => {
-                let finest = nums.iter().rev().max_by_key(|number| number.places());
-                let finest = finest.copied().unwrap_or_default();
-                let scale = |number: Decimal| {
-                    let factor = 10i128.pow(finest.places() - number.places());
-                    number.units().checked_mul(factor)?.try_into().ok()
-                };
-                (nums.into_iter().map(scale).collect(), finest)
+    pub(super) fn new(Game { nums, played }: Game) -> Result<Self, Box<Wide>> {
+        let nums: FixedPoint = match nums {
+            Array::Whole(nums) if Total::of(&nums).narrow_sum().is_ok() => {
+                let (game, places) = (proto::Game { nums, played }, 0);
+                return Ok(Self { game, places });
             }
+            Array::Whole(nums) => nums.into_iter().map(Decimal::from).collect(),
+            Array::Exact(nums) => nums.into_iter().collect(),
         };
-        let places = finest.places();
-        let nums = nums.filter(|nums| Total::of(nums).narrow_sum().is_ok());
-        let nums = nums.with_context(|| {
-            let cause = match places {
-                0 => String::new(),
-                _ => format!(", since {finest} needs {places} after the point; --round PLACES shortens it"),
-            };
-            format!("the sum of the absolute values, written without a point, does not fit in a 64-bit integer{cause}; `game-analyzer solve` takes such a game (SCORE_OVERFLOW)")
-        })?;
-        let game = proto::Game { nums, played };
-        Ok(Self { game, places })
+        match (nums.narrow().map(Vec::from_iter), nums.places()) {
+            (Some(nums), places) => {
+                let game = proto::Game { nums, played };
+                Ok(Self { game, places })
+            }
+            (None, _) => Err(Box::new(Wide { nums, played })),
+        }
+    }
+
+    /// The same game, for what takes any numbers.
+    pub(super) fn widen(self) -> Wide {
+        let number = |units: i64| Decimal::new(units.into(), self.places);
+        let nums = self.game.nums.into_iter().map(number).collect();
+        let played = self.game.played;
+        Wide { nums, played }
     }
 }

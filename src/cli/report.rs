@@ -12,6 +12,11 @@ use crate::{api, client};
 #[error("{0}")]
 pub(super) struct Usage(pub(super) String);
 
+/// A game that is past a server's limits.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub(super) struct TooLarge(String);
+
 /// What ends a command at once, where other errors are about one game.
 #[derive(Debug, thiserror::Error)]
 pub(super) enum Fatal {
@@ -55,7 +60,8 @@ pub(super) fn failure(error: &client::Error) -> anyhow::Error {
         (None, None) => format!("the call failed with {code:?}: {message}"),
     };
     match code {
-        Code::InvalidArgument | Code::OutOfRange | Code::ResourceExhausted => anyhow!(words),
+        Code::InvalidArgument | Code::OutOfRange => anyhow!(words),
+        Code::ResourceExhausted => TooLarge(words).into(),
         _ => Fatal::Failure(words).into(),
     }
 }

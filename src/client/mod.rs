@@ -37,8 +37,12 @@ use self::{address::Address, retry::Policy, transport::Transport};
 #[cfg(feature = "cli")]
 pub(crate) use self::{address::socket_path, solve::upload};
 pub use self::{
-    builder::Builder, error::Error, many_games::ExportPart, replay::Replay, retry::Retry,
-    solve::Solved,
+    builder::Builder,
+    error::Error,
+    many_games::ExportPart,
+    replay::Replay,
+    retry::Retry,
+    solve::{Solved, SolvedMove},
 };
 
 /// Calls one server. Clones are cheap, and share the connection, which closes with the last of them.

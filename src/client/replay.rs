@@ -9,8 +9,8 @@ use tonic::{Response, Status, Streaming};
 
 use super::{Client, Error, retry::Attempts, transport::Stub};
 use crate::api::proto::{
-    Move, Outcome, Prediction, ReviewRequest, ReviewSummary, ReviewedMove, TraceRequest,
-    TraceVariantRequest,
+    DecimalMove, Move, Outcome, Prediction, ReviewRequest, ReviewSummary, ReviewedMove, Solution,
+    TraceDecimalRequest, TraceRequest, TraceVariantRequest,
 };
 
 const MOVES_IN_A_RESPONSE: i32 = 1_000;
@@ -26,6 +26,13 @@ impl Replay<Prediction, Move> {
     /// For the position after the played moves.
     pub fn prediction(&self) -> Prediction {
         self.head
+    }
+}
+
+impl Replay<Solution, DecimalMove> {
+    /// How the game ends, from the position after the played moves.
+    pub fn solution(&self) -> &Solution {
+        &self.head
     }
 }
 
@@ -92,6 +99,15 @@ impl Client {
         replay!(self.trace(request), "Trace", prediction, nums).await
     }
 
+    /// Does so for [`Decimal`](crate::Decimal)s, and for integers whose sum passes 64 bits.
+    pub async fn trace_decimal(
+        &self,
+        request: impl Into<TraceDecimalRequest>,
+    ) -> Result<Replay<Solution, DecimalMove>, Error> {
+        let request: TraceDecimalRequest = request.into();
+        replay!(self.trace_decimal(request), "TraceDecimal", solution, nums).await
+    }
+
     /// Streams the played moves, each graded against optimal play.
     pub async fn review(
         &self,
@@ -149,7 +165,7 @@ where
     let mut responses = responses.boxed();
     let Some((Some(head), moves)) = responses.next().await.transpose()? else {
         return Err(Error::malformed(
-            "the first has no prediction, summary or outcome",
+            "the first has no prediction, solution, summary or outcome",
         ));
     };
     Ok(Replay {

@@ -1,8 +1,9 @@
 //! Makes requests from plain values.
 
+use crate::Decimal;
 use crate::api::proto::{
-    ChooseMoveRequest, ExplainRequest, Game, PredictRequest, ReviewRequest, Side, TraceRequest,
-    TraceVariantRequest,
+    ChooseMoveRequest, ExplainRequest, Game, PredictRequest, ReviewRequest, Side,
+    TraceDecimalRequest, TraceRequest, TraceVariantRequest,
 };
 
 macro_rules! from_nums {
@@ -43,3 +44,19 @@ from_nums_and_played!(
     ReviewRequest,
     TraceRequest
 );
+
+impl<N: Into<Decimal>> From<Vec<N>> for TraceDecimalRequest {
+    fn from(nums: Vec<N>) -> Self {
+        (nums, Vec::new()).into()
+    }
+}
+
+impl<N: Into<Decimal>> From<(Vec<N>, Vec<Side>)> for TraceDecimalRequest {
+    fn from((nums, played): (Vec<N>, Vec<Side>)) -> Self {
+        Self {
+            nums: nums.into_iter().map(|it| it.into().to_string()).collect(),
+            played: played.into_iter().map(i32::from).collect(),
+            ..Default::default()
+        }
+    }
+}

@@ -9,7 +9,7 @@ use tonic::{Status, Streaming};
 
 use super::{Client, Error, transport::Stub};
 use crate::Decimal;
-use crate::api::proto::{Side, Solution, SolveRequest, SolveResponse};
+use crate::api::proto::{Player, Side, Solution, SolveRequest, SolveResponse};
 
 /// Even of the longest decimals, so many stay under 1 MiB.
 const NUMBERS_IN_A_MESSAGE: usize = 10_000;
@@ -26,6 +26,44 @@ pub struct Solved {
     pub first_side: Side,
     /// Each is at least 1.
     pub run_lengths: Vec<i64>,
+}
+
+/// A move of a solved game. Its number is `nums[index]`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct SolvedMove {
+    /// 1 for the first move of the game.
+    pub ply: u64,
+    /// Who moved.
+    pub player: Player,
+    /// The end that the number was taken from.
+    pub side: Side,
+    /// Where the number stood in the array, from 0.
+    pub index: u64,
+}
+
+impl Solved {
+    /// The optimal line, made as it is asked for.
+    pub fn moves(&self) -> impl Iterator<Item = SolvedMove> {
+        let first = usize::from(self.first_side == Side::Right);
+        let sides = [Side::Left, Side::Right].into_iter().cycle().skip(first);
+        let runs = sides.zip(&self.run_lengths);
+        let sides = runs.flat_map(|(side, &len)| (0..len).map(move |_| side));
+        let mut left = 0..self.solution.number_count.cast_unsigned();
+        (1..).zip(sides).map_while(move |(ply, side)| {
+            let index = match side {
+                Side::Left => left.next()?,
+                _ => left.next_back()?,
+            };
+            let player = [Player::Two, Player::One][ply as usize % 2];
+            Some(SolvedMove {
+                ply,
+                player,
+                side,
+                index,
+            })
+        })
+    }
 }
 
 impl Client {

@@ -4,14 +4,17 @@
 
 pub mod memory;
 
+use arrow_ipc::{reader::StreamReader, writer::StreamWriter};
+use arrow_schema::ArrowError;
 use bytes::Bytes;
 
 pub use crate::api::{Error, proto};
-use crate::game::Position;
+pub use crate::game::FixedPoint;
+use crate::game::{Decimal, Position};
 use crate::rpc::{self, Limits, METHODS, Plan, Work, solve::Solve};
-use crate::solver::{self, Batch};
-use crate::wire::{Columns, Format, complete_stream, results_batch};
-pub use crate::wire::{write_game, write_listed_game};
+use crate::solver::{self, Batch, DecimalTrace};
+use crate::wire::{Columns, Format, complete_stream, messages, results_batch};
+pub use crate::wire::{fits, write_game, write_listed_game};
 
 /// Plies and indexes are `int32`. Below that, only memory limits a game.
 pub const MAX_NUMBERS: usize = i32::MAX as usize;
@@ -99,6 +102,34 @@ pub fn results(first: usize, games: &[&[i64]], stop: Stop) -> Result<Vec<u8>, Er
     }
     let rows = results_batch(first, &batch.finish()).map_err(Error::internal)?;
     complete_stream(&rows, Columns::Results).map_err(Error::internal)
+}
+
+/// The figure that has so many `units` of the last of `places`, which are at most 38.
+pub fn with_point(units: impl Into<i128>, places: u8) -> Decimal {
+    Decimal::new(units.into(), places.into())
+}
+
+/// An Arrow stream of Export, with its figures as decimals of `scale` places. `places` has those of each game.
+pub fn with_points(stream: &[u8], places: &[u8], scale: u8) -> Result<Vec<u8>, ArrowError> {
+    let mut batches = StreamReader::try_new(stream, None)?;
+    let batch = (batches.next()).ok_or_else(|| ArrowError::IpcError("it has no rows".into()))?;
+    let batch = crate::wire::with_points(&batch?, places, scale)?;
+    let mut writer =
+        StreamWriter::try_new(Vec::with_capacity(2 * stream.len()), batch.schema_ref())?;
+    writer.write(&batch)?;
+    writer.into_inner()
+}
+
+/// The move that TraceDecimal starts with, which a resumed stream does not tell.
+pub fn best_move(
+    nums: FixedPoint,
+    played: Vec<i32>,
+    stop: Stop,
+) -> Result<Option<proto::DecimalMove>, Error> {
+    let position = rpc::validate::decimal_position(nums, played)?;
+    memory::check(DecimalTrace::NUMBER_BYTES * position.nums().len())?;
+    let (_, mut moves) = DecimalTrace::new(position, &checkpoint(stop))?;
+    Ok(moves.next().map(messages::decimal_move))
 }
 
 /// What the work has `held` so far may be copied as it grows.

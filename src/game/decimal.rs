@@ -23,6 +23,42 @@ impl Decimal {
     pub(crate) const BOUND: u128 = 10u128.pow(38);
     pub(crate) const MAX_PLACES: u32 = 38;
 
+    /// Ten to this power, which is at most [`MAX_PLACES`](Self::MAX_PLACES).
+    #[inline]
+    pub(crate) fn power(exponent: u32) -> i128 {
+        static POWERS: [i128; 39] = {
+            let (mut powers, mut exponent) = ([1; 39], 1);
+            while exponent < powers.len() {
+                powers[exponent] = 10 * powers[exponent - 1];
+                exponent += 1;
+            }
+            powers
+        };
+        POWERS[exponent as usize]
+    }
+
+    /// Quickly, if the text is only a minus, digits and a point, and fits 64 bits for sure.
+    #[inline]
+    fn from_short(text: &[u8]) -> Option<Self> {
+        let is_negative = text.first() == Some(&b'-');
+        let text = Some(&text[is_negative.into()..]).filter(|it| it.len() < 19)?;
+        let (mut units, mut places) = (0, None);
+        for (index, &byte) in text.iter().enumerate() {
+            match byte {
+                b'0'..=b'9' => units = 10 * units + i64::from(byte - b'0'),
+                b'.' if places.is_none() => places = Some((text.len() - index - 1) as u32),
+                _ => return None,
+            }
+        }
+        let has_digits = text.len() > places.is_some().into();
+        let mut places = has_digits.then_some(places.unwrap_or(0))?;
+        while places > 0 && units % 10 == 0 {
+            (units, places) = (units / 10, places - 1);
+        }
+        let units = i128::from(if is_negative { -units } else { units });
+        Some(Self { units, places })
+    }
+
     pub(crate) fn new(mut units: i128, mut places: u32) -> Self {
         while places > 0 && units % 10 == 0 {
             (units, places) = (units / 10, places - 1);
@@ -62,7 +98,14 @@ impl From<i64> for Decimal {
 impl FromStr for Decimal {
     type Err = Error;
 
+    #[inline]
     fn from_str(text: &str) -> Result<Self, Error> {
+        Self::from_short(text.as_bytes()).map_or_else(|| Self::from_any(text), Ok)
+    }
+}
+
+impl Decimal {
+    fn from_any(text: &str) -> Result<Self, Error> {
         let invalid = |cause| Err(Error::InvalidDecimal { cause });
         if text.len() > MAX_TEXT_BYTES {
             return invalid("is longer than 100 bytes");
@@ -124,5 +167,21 @@ impl fmt::Display for Decimal {
             digits.insert(digits.len() - places, '.');
         }
         f.pad_integral(self.units >= 0, "", &digits)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::Decimal;
+
+    proptest! {
+        #![proptest_config(crate::seeded(5_000))]
+
+        #[test]
+        fn a_short_text_reads_as_any_other(text in "[-+]?[09]{0,10}[.-]?[0-9]{0,10}[.0]?") {
+            prop_assert_eq!(text.parse(), Decimal::from_any(&text));
+        }
     }
 }

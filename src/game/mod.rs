@@ -1,12 +1,20 @@
 //! The rules: players, sides, positions and moves.
 
 mod decimal;
+#[cfg(feature = "_embed")]
+mod decimal_position;
+#[cfg(feature = "_embed")]
+mod fixed_point;
 mod position;
 mod total;
 
 use std::ops::RangeInclusive;
 
 pub use decimal::Decimal;
+#[cfg(feature = "_embed")]
+pub(crate) use decimal_position::{DecimalMove, DecimalPosition};
+#[cfg(feature = "_embed")]
+pub use fixed_point::FixedPoint;
 pub use position::Position;
 pub(crate) use total::Total;
 

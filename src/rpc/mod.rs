@@ -20,8 +20,9 @@ mod reply;
 pub(crate) mod review;
 pub(crate) mod solve;
 pub(crate) mod trace;
+mod trace_decimal;
 pub(crate) mod trace_variant;
-mod validate;
+pub(crate) mod validate;
 
 #[cfg(feature = "service")]
 pub(crate) use cost::Cost;
@@ -42,4 +43,5 @@ pub(crate) static METHODS: &[Method] = &[
     Method::of::<proto::ChooseMoveRequest>("ChooseMove", Output::Message),
     Method::of::<proto::DealRequest>("Deal", Output::Message),
     Method::of::<proto::TraceVariantRequest>("TraceVariant", Output::Moves),
+    Method::of::<proto::TraceDecimalRequest>("TraceDecimal", Output::Moves),
 ];

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::{cost::Cost, reply::Reply};
 use crate::api::{Checkpoint, Error};
-use crate::wire::{Format, MAX_BATCH_BYTES, MAX_MOVE_BYTES, Moves};
+use crate::wire::{Format, MAX_BATCH_BYTES, MoveStream};
 
 pub(super) fn resume_ply(ply: i32, bound: usize) -> Result<usize, Error> {
     let valid = usize::try_from(ply).ok().filter(|&ply| ply <= bound);
@@ -24,27 +24,27 @@ impl BatchSize {
 
     /// The memory for a stream's responses on their way out: one being encoded
     /// and compressed, with room for growth, or a chunk of small ones.
-    pub(super) fn buffers(self, moves: usize) -> usize {
-        let response = (self.0 * MAX_MOVE_BYTES).clamp(32 << 10, MAX_BATCH_BYTES);
-        4 * response.min(moves * MAX_MOVE_BYTES)
+    pub(super) fn buffers<M: MoveStream>(self, moves: usize) -> usize {
+        let response = (self.0 * M::MOVE_BYTES).clamp(32 << 10, MAX_BATCH_BYTES);
+        4 * response.min(moves * M::MOVE_BYTES)
     }
 }
 
-pub(super) struct Replay<H> {
+pub(super) struct Replay<H, M> {
     /// What the first response opens with, and that field's name in JSON.
     head: Option<(&'static str, H)>,
-    moves: Moves,
+    moves: M,
     /// The ply of the last move.
     end: usize,
     batch: BatchSize,
     memory: usize,
 }
 
-impl<H> Replay<H> {
-    pub(super) fn new(head: (&'static str, H), moves: Moves, end: usize, batch: BatchSize) -> Self {
+impl<H, M: MoveStream> Replay<H, M> {
+    pub(super) fn new(head: (&'static str, H), moves: M, end: usize, batch: BatchSize) -> Self {
         Self {
             head: Some(head),
-            memory: moves.heap_size() + batch.buffers(moves.len()),
+            memory: moves.heap_size() + batch.buffers::<M>(moves.len()),
             moves,
             end,
             batch,
@@ -52,10 +52,10 @@ impl<H> Replay<H> {
     }
 }
 
-impl<H: Message + Serialize + 'static> Reply for Replay<H> {
+impl<H: Message + Serialize + 'static, M: MoveStream> Reply for Replay<H, M> {
     fn next_cost(&self) -> Option<Cost> {
         let moves = self.moves.len().min(self.batch.0);
-        (self.head.is_some() || moves > 0).then(|| Cost::memory(moves * MAX_MOVE_BYTES))
+        (self.head.is_some() || moves > 0).then(|| Cost::memory(moves * M::MOVE_BYTES))
     }
 
     fn write_next(

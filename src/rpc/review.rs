@@ -23,7 +23,7 @@ impl Rpc for proto::ReviewRequest {
 
     fn cost(request: &Scanned<Self>) -> Result<Cost, Error> {
         let (size, batch) = (request.size, BatchSize::new(request.options.batch_size)?);
-        let buffers = batch.buffers(size.numbers);
+        let buffers = batch.buffers::<Moves>(size.numbers);
         Ok(evaluation_cost(size) + Cost::memory(buffers))
     }
 

@@ -3,9 +3,9 @@
 use bytes::Bytes;
 
 use super::method::{Limits, Method, Output, Plan, Work};
-use super::{cost::Cost, reply::Reply};
+use super::{cost::Cost, reply::Reply, validate};
 use crate::api::{Checkpoint, Error, proto};
-use crate::game::{self, Decimal};
+use crate::game::Decimal;
 use crate::solver::{Runs, Solution, Solver};
 use crate::wire::{Format, Part, Repeated, Scan, Scanned, messages};
 
@@ -115,15 +115,9 @@ impl Solve {
             solver.try_extend(nums, work.reserve)?;
         }
 
-        part.each_decimal(checkpoint, |text| match text.parse() {
-            // The text is left out, since errors are logged and numbers never are.
-            Err(game::Error::InvalidDecimal { cause }) => {
-                let index = solver.count();
-                Err(Error::InvalidNumber(format!(
-                    "the number at index {index} {cause}"
-                )))
-            }
-            number => checkpoint().and_then(|()| solver.try_push(number?, work.reserve)),
+        part.each_decimal(checkpoint, |text| {
+            checkpoint()?;
+            solver.try_push(validate::decimal(text, solver.count())?, work.reserve)
         })
     }
 }

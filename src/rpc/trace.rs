@@ -6,7 +6,7 @@ use super::replay::{BatchSize, Replay, resume_ply};
 use super::{reply::Reply, review, validate};
 use crate::api::{Checkpoint, Error, proto};
 use crate::solver::{self, EvaluatedMoves, Prediction};
-use crate::wire::{Moves, Repeated, Scan, Scanned, Size, messages};
+use crate::wire::{MoveStream, Moves, Repeated, Scan, Scanned, Size, messages};
 
 /// A block of the line, with its length.
 const BLOCK_BYTES: usize = 16;
@@ -27,7 +27,7 @@ impl Rpc for proto::TraceRequest {
             true => review::evaluation_cost(size),
             false => line_cost(size),
         };
-        Ok(solving + Cost::memory(batch.buffers(size.numbers)))
+        Ok(solving + Cost::memory(batch.buffers::<Moves>(size.numbers)))
     }
 
     fn run(request: Scanned<Self>, work: &Work) -> Result<impl Reply, Error> {

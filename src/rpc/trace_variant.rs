@@ -7,7 +7,7 @@ use super::{reply::Reply, trace};
 use crate::api::{Checkpoint, Error, proto};
 use crate::game::{Scores, Side};
 use crate::solver::{self, Shape, Strategy};
-use crate::wire::{Moves, Repeated, Scan, Scanned, messages};
+use crate::wire::{MoveStream, Moves, Repeated, Scan, Scanned, messages};
 
 impl Scan for proto::TraceVariantRequest {
     const REPEATED: &'static [(u32, Repeated<Self>)] =
@@ -28,7 +28,7 @@ impl Rpc for proto::TraceVariantRequest {
             (Shape::Circle, Strategy::Best) => Cost::linear(size, Self::BYTES_PER_NUMBER, 100),
             _ => trace::line_cost(size) + Cost::linear(size, size_of::<Side>(), 10),
         };
-        Ok(solving + Cost::memory(batch.buffers(size.numbers)))
+        Ok(solving + Cost::memory(batch.buffers::<Moves>(size.numbers)))
     }
 
     fn run(request: Scanned<Self>, work: &Work) -> Result<impl Reply, Error> {

@@ -1,7 +1,7 @@
 //! The fields that several requests share, as the solver's types.
 
 use crate::api::{Error, proto};
-use crate::game::{Position, Side};
+use crate::game::{self, Decimal, DecimalPosition, FixedPoint, Position, Side};
 
 pub(super) fn sides(played: Vec<i32>) -> Result<Vec<Side>, Error> {
     const LEFT: i32 = proto::Side::Left as i32;
@@ -26,6 +26,24 @@ pub(super) fn sides(played: Vec<i32>) -> Result<Vec<Side>, Error> {
 pub(super) fn position(nums: Vec<i64>, played: Vec<i32>) -> Result<Position, Error> {
     let sides = sides(played)?;
     Ok(Position::new(nums)?.after(&sides)?)
+}
+
+/// The number at `index` of a game. An error leaves the text out, since errors are logged and numbers never are.
+#[inline]
+pub(super) fn decimal(text: &str, index: u64) -> Result<Decimal, Error> {
+    text.parse().map_err(|error| match error {
+        game::Error::InvalidDecimal { cause } => {
+            Error::InvalidNumber(format!("the number at index {index} {cause}"))
+        }
+        other => other.into(),
+    })
+}
+
+pub(crate) fn decimal_position(
+    nums: FixedPoint,
+    played: Vec<i32>,
+) -> Result<DecimalPosition, Error> {
+    Ok(DecimalPosition::new(nums, &sides(played)?)?)
 }
 
 impl From<proto::Game> for proto::PredictRequest {

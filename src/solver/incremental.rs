@@ -56,6 +56,16 @@ pub struct Solution {
 }
 
 impl Solution {
+    /// The scores are in units of the last of `places`.
+    pub(crate) fn new([one, two]: [i128; 2], places: u32, number_count: u64) -> Self {
+        Self {
+            player_one_score: Decimal::new(one, places),
+            player_two_score: Decimal::new(two, places),
+            margin: Decimal::new(one - two, places),
+            number_count,
+        }
+    }
+
     /// Who wins. A tie goes to player one.
     pub fn winner(&self) -> Player {
         Player::winning(self.margin.units())
@@ -153,13 +163,10 @@ impl Solver {
         let (sum, lead) = (self.total.sum, runs.lead(checkpoint)?);
         // `sum + lead` is even, and may not fit.
         let one = sum.midpoint(lead);
-        let solution = Solution {
-            player_one_score: Decimal::new(one, self.places),
-            player_two_score: Decimal::new(sum - one, self.places),
-            margin: Decimal::new(lead, self.places),
-            number_count: self.count,
-        };
-        Ok((solution, runs))
+        Ok((
+            Solution::new([one, sum - one], self.places, self.count),
+            runs,
+        ))
     }
 
     fn check(&self) -> Result<(), Error> {
@@ -179,7 +186,7 @@ impl Solver {
         reserve: Reserve<E>,
     ) -> Result<i128, E> {
         let most = self.places.max(places);
-        let [for_old, for_new] = [self.places, places].map(|own| 10i128.pow(most - own));
+        let [for_old, for_new] = [self.places, places].map(|own| Decimal::power(most - own));
         let scaled = |total: Total, by: i128| total.magnitude.saturating_mul(by.cast_unsigned());
         self.total.magnitude = scaled(self.total, for_old).saturating_add(scaled(total, for_new));
         self.check()?;

@@ -11,6 +11,8 @@ mod chain;
 mod classic;
 #[cfg(feature = "_embed")]
 mod condensed;
+#[cfg(feature = "_embed")]
+mod decimal_line;
 mod ends;
 mod evaluation;
 mod fusion;
@@ -47,6 +49,7 @@ pub(crate) use {
     batch::Batch,
     classic::{check_explainable, try_predict_with},
     condensed::Condensed,
+    decimal_line::DecimalTrace,
     evaluation::EvaluatedMoves,
     fusion::larger_end,
     incremental::Reserve,

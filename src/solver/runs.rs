@@ -97,6 +97,14 @@ impl Runs {
         Ok(run)
     }
 
+    /// The moves of one block, which may be only a part of a run.
+    #[cfg(feature = "_embed")]
+    #[inline]
+    pub(super) fn next_block(&mut self) -> Option<Run> {
+        let (side, _, len) = self.valley.play(&mut self.left)?;
+        Some(Run { side, len })
+    }
+
     #[cfg(feature = "_embed")]
     pub(crate) fn blocks_left(&self) -> usize {
         self.left.len()

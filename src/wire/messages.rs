@@ -3,13 +3,13 @@
 //! Counts become `int32`. No message has more than `i32::MAX` numbers.
 
 use crate::api::proto;
-use crate::game::{Move, Player, Scores, Side};
+use crate::game::{Decimal, DecimalMove, Move, Player, Scores, Side};
 use crate::solver::{
     Block, Evaluation, Fusion, Grade, PlayerSummary, Prediction, ReviewedMove, Solution, Stakes,
     Summary,
 };
 
-fn player(player: Player) -> i32 {
+pub(crate) fn player(player: Player) -> i32 {
     i32::from(match player {
         Player::One => proto::Player::One,
         Player::Two => proto::Player::Two,
@@ -101,6 +101,19 @@ pub(crate) fn played_move(step: Move, choice: Option<Evaluation>) -> proto::Move
         player_one_score: step.scores.one,
         player_two_score: step.scores.two,
         evaluation: choice.map(evaluation),
+    }
+}
+
+pub(crate) fn decimal_move(step: DecimalMove) -> proto::DecimalMove {
+    let text = |units| Decimal::new(units, step.places).to_string();
+    proto::DecimalMove {
+        ply: step.ply as i32,
+        player: player(step.player),
+        side: side(step.side),
+        index: step.index as i32,
+        value: text(step.value),
+        player_one_score: text(step.scores[0]),
+        player_two_score: text(step.scores[1]),
     }
 }
 

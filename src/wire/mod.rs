@@ -15,6 +15,7 @@ pub(crate) mod json;
 mod listed_game;
 pub(crate) mod messages;
 mod moves;
+mod points;
 mod scan;
 mod varint;
 
@@ -26,9 +27,9 @@ pub(crate) use self::compression::Encoding;
 pub use self::game::{write_game, write_listed_game};
 pub(crate) use self::ipc::{PartedStream, complete_stream};
 pub(crate) use self::listed_game::ListedGame;
-pub(crate) use self::moves::{
-    Columns, MAX_BATCH_BYTES, MAX_MOVE_BYTES, Moves, Table, results_batch,
-};
+pub(crate) use self::moves::{Columns, MAX_BATCH_BYTES, MoveStream, Moves, Table, results_batch};
+pub use self::points::fits;
+pub(crate) use self::points::with_points;
 pub(crate) use self::scan::{Part, Repeated, Scan, Scanned, Size};
 #[cfg(feature = "cli")]
 pub(crate) use self::{moves::write_json_move, scan::MAX_GAMES};

@@ -64,7 +64,7 @@ impl Size {
     }
 
     pub(crate) fn check_moves(self) -> Result<(), Error> {
-        Ok(game::Error::check_moves(self.moves, self.numbers)?)
+        Ok(game::Error::check_moves(self.moves, self.all_numbers())?)
     }
 
     fn add_game(&mut self, game: Self) -> Result<(), Error> {

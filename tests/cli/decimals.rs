@@ -117,3 +117,27 @@ async fn text_figures_carry_the_point() {
         );
     }
 }
+
+#[tokio::test]
+async fn trace_takes_sums_past_64_bits() {
+    let text = run("trace 1e20 2.25 -0.1 --played R", "").await.out;
+    let words = Vec::from_iter(text.split_whitespace()).join(" ");
+    assert_eq!(
+        words,
+        "With optimal play, player two wins 100000000000000000000 to 2.15. \
+         ply player side index value one two \
+         2 two left 0 100000000000000000000.00 -0.10 100000000000000000000.00 \
+         3 one left 1 2.25 2.15 100000000000000000000.00"
+    );
+    assert_eq!(
+        run("trace --json 1e20 0.5 --played L", "").await.out.trim(),
+        r#"{"ply":2,"player":"PLAYER_TWO","side":"SIDE_LEFT","index":1,"value":"0.5","playerOneScore":"100000000000000000000","playerTwoScore":"0.5"}"#
+    );
+    for line in ["trace 1e20 0.5 --evaluate", "trace 1e37 0.5"] {
+        let outcome = run(line, "").await;
+        assert!(
+            outcome.code == 1 && outcome.err.contains("SCORE_OVERFLOW"),
+            "{outcome:?}"
+        );
+    }
+}

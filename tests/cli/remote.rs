@@ -1,7 +1,7 @@
 //! The commands with `--server`.
 
 use crate::support::certs::Secrets;
-use crate::support::{Server, random};
+use crate::support::{Server, price, random};
 use crate::{as_json, finish, run, spawn};
 
 #[tokio::test]
@@ -25,6 +25,10 @@ async fn a_server_gives_the_same_output_and_the_same_errors() {
         "deal --seed 3 --length 7",
         "trace 1.50 2.25 9.99 0.10 --evaluate",
         "review [1,5,2] [3] [0.5,1] --played LL",
+        "trace [1e20,0.5,3] [] [1e37,0.1] [6,-4e30,9,7,1,5]",
+        "trace 1e20 2.25 9.99 --played R",
+        "trace 1e20 2.25 --played RL",
+        "trace 1e20 2.25 --evaluate",
         "solve [1e20,0.5,3] [] [1e37,0.1] [6,4,9,7,1,5]",
     ] {
         for line in [line.to_owned(), format!("{line} --json")] {
@@ -32,6 +36,20 @@ async fn a_server_gives_the_same_output_and_the_same_errors() {
             assert_eq!(remote, run(&line, "").await);
             assert_ne!(remote.code, 2, "{remote:?}");
         }
+    }
+}
+
+#[tokio::test]
+async fn trace_takes_a_game_that_is_longer_than_a_request() {
+    let server = Server::start(&["--max-numbers=10000"]).await;
+    let prices = Vec::from_iter(random(12_000).into_iter().map(price)).join("\n");
+    for line in ["trace --played RRL", "trace --json"] {
+        let remote = run(&format!("{line} --server {}", server.address), &prices).await;
+        assert!(
+            remote.code == 0 && remote == run(line, &prices).await,
+            "{}",
+            remote.err
+        );
     }
 }
 

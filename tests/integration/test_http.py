@@ -17,7 +17,7 @@ from gameanalyzer.v1.game_analyzer_pb2_grpc import GameAnalyzerStub
 from support import TIMEOUT, numbers
 
 SERVICE = "gameanalyzer.v1.GameAnalyzer"
-STREAMS = ["Trace", "TraceVariant", "Review", "Export", "Solve"]
+STREAMS = ["Trace", "TraceDecimal", "TraceVariant", "Review", "Export", "Solve"]
 GAME = {"nums": [1, 5, str(2**53 + 1), -7], "played": ["SIDE_RIGHT"]}
 CALLS = [
     ("Predict", GAME),
@@ -27,6 +27,8 @@ CALLS = [
     ("Trace", GAME | {"evaluate": True}),
     ("Trace", {"nums": numbers(3_000), "batchSize": 500}),
     ("TraceVariant", {"nums": numbers(9), "shape": "SHAPE_CIRCLE", "playerTwo": "STRATEGY_GREEDY"}),
+    ("TraceDecimal", {"nums": ["9.99", "1e30", "-0.10"], "played": ["SIDE_RIGHT"]}),
+    ("TraceDecimal", {"nums": ["1", "one"]}),
     ("Review", GAME),
     ("Explain", {"nums": numbers(40)}),
     ("Export", {"games": [GAME]}),

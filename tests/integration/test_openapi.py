@@ -74,7 +74,7 @@ def test_schemathesis_finds_no_fault(url, tmp_path):
     command = ["schemathesis", "run", f"{url}/openapi.json", *flags]
     result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
     assert result.returncode == 0, result.stdout
-    assert "Tested: 19" in result.stdout
+    assert "Tested: 21" in result.stdout
 
 
 def test_a_generated_client_makes_calls(description, url, tmp_path):

@@ -11,6 +11,7 @@ mod compression;
 mod connect;
 mod connections;
 mod deadlines;
+mod decimals;
 mod errors;
 mod every_rpc;
 mod eviction;

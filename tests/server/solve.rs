@@ -229,7 +229,7 @@ async fn every_bad_number_is_named() {
         overflow.1,
     );
     assert!(status.message().contains("Solve"), "{status:?}");
-    server.logged("Solve RPC").await;
+    server.logged("Solve take larger").await;
     assert!(!server.log().contains("4242,5"));
     server.idle().await;
 }

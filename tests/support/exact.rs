@@ -71,6 +71,11 @@ pub fn game(rng: &mut StdRng, max_stretch: usize) -> Vec<Number> {
 
 /// Panics unless every move of `line` is optimal. Returns the two scores and the margin, as text.
 pub fn play(game: &[Number], line: &[Side]) -> [String; 3] {
+    replay(game, line, 0).1
+}
+
+/// The same for the moves after the `played` first. Before that, each move's value and scores.
+pub fn replay(game: &[Number], line: &[Side], played: usize) -> (Vec<[String; 3]>, [String; 3]) {
     let places = game.iter().map(|number| number.places).max().unwrap_or(0);
     let scaled =
         |number: &Number| number.units * BigInt::from(10).pow((places - number.places) as u32);
@@ -87,17 +92,26 @@ pub fn play(game: &[Number], line: &[Side]) -> [String; 3] {
 
     assert_eq!(line.len(), n);
     let (mut i, mut j, mut scores) = (0, n, [BigInt::ZERO, BigInt::ZERO]);
+    let mut moves = Vec::new();
     for (ply, &side) in line.iter().enumerate() {
         let least = (&best[i + 1][j]).min(&best[i][j - 1]);
-        scores[ply % 2] += &nums[if side == Side::Left { i } else { j - 1 }];
+        let value = &nums[if side == Side::Left { i } else { j - 1 }];
+        scores[ply % 2] += value;
+        moves.push([value, &scores[0], &scores[1]].map(|figure| plain(figure, places)));
         (i, j) = if side == Side::Left {
             (i + 1, j)
         } else {
             (i, j - 1)
         };
-        assert_eq!(&best[i][j], least, "ply {ply} of {game:?}");
+        assert!(
+            ply < played || &best[i][j] == least,
+            "ply {ply} of {game:?}"
+        );
     }
     let [one, two] = scores;
-    assert_eq!(one, best[0][n]);
-    [&one, &two, &(&one - &two)].map(|figure| plain(figure, places))
+    assert!(played > 0 || one == best[0][n]);
+    (
+        moves,
+        [&one, &two, &(&one - &two)].map(|figure| plain(figure, places)),
+    )
 }

@@ -269,3 +269,9 @@ pub fn assert_error<T>(result: Result<T, Status>, code: Code, expected: &str) ->
     );
     status
 }
+
+/// So many cents, as a price.
+pub fn price(cents: i64) -> String {
+    let sign = if cents < 0 { "-" } else { "" };
+    format!("{sign}{}.{:02}", cents.abs() / 100, cents.abs() % 100)
+}

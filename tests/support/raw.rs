@@ -11,6 +11,7 @@ use tonic::{Code, Status};
 pub const PREDICT: &str = "/gameanalyzer.v1.GameAnalyzer/Predict";
 pub const BATCH_PREDICT: &str = "/gameanalyzer.v1.GameAnalyzer/BatchPredict";
 pub const TRACE: &str = "/gameanalyzer.v1.GameAnalyzer/Trace";
+pub const TRACE_DECIMAL: &str = "/gameanalyzer.v1.GameAnalyzer/TraceDecimal";
 pub const TRACE_VARIANT: &str = "/gameanalyzer.v1.GameAnalyzer/TraceVariant";
 pub const REVIEW: &str = "/gameanalyzer.v1.GameAnalyzer/Review";
 pub const SOLVE: &str = "/gameanalyzer.v1.GameAnalyzer/Solve";

@@ -58,7 +58,7 @@ impl Case {
     pub fn is_unary(&self) -> bool {
         !matches!(
             self.method,
-            "Trace" | "TraceVariant" | "Review" | "Export" | "Solve"
+            "Trace" | "TraceDecimal" | "TraceVariant" | "Review" | "Export" | "Solve"
         )
     }
 }
@@ -141,6 +141,14 @@ pub fn all(len: usize, batch_size: i32) -> Vec<Case> {
     cases.extend([
         trace(false),
         trace(true),
+        Case::new::<proto::TraceDecimalResponse>(
+            "TraceDecimal",
+            &[proto::TraceDecimalRequest {
+                nums: nums().into_iter().map(crate::support::price).collect(),
+                batch_size,
+                ..Default::default()
+            }],
+        ),
         Case::new::<proto::TraceVariantResponse>(
             "TraceVariant",
             &[proto::TraceVariantRequest {

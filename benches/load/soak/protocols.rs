@@ -58,7 +58,10 @@ impl Protocol {
             ConnectJson => !case.is_unary() && (is_http2 || !is_solve),
             Json => case.requests.len() == 1,
             Get => !is_solve && case.requests[0].json.len() < MAX_QUERY_BYTES,
-            Events => matches!(case.method, "Trace" | "TraceVariant" | "Review"),
+            Events => matches!(
+                case.method,
+                "Trace" | "TraceDecimal" | "TraceVariant" | "Review"
+            ),
             Table => case.method == "Export",
         }
     }

@@ -2219,7 +2219,7 @@ type Solution struct {
 	Margin         string `protobuf:"bytes,3,opt,name=margin,proto3" json:"margin,omitempty"`
 	PlayerOneScore string `protobuf:"bytes,4,opt,name=player_one_score,json=playerOneScore,proto3" json:"player_one_score,omitempty"`
 	PlayerTwoScore string `protobuf:"bytes,5,opt,name=player_two_score,json=playerTwoScore,proto3" json:"player_two_score,omitempty"`
-	// How many numbers the server received.
+	// How many numbers the server received, played ones included.
 	NumberCount   int64 `protobuf:"varint,6,opt,name=number_count,json=numberCount,proto3" json:"number_count,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -2934,6 +2934,236 @@ func (x *Outcome) GetPlayerTwoScore() int64 {
 	return 0
 }
 
+type TraceDecimalRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The whole array, before any move: texts such as "9.99", in the form and
+	// within the bounds of SolveRequest.decimal_nums. JSON may leave out the
+	// quotes, and the number still counts exactly as it is written.
+	Nums []string `protobuf:"bytes,1,rep,name=nums,proto3" json:"nums,omitempty"`
+	// As in TraceRequest.
+	Played []Side `protobuf:"varint,2,rep,packed,name=played,proto3,enum=gameanalyzer.v1.Side" json:"played,omitempty"`
+	// As in TraceRequest.
+	BatchSize int32 `protobuf:"varint,3,opt,name=batch_size,json=batchSize,proto3" json:"batch_size,omitempty"`
+	// As in TraceRequest.
+	ResumeAfterPly int32 `protobuf:"varint,4,opt,name=resume_after_ply,json=resumeAfterPly,proto3" json:"resume_after_ply,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *TraceDecimalRequest) Reset() {
+	*x = TraceDecimalRequest{}
+	mi := &file_gameanalyzer_v1_game_analyzer_proto_msgTypes[34]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TraceDecimalRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TraceDecimalRequest) ProtoMessage() {}
+
+func (x *TraceDecimalRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_gameanalyzer_v1_game_analyzer_proto_msgTypes[34]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TraceDecimalRequest.ProtoReflect.Descriptor instead.
+func (*TraceDecimalRequest) Descriptor() ([]byte, []int) {
+	return file_gameanalyzer_v1_game_analyzer_proto_rawDescGZIP(), []int{34}
+}
+
+func (x *TraceDecimalRequest) GetNums() []string {
+	if x != nil {
+		return x.Nums
+	}
+	return nil
+}
+
+func (x *TraceDecimalRequest) GetPlayed() []Side {
+	if x != nil {
+		return x.Played
+	}
+	return nil
+}
+
+func (x *TraceDecimalRequest) GetBatchSize() int32 {
+	if x != nil {
+		return x.BatchSize
+	}
+	return 0
+}
+
+func (x *TraceDecimalRequest) GetResumeAfterPly() int32 {
+	if x != nil {
+		return x.ResumeAfterPly
+	}
+	return 0
+}
+
+// Framed like TraceResponse.
+type TraceDecimalResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// How the game ends from the position after `played`, with the points of
+	// those moves. Set in the first response only.
+	Solution           *Solution      `protobuf:"bytes,1,opt,name=solution,proto3" json:"solution,omitempty"`
+	Moves              []*DecimalMove `protobuf:"bytes,2,rep,name=moves,proto3" json:"moves,omitempty"`
+	RemainingMoveCount int32          `protobuf:"varint,3,opt,name=remaining_move_count,json=remainingMoveCount,proto3" json:"remaining_move_count,omitempty"`
+	unknownFields      protoimpl.UnknownFields
+	sizeCache          protoimpl.SizeCache
+}
+
+func (x *TraceDecimalResponse) Reset() {
+	*x = TraceDecimalResponse{}
+	mi := &file_gameanalyzer_v1_game_analyzer_proto_msgTypes[35]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TraceDecimalResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TraceDecimalResponse) ProtoMessage() {}
+
+func (x *TraceDecimalResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_gameanalyzer_v1_game_analyzer_proto_msgTypes[35]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TraceDecimalResponse.ProtoReflect.Descriptor instead.
+func (*TraceDecimalResponse) Descriptor() ([]byte, []int) {
+	return file_gameanalyzer_v1_game_analyzer_proto_rawDescGZIP(), []int{35}
+}
+
+func (x *TraceDecimalResponse) GetSolution() *Solution {
+	if x != nil {
+		return x.Solution
+	}
+	return nil
+}
+
+func (x *TraceDecimalResponse) GetMoves() []*DecimalMove {
+	if x != nil {
+		return x.Moves
+	}
+	return nil
+}
+
+func (x *TraceDecimalResponse) GetRemainingMoveCount() int32 {
+	if x != nil {
+		return x.RemainingMoveCount
+	}
+	return 0
+}
+
+// A Move whose figures are exact decimals, written as in Solution.
+type DecimalMove struct {
+	state          protoimpl.MessageState `protogen:"open.v1"`
+	Ply            int32                  `protobuf:"varint,1,opt,name=ply,proto3" json:"ply,omitempty"`
+	Player         Player                 `protobuf:"varint,2,opt,name=player,proto3,enum=gameanalyzer.v1.Player" json:"player,omitempty"`
+	Side           Side                   `protobuf:"varint,3,opt,name=side,proto3,enum=gameanalyzer.v1.Side" json:"side,omitempty"`
+	Index          int32                  `protobuf:"varint,4,opt,name=index,proto3" json:"index,omitempty"`
+	Value          string                 `protobuf:"bytes,5,opt,name=value,proto3" json:"value,omitempty"`
+	PlayerOneScore string                 `protobuf:"bytes,6,opt,name=player_one_score,json=playerOneScore,proto3" json:"player_one_score,omitempty"`
+	PlayerTwoScore string                 `protobuf:"bytes,7,opt,name=player_two_score,json=playerTwoScore,proto3" json:"player_two_score,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
+}
+
+func (x *DecimalMove) Reset() {
+	*x = DecimalMove{}
+	mi := &file_gameanalyzer_v1_game_analyzer_proto_msgTypes[36]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *DecimalMove) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*DecimalMove) ProtoMessage() {}
+
+func (x *DecimalMove) ProtoReflect() protoreflect.Message {
+	mi := &file_gameanalyzer_v1_game_analyzer_proto_msgTypes[36]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use DecimalMove.ProtoReflect.Descriptor instead.
+func (*DecimalMove) Descriptor() ([]byte, []int) {
+	return file_gameanalyzer_v1_game_analyzer_proto_rawDescGZIP(), []int{36}
+}
+
+func (x *DecimalMove) GetPly() int32 {
+	if x != nil {
+		return x.Ply
+	}
+	return 0
+}
+
+func (x *DecimalMove) GetPlayer() Player {
+	if x != nil {
+		return x.Player
+	}
+	return Player_PLAYER_UNSPECIFIED
+}
+
+func (x *DecimalMove) GetSide() Side {
+	if x != nil {
+		return x.Side
+	}
+	return Side_SIDE_UNSPECIFIED
+}
+
+func (x *DecimalMove) GetIndex() int32 {
+	if x != nil {
+		return x.Index
+	}
+	return 0
+}
+
+func (x *DecimalMove) GetValue() string {
+	if x != nil {
+		return x.Value
+	}
+	return ""
+}
+
+func (x *DecimalMove) GetPlayerOneScore() string {
+	if x != nil {
+		return x.PlayerOneScore
+	}
+	return ""
+}
+
+func (x *DecimalMove) GetPlayerTwoScore() string {
+	if x != nil {
+		return x.PlayerTwoScore
+	}
+	return ""
+}
+
 var File_gameanalyzer_v1_game_analyzer_proto protoreflect.FileDescriptor
 
 const file_gameanalyzer_v1_game_analyzer_proto_rawDesc = "" +
@@ -3130,7 +3360,25 @@ const file_gameanalyzer_v1_game_analyzer_proto_rawDesc = "" +
 	"\x04tied\x18\x02 \x01(\bR\x04tied\x12\x16\n" +
 	"\x06margin\x18\x03 \x01(\x12R\x06margin\x12(\n" +
 	"\x10player_one_score\x18\x04 \x01(\x12R\x0eplayerOneScore\x12(\n" +
-	"\x10player_two_score\x18\x05 \x01(\x12R\x0eplayerTwoScore*@\n" +
+	"\x10player_two_score\x18\x05 \x01(\x12R\x0eplayerTwoScore\"\xa1\x01\n" +
+	"\x13TraceDecimalRequest\x12\x12\n" +
+	"\x04nums\x18\x01 \x03(\tR\x04nums\x12-\n" +
+	"\x06played\x18\x02 \x03(\x0e2\x15.gameanalyzer.v1.SideR\x06played\x12\x1d\n" +
+	"\n" +
+	"batch_size\x18\x03 \x01(\x05R\tbatchSize\x12(\n" +
+	"\x10resume_after_ply\x18\x04 \x01(\x05R\x0eresumeAfterPly\"\xb3\x01\n" +
+	"\x14TraceDecimalResponse\x125\n" +
+	"\bsolution\x18\x01 \x01(\v2\x19.gameanalyzer.v1.SolutionR\bsolution\x122\n" +
+	"\x05moves\x18\x02 \x03(\v2\x1c.gameanalyzer.v1.DecimalMoveR\x05moves\x120\n" +
+	"\x14remaining_move_count\x18\x03 \x01(\x05R\x12remainingMoveCount\"\xfb\x01\n" +
+	"\vDecimalMove\x12\x10\n" +
+	"\x03ply\x18\x01 \x01(\x05R\x03ply\x12/\n" +
+	"\x06player\x18\x02 \x01(\x0e2\x17.gameanalyzer.v1.PlayerR\x06player\x12)\n" +
+	"\x04side\x18\x03 \x01(\x0e2\x15.gameanalyzer.v1.SideR\x04side\x12\x14\n" +
+	"\x05index\x18\x04 \x01(\x05R\x05index\x12\x14\n" +
+	"\x05value\x18\x05 \x01(\tR\x05value\x12(\n" +
+	"\x10player_one_score\x18\x06 \x01(\tR\x0eplayerOneScore\x12(\n" +
+	"\x10player_two_score\x18\a \x01(\tR\x0eplayerTwoScore*@\n" +
 	"\x06Player\x12\x16\n" +
 	"\x12PLAYER_UNSPECIFIED\x10\x00\x12\x0e\n" +
 	"\n" +
@@ -3189,7 +3437,7 @@ const file_gameanalyzer_v1_game_analyzer_proto_rawDesc = "" +
 	"\bStrategy\x12\x18\n" +
 	"\x14STRATEGY_UNSPECIFIED\x10\x00\x12\x11\n" +
 	"\rSTRATEGY_BEST\x10\x01\x12\x13\n" +
-	"\x0fSTRATEGY_GREEDY\x10\x022\xe4\x06\n" +
+	"\x0fSTRATEGY_GREEDY\x10\x022\xc8\a\n" +
 	"\fGameAnalyzer\x12Q\n" +
 	"\aPredict\x12\x1f.gameanalyzer.v1.PredictRequest\x1a .gameanalyzer.v1.PredictResponse\"\x03\x90\x02\x01\x12`\n" +
 	"\fBatchPredict\x12$.gameanalyzer.v1.BatchPredictRequest\x1a%.gameanalyzer.v1.BatchPredictResponse\"\x03\x90\x02\x01\x12M\n" +
@@ -3201,7 +3449,8 @@ const file_gameanalyzer_v1_game_analyzer_proto_rawDesc = "" +
 	"\n" +
 	"ChooseMove\x12\".gameanalyzer.v1.ChooseMoveRequest\x1a#.gameanalyzer.v1.ChooseMoveResponse\"\x03\x90\x02\x01\x12H\n" +
 	"\x04Deal\x12\x1c.gameanalyzer.v1.DealRequest\x1a\x1d.gameanalyzer.v1.DealResponse\"\x03\x90\x02\x01\x12b\n" +
-	"\fTraceVariant\x12$.gameanalyzer.v1.TraceVariantRequest\x1a%.gameanalyzer.v1.TraceVariantResponse\"\x03\x90\x02\x010\x01Bt\n" +
+	"\fTraceVariant\x12$.gameanalyzer.v1.TraceVariantRequest\x1a%.gameanalyzer.v1.TraceVariantResponse\"\x03\x90\x02\x010\x01\x12b\n" +
+	"\fTraceDecimal\x12$.gameanalyzer.v1.TraceDecimalRequest\x1a%.gameanalyzer.v1.TraceDecimalResponse\"\x03\x90\x02\x010\x01Bt\n" +
 	"\x12io.gameanalyzer.v1B\x11GameAnalyzerProtoP\x01Z\x1egameanalyzer/v1;gameanalyzerv1\xa2\x02\x03GAZ\xaa\x02\x0fGameAnalysis.V1\xea\x02\x10GameAnalysis::V1b\x06proto3"
 
 var (
@@ -3217,7 +3466,7 @@ func file_gameanalyzer_v1_game_analyzer_proto_rawDescGZIP() []byte {
 }
 
 var file_gameanalyzer_v1_game_analyzer_proto_enumTypes = make([]protoimpl.EnumInfo, 10)
-var file_gameanalyzer_v1_game_analyzer_proto_msgTypes = make([]protoimpl.MessageInfo, 34)
+var file_gameanalyzer_v1_game_analyzer_proto_msgTypes = make([]protoimpl.MessageInfo, 37)
 var file_gameanalyzer_v1_game_analyzer_proto_goTypes = []any{
 	(Player)(0),                  // 0: gameanalyzer.v1.Player
 	(Side)(0),                    // 1: gameanalyzer.v1.Side
@@ -3263,6 +3512,9 @@ var file_gameanalyzer_v1_game_analyzer_proto_goTypes = []any{
 	(*TraceVariantRequest)(nil),  // 41: gameanalyzer.v1.TraceVariantRequest
 	(*TraceVariantResponse)(nil), // 42: gameanalyzer.v1.TraceVariantResponse
 	(*Outcome)(nil),              // 43: gameanalyzer.v1.Outcome
+	(*TraceDecimalRequest)(nil),  // 44: gameanalyzer.v1.TraceDecimalRequest
+	(*TraceDecimalResponse)(nil), // 45: gameanalyzer.v1.TraceDecimalResponse
+	(*DecimalMove)(nil),          // 46: gameanalyzer.v1.DecimalMove
 }
 var file_gameanalyzer_v1_game_analyzer_proto_depIdxs = []int32{
 	0,  // 0: gameanalyzer.v1.Prediction.winner:type_name -> gameanalyzer.v1.Player
@@ -3317,31 +3569,38 @@ var file_gameanalyzer_v1_game_analyzer_proto_depIdxs = []int32{
 	43, // 49: gameanalyzer.v1.TraceVariantResponse.outcome:type_name -> gameanalyzer.v1.Outcome
 	12, // 50: gameanalyzer.v1.TraceVariantResponse.moves:type_name -> gameanalyzer.v1.Move
 	0,  // 51: gameanalyzer.v1.Outcome.winner:type_name -> gameanalyzer.v1.Player
-	13, // 52: gameanalyzer.v1.GameAnalyzer.Predict:input_type -> gameanalyzer.v1.PredictRequest
-	15, // 53: gameanalyzer.v1.GameAnalyzer.BatchPredict:input_type -> gameanalyzer.v1.BatchPredictRequest
-	20, // 54: gameanalyzer.v1.GameAnalyzer.Trace:input_type -> gameanalyzer.v1.TraceRequest
-	22, // 55: gameanalyzer.v1.GameAnalyzer.Review:input_type -> gameanalyzer.v1.ReviewRequest
-	27, // 56: gameanalyzer.v1.GameAnalyzer.Explain:input_type -> gameanalyzer.v1.ExplainRequest
-	32, // 57: gameanalyzer.v1.GameAnalyzer.Solve:input_type -> gameanalyzer.v1.SolveRequest
-	35, // 58: gameanalyzer.v1.GameAnalyzer.Export:input_type -> gameanalyzer.v1.ExportRequest
-	37, // 59: gameanalyzer.v1.GameAnalyzer.ChooseMove:input_type -> gameanalyzer.v1.ChooseMoveRequest
-	39, // 60: gameanalyzer.v1.GameAnalyzer.Deal:input_type -> gameanalyzer.v1.DealRequest
-	41, // 61: gameanalyzer.v1.GameAnalyzer.TraceVariant:input_type -> gameanalyzer.v1.TraceVariantRequest
-	14, // 62: gameanalyzer.v1.GameAnalyzer.Predict:output_type -> gameanalyzer.v1.PredictResponse
-	17, // 63: gameanalyzer.v1.GameAnalyzer.BatchPredict:output_type -> gameanalyzer.v1.BatchPredictResponse
-	21, // 64: gameanalyzer.v1.GameAnalyzer.Trace:output_type -> gameanalyzer.v1.TraceResponse
-	23, // 65: gameanalyzer.v1.GameAnalyzer.Review:output_type -> gameanalyzer.v1.ReviewResponse
-	28, // 66: gameanalyzer.v1.GameAnalyzer.Explain:output_type -> gameanalyzer.v1.ExplainResponse
-	33, // 67: gameanalyzer.v1.GameAnalyzer.Solve:output_type -> gameanalyzer.v1.SolveResponse
-	36, // 68: gameanalyzer.v1.GameAnalyzer.Export:output_type -> gameanalyzer.v1.ExportResponse
-	38, // 69: gameanalyzer.v1.GameAnalyzer.ChooseMove:output_type -> gameanalyzer.v1.ChooseMoveResponse
-	40, // 70: gameanalyzer.v1.GameAnalyzer.Deal:output_type -> gameanalyzer.v1.DealResponse
-	42, // 71: gameanalyzer.v1.GameAnalyzer.TraceVariant:output_type -> gameanalyzer.v1.TraceVariantResponse
-	62, // [62:72] is the sub-list for method output_type
-	52, // [52:62] is the sub-list for method input_type
-	52, // [52:52] is the sub-list for extension type_name
-	52, // [52:52] is the sub-list for extension extendee
-	0,  // [0:52] is the sub-list for field type_name
+	1,  // 52: gameanalyzer.v1.TraceDecimalRequest.played:type_name -> gameanalyzer.v1.Side
+	34, // 53: gameanalyzer.v1.TraceDecimalResponse.solution:type_name -> gameanalyzer.v1.Solution
+	46, // 54: gameanalyzer.v1.TraceDecimalResponse.moves:type_name -> gameanalyzer.v1.DecimalMove
+	0,  // 55: gameanalyzer.v1.DecimalMove.player:type_name -> gameanalyzer.v1.Player
+	1,  // 56: gameanalyzer.v1.DecimalMove.side:type_name -> gameanalyzer.v1.Side
+	13, // 57: gameanalyzer.v1.GameAnalyzer.Predict:input_type -> gameanalyzer.v1.PredictRequest
+	15, // 58: gameanalyzer.v1.GameAnalyzer.BatchPredict:input_type -> gameanalyzer.v1.BatchPredictRequest
+	20, // 59: gameanalyzer.v1.GameAnalyzer.Trace:input_type -> gameanalyzer.v1.TraceRequest
+	22, // 60: gameanalyzer.v1.GameAnalyzer.Review:input_type -> gameanalyzer.v1.ReviewRequest
+	27, // 61: gameanalyzer.v1.GameAnalyzer.Explain:input_type -> gameanalyzer.v1.ExplainRequest
+	32, // 62: gameanalyzer.v1.GameAnalyzer.Solve:input_type -> gameanalyzer.v1.SolveRequest
+	35, // 63: gameanalyzer.v1.GameAnalyzer.Export:input_type -> gameanalyzer.v1.ExportRequest
+	37, // 64: gameanalyzer.v1.GameAnalyzer.ChooseMove:input_type -> gameanalyzer.v1.ChooseMoveRequest
+	39, // 65: gameanalyzer.v1.GameAnalyzer.Deal:input_type -> gameanalyzer.v1.DealRequest
+	41, // 66: gameanalyzer.v1.GameAnalyzer.TraceVariant:input_type -> gameanalyzer.v1.TraceVariantRequest
+	44, // 67: gameanalyzer.v1.GameAnalyzer.TraceDecimal:input_type -> gameanalyzer.v1.TraceDecimalRequest
+	14, // 68: gameanalyzer.v1.GameAnalyzer.Predict:output_type -> gameanalyzer.v1.PredictResponse
+	17, // 69: gameanalyzer.v1.GameAnalyzer.BatchPredict:output_type -> gameanalyzer.v1.BatchPredictResponse
+	21, // 70: gameanalyzer.v1.GameAnalyzer.Trace:output_type -> gameanalyzer.v1.TraceResponse
+	23, // 71: gameanalyzer.v1.GameAnalyzer.Review:output_type -> gameanalyzer.v1.ReviewResponse
+	28, // 72: gameanalyzer.v1.GameAnalyzer.Explain:output_type -> gameanalyzer.v1.ExplainResponse
+	33, // 73: gameanalyzer.v1.GameAnalyzer.Solve:output_type -> gameanalyzer.v1.SolveResponse
+	36, // 74: gameanalyzer.v1.GameAnalyzer.Export:output_type -> gameanalyzer.v1.ExportResponse
+	38, // 75: gameanalyzer.v1.GameAnalyzer.ChooseMove:output_type -> gameanalyzer.v1.ChooseMoveResponse
+	40, // 76: gameanalyzer.v1.GameAnalyzer.Deal:output_type -> gameanalyzer.v1.DealResponse
+	42, // 77: gameanalyzer.v1.GameAnalyzer.TraceVariant:output_type -> gameanalyzer.v1.TraceVariantResponse
+	45, // 78: gameanalyzer.v1.GameAnalyzer.TraceDecimal:output_type -> gameanalyzer.v1.TraceDecimalResponse
+	68, // [68:79] is the sub-list for method output_type
+	57, // [57:68] is the sub-list for method input_type
+	57, // [57:57] is the sub-list for extension type_name
+	57, // [57:57] is the sub-list for extension extendee
+	0,  // [0:57] is the sub-list for field type_name
 }
 
 func init() { file_gameanalyzer_v1_game_analyzer_proto_init() }
@@ -3359,7 +3618,7 @@ func file_gameanalyzer_v1_game_analyzer_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_gameanalyzer_v1_game_analyzer_proto_rawDesc), len(file_gameanalyzer_v1_game_analyzer_proto_rawDesc)),
 			NumEnums:      10,
-			NumMessages:   34,
+			NumMessages:   37,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -29,6 +29,7 @@ const (
 	GameAnalyzer_ChooseMove_FullMethodName   = "/gameanalyzer.v1.GameAnalyzer/ChooseMove"
 	GameAnalyzer_Deal_FullMethodName         = "/gameanalyzer.v1.GameAnalyzer/Deal"
 	GameAnalyzer_TraceVariant_FullMethodName = "/gameanalyzer.v1.GameAnalyzer/TraceVariant"
+	GameAnalyzer_TraceDecimal_FullMethodName = "/gameanalyzer.v1.GameAnalyzer/TraceDecimal"
 )
 
 // GameAnalyzerClient is the client API for GameAnalyzer service.
@@ -43,8 +44,8 @@ const (
 //
 // A margin is always player one's final score minus player two's, whoever is
 // to move. Numbers may be negative. Their absolute values must sum to at most
-// 2^63 - 1, which keeps every score and margin exact. Solve takes larger
-// numbers, and decimals.
+// 2^63 - 1, which keeps every score and margin exact. TraceDecimal and Solve
+// take larger numbers, and decimals.
 //
 // Every call is stateless and safe to retry: a request that succeeds gets the
 // same figures and moves from any replica and any later release. Limits may
@@ -62,8 +63,8 @@ const (
 // |                         |                    | takes                                           |
 // | INVALID_BATCH_SIZE      | INVALID_ARGUMENT   | A negative `batch_size`                         |
 // | INVALID_RESUME_PLY      | INVALID_ARGUMENT   | `resume_after_ply` is negative or too high      |
-// | INVALID_NUMBER          | INVALID_ARGUMENT   | Solve: a bad decimal, a partial raw number, or  |
-// |                         |                    | two forms in one message                        |
+// | INVALID_NUMBER          | INVALID_ARGUMENT   | A bad decimal; in Solve also a partial raw      |
+// |                         |                    | number, or two forms in one message             |
 // | UNKNOWN_CONTENT         | INVALID_ARGUMENT   | Export: an unknown `content`                    |
 // | INVALID_SKIP_ROWS       | INVALID_ARGUMENT   | Export: `skip_rows` is negative or too high     |
 // | INVALID_FIRST_GAME      | INVALID_ARGUMENT   | Export: `first_game` is negative or too high    |
@@ -72,7 +73,7 @@ const (
 // | INVALID_DEAL            | INVALID_ARGUMENT   | Deal: a field is out of its range               |
 // | UNKNOWN_VARIANT         | INVALID_ARGUMENT   | TraceVariant: an unknown shape or strategy      |
 // | SCORE_OVERFLOW          | OUT_OF_RANGE       | The absolute values sum to more than 2^63 - 1,  |
-// |                         |                    | or in Solve past the bound of SolveRequest      |
+// |                         |                    | or for decimals past the bound of SolveRequest  |
 // | MALFORMED_REQUEST       | INTERNAL           | Bytes that are no valid message                 |
 // | INVALID_JSON            | INVALID_ARGUMENT   | HTTP: JSON that is no valid request             |
 // | INVALID_HEADER          | INVALID_ARGUMENT   | HTTP: a bad timeout, version or Last-Event-ID   |
@@ -126,6 +127,9 @@ type GameAnalyzerClient interface {
 	Deal(ctx context.Context, in *DealRequest, opts ...grpc.CallOption) (*DealResponse, error)
 	// Streams a game in which the numbers form a circle, or a player is greedy.
 	TraceVariant(ctx context.Context, in *TraceVariantRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[TraceVariantResponse], error)
+	// Streams Trace's line for decimals, and for integers whose sum passes 64
+	// bits.
+	TraceDecimal(ctx context.Context, in *TraceDecimalRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[TraceDecimalResponse], error)
 }
 
 type gameAnalyzerClient struct {
@@ -275,6 +279,25 @@ func (c *gameAnalyzerClient) TraceVariant(ctx context.Context, in *TraceVariantR
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type GameAnalyzer_TraceVariantClient = grpc.ServerStreamingClient[TraceVariantResponse]
 
+func (c *gameAnalyzerClient) TraceDecimal(ctx context.Context, in *TraceDecimalRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[TraceDecimalResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &GameAnalyzer_ServiceDesc.Streams[5], GameAnalyzer_TraceDecimal_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[TraceDecimalRequest, TraceDecimalResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type GameAnalyzer_TraceDecimalClient = grpc.ServerStreamingClient[TraceDecimalResponse]
+
 // GameAnalyzerServer is the server API for GameAnalyzer service.
 // All implementations must embed UnimplementedGameAnalyzerServer
 // for forward compatibility.
@@ -287,8 +310,8 @@ type GameAnalyzer_TraceVariantClient = grpc.ServerStreamingClient[TraceVariantRe
 //
 // A margin is always player one's final score minus player two's, whoever is
 // to move. Numbers may be negative. Their absolute values must sum to at most
-// 2^63 - 1, which keeps every score and margin exact. Solve takes larger
-// numbers, and decimals.
+// 2^63 - 1, which keeps every score and margin exact. TraceDecimal and Solve
+// take larger numbers, and decimals.
 //
 // Every call is stateless and safe to retry: a request that succeeds gets the
 // same figures and moves from any replica and any later release. Limits may
@@ -306,8 +329,8 @@ type GameAnalyzer_TraceVariantClient = grpc.ServerStreamingClient[TraceVariantRe
 // |                         |                    | takes                                           |
 // | INVALID_BATCH_SIZE      | INVALID_ARGUMENT   | A negative `batch_size`                         |
 // | INVALID_RESUME_PLY      | INVALID_ARGUMENT   | `resume_after_ply` is negative or too high      |
-// | INVALID_NUMBER          | INVALID_ARGUMENT   | Solve: a bad decimal, a partial raw number, or  |
-// |                         |                    | two forms in one message                        |
+// | INVALID_NUMBER          | INVALID_ARGUMENT   | A bad decimal; in Solve also a partial raw      |
+// |                         |                    | number, or two forms in one message             |
 // | UNKNOWN_CONTENT         | INVALID_ARGUMENT   | Export: an unknown `content`                    |
 // | INVALID_SKIP_ROWS       | INVALID_ARGUMENT   | Export: `skip_rows` is negative or too high     |
 // | INVALID_FIRST_GAME      | INVALID_ARGUMENT   | Export: `first_game` is negative or too high    |
@@ -316,7 +339,7 @@ type GameAnalyzer_TraceVariantClient = grpc.ServerStreamingClient[TraceVariantRe
 // | INVALID_DEAL            | INVALID_ARGUMENT   | Deal: a field is out of its range               |
 // | UNKNOWN_VARIANT         | INVALID_ARGUMENT   | TraceVariant: an unknown shape or strategy      |
 // | SCORE_OVERFLOW          | OUT_OF_RANGE       | The absolute values sum to more than 2^63 - 1,  |
-// |                         |                    | or in Solve past the bound of SolveRequest      |
+// |                         |                    | or for decimals past the bound of SolveRequest  |
 // | MALFORMED_REQUEST       | INTERNAL           | Bytes that are no valid message                 |
 // | INVALID_JSON            | INVALID_ARGUMENT   | HTTP: JSON that is no valid request             |
 // | INVALID_HEADER          | INVALID_ARGUMENT   | HTTP: a bad timeout, version or Last-Event-ID   |
@@ -370,6 +393,9 @@ type GameAnalyzerServer interface {
 	Deal(context.Context, *DealRequest) (*DealResponse, error)
 	// Streams a game in which the numbers form a circle, or a player is greedy.
 	TraceVariant(*TraceVariantRequest, grpc.ServerStreamingServer[TraceVariantResponse]) error
+	// Streams Trace's line for decimals, and for integers whose sum passes 64
+	// bits.
+	TraceDecimal(*TraceDecimalRequest, grpc.ServerStreamingServer[TraceDecimalResponse]) error
 	mustEmbedUnimplementedGameAnalyzerServer()
 }
 
@@ -409,6 +435,9 @@ func (UnimplementedGameAnalyzerServer) Deal(context.Context, *DealRequest) (*Dea
 }
 func (UnimplementedGameAnalyzerServer) TraceVariant(*TraceVariantRequest, grpc.ServerStreamingServer[TraceVariantResponse]) error {
 	return status.Error(codes.Unimplemented, "method TraceVariant not implemented")
+}
+func (UnimplementedGameAnalyzerServer) TraceDecimal(*TraceDecimalRequest, grpc.ServerStreamingServer[TraceDecimalResponse]) error {
+	return status.Error(codes.Unimplemented, "method TraceDecimal not implemented")
 }
 func (UnimplementedGameAnalyzerServer) mustEmbedUnimplementedGameAnalyzerServer() {}
 func (UnimplementedGameAnalyzerServer) testEmbeddedByValue()                      {}
@@ -572,6 +601,17 @@ func _GameAnalyzer_TraceVariant_Handler(srv interface{}, stream grpc.ServerStrea
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type GameAnalyzer_TraceVariantServer = grpc.ServerStreamingServer[TraceVariantResponse]
 
+func _GameAnalyzer_TraceDecimal_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(TraceDecimalRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(GameAnalyzerServer).TraceDecimal(m, &grpc.GenericServerStream[TraceDecimalRequest, TraceDecimalResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type GameAnalyzer_TraceDecimalServer = grpc.ServerStreamingServer[TraceDecimalResponse]
+
 // GameAnalyzer_ServiceDesc is the grpc.ServiceDesc for GameAnalyzer service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -625,6 +665,11 @@ var GameAnalyzer_ServiceDesc = grpc.ServiceDesc{
 		{
 			StreamName:    "TraceVariant",
 			Handler:       _GameAnalyzer_TraceVariant_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "TraceDecimal",
+			Handler:       _GameAnalyzer_TraceDecimal_Handler,
 			ServerStreams: true,
 		},
 	},

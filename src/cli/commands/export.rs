@@ -9,7 +9,7 @@ use clap::{Args, ValueEnum};
 use super::options::Played;
 use crate::api::proto;
 use crate::cli::backend::Backend;
-use crate::cli::print::{self, Format, Places, TableWriter};
+use crate::cli::print::{self, Format, TableWriter};
 use crate::cli::{game::Scaled, input::Source};
 use crate::cli::{progress::Progress, remote::Server, report::Usage};
 
@@ -64,11 +64,11 @@ impl Export {
             .into_iter()
             .enumerate();
         let scaled = read.map(|(index, game)| {
-            game.and_then(Scaled::new)
+            game.and_then(|game| Ok(Scaled::new(game)?))
                 .with_context(|| format!("game {index}"))
         });
         let scaled =
-            scaled.map(|scaled| scaled.map(|Scaled { game, places }| (game, Places(places))));
+            scaled.map(|scaled| scaled.map(|Scaled { game, places }| (game, places as u8)));
         let (games, places): (Vec<_>, Vec<_>) = scaled.collect::<Result<_>>()?;
         let backend = Backend::new(&self.server)?;
         let _progress = self

@@ -1,5 +1,7 @@
 //! Each command's answer, for people.
 
+use std::fmt::Display;
+
 use anstyle::Style;
 use anyhow::{Context, Result};
 
@@ -9,17 +11,27 @@ use super::{chart::Chart, output::Output};
 use crate::api::proto::{self, Side};
 
 pub(super) const BOLD: Style = Style::new().bold();
+const OPEN: &str = "With optimal play,";
+const OVER: &str = "The game is over:";
 
 pub(in crate::cli) fn headline(out: &mut Output, prediction: &proto::Prediction) -> Result<()> {
     let places = out.places;
-    let opening = match prediction.evaluation {
-        Some(_) => "With optimal play,",
-        None => "The game is over:",
-    };
+    let opening = prediction.evaluation.map_or(OVER, |_| OPEN);
     out.line(format_args!(
         "{opening} {BOLD}{}{BOLD:#}.",
         verdict(prediction, places)
     ))
+}
+
+pub(in crate::cli) fn solution_headline(
+    out: &mut Output,
+    solution: &proto::Solution,
+    moves_left: usize,
+) -> Result<()> {
+    let opening = if moves_left == 0 { OVER } else { OPEN };
+    let scores = [&solution.player_one_score, &solution.player_two_score];
+    let result = words::result(solution.winner(), scores);
+    out.line(format_args!("{opening} {BOLD}{result}{BOLD:#}."))
 }
 
 pub(in crate::cli) fn prediction(out: &mut Output, prediction: &proto::Prediction) -> Result<()> {
@@ -54,13 +66,13 @@ pub(in crate::cli) fn outcome(
 pub(in crate::cli) fn moves(
     out: &mut Output,
     table: &MoveTable,
-    moves: impl Iterator<Item = Result<proto::Move>>,
+    rows: impl Iterator<Item = Result<impl Display>>,
 ) -> Result<()> {
-    for (row, step) in moves.enumerate() {
-        if row == 0 {
+    for (index, row) in rows.enumerate() {
+        if index == 0 {
             out.line(format_args!("\n{BOLD}{}{BOLD:#}", table.header()))?;
         }
-        out.line(format_args!("{}", table.row(&step?)))?;
+        out.line(format_args!("{}", row?))?;
     }
     Ok(())
 }
@@ -85,7 +97,7 @@ pub(in crate::cli) fn review(
             let step = step?;
             let played = step.played_move.unwrap_or_default();
             let grade = table::grade(&step, places);
-            out.line(format_args!("{}  {grade}", table.row(&played)))?;
+            out.line(format_args!("{}  {grade}", table.row(played)))?;
             chart.add(&played);
         }
         out.line(format_args!(

@@ -30,16 +30,17 @@ impl Places {
     }
 
     /// With every place, for a column.
-    pub(super) fn aligned(self, units: i64) -> impl Display {
+    pub(super) fn aligned(self, units: impl Into<i128>) -> impl Display {
+        let units: i128 = units.into();
         fmt::from_fn(move |f| match self.0 {
             0 => units.fmt(f),
-            places => Decimal::padded(units.into(), places).fmt(f),
+            places => Decimal::padded(units, places).fmt(f),
         })
     }
 
     /// The width of a column for figures up to `bound` either way.
-    pub(super) fn width(self, bound: u64) -> usize {
-        Decimal::padded(bound.into(), self.0).to_string().len() + 1
+    pub(super) fn width(self, bound: i128) -> usize {
+        Decimal::padded(bound, self.0).to_string().len() + 1
     }
 
     pub(super) fn restore(self, json: &mut Value) {

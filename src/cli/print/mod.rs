@@ -11,7 +11,7 @@ mod why;
 mod words;
 
 pub(super) use self::answers::{
-    explanation, headline, moves, outcome, prediction, review, solution,
+    explanation, headline, moves, outcome, prediction, review, solution, solution_headline,
 };
 pub(super) use self::export::{Format, TableWriter};
 pub(super) use self::file::{discard_partial, write_whole};

@@ -74,6 +74,18 @@ impl Output {
 
     /// As [`json`](Self::json), but quick for the moves of one game, which come by the million.
     pub(in crate::cli) fn json_move(&mut self, step: &proto::Move) -> Result<()> {
+        if self.places != Places(0) && step.evaluation.is_none() {
+            let text = |units| self.places.exact(units).to_string();
+            return self.write_json(proto::DecimalMove {
+                ply: step.ply,
+                player: step.player,
+                side: step.side,
+                index: step.index,
+                value: text(step.value),
+                player_one_score: text(step.player_one_score),
+                player_two_score: text(step.player_two_score),
+            });
+        }
         if self.places != Places(0) || self.game.is_some() {
             return self.json(step);
         }

@@ -7,6 +7,7 @@ use anstyle::{AnsiColor, Style};
 use super::figures::Places;
 use super::words::{player, side};
 use crate::api::proto::{self, Grade, Stakes};
+use crate::game::DecimalMove;
 
 const MISTAKE: Style = AnsiColor::Yellow.on_default();
 const ONLY_WIN: Style = AnsiColor::Green.on_default();
@@ -22,16 +23,18 @@ pub(in crate::cli) struct MoveTable {
 }
 
 impl MoveTable {
-    pub(in crate::cli) fn new(nums: &[i64], places: Places, evaluated: bool) -> Self {
-        let magnitudes = nums.iter().map(|number| number.unsigned_abs());
+    pub(in crate::cli) fn new(
+        nums: &[impl Copy + Into<i128>],
+        places: Places,
+        evaluated: bool,
+    ) -> Self {
+        let magnitudes = nums.iter().map(|&number| number.into().abs());
         Self {
             count: nums.len().to_string().len().max("index".len()),
             value: places
                 .width(magnitudes.clone().max().unwrap_or(0))
                 .max("value".len()),
-            score: places
-                .width(magnitudes.fold(0, u64::saturating_add))
-                .max("if right".len()),
+            score: places.width(magnitudes.sum()).max("if right".len()),
             places,
             evaluated,
         }
@@ -44,7 +47,7 @@ impl MoveTable {
         fmt::from_fn(move |f| self.write(f, names.each_ref().map(|name| name as _)))
     }
 
-    pub(super) fn row(&self, step: &proto::Move) -> impl Display {
+    pub(in crate::cli) fn row(&self, step: proto::Move) -> impl Display {
         let evaluation = step.evaluation.unwrap_or_default();
         fmt::from_fn(move |f| {
             let cells: [&dyn Display; 9] = [
@@ -57,6 +60,23 @@ impl MoveTable {
                 &self.places.aligned(step.player_two_score),
                 &self.places.aligned(evaluation.margin_if_left),
                 &self.places.aligned(evaluation.margin_if_right),
+            ];
+            self.write(f, cells)
+        })
+    }
+
+    pub(in crate::cli) fn decimal_row(&self, step: DecimalMove) -> impl Display {
+        fmt::from_fn(move |f| {
+            let cells: [&dyn Display; 9] = [
+                &step.ply,
+                &["one", "two"][step.player as usize],
+                &["left", "right"][step.side as usize],
+                &step.index,
+                &self.places.aligned(step.value),
+                &self.places.aligned(step.scores[0]),
+                &self.places.aligned(step.scores[1]),
+                &"",
+                &"",
             ];
             self.write(f, cells)
         })

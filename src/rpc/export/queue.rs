@@ -7,7 +7,7 @@ use crate::api::{Checkpoint, Error, proto};
 use crate::game::{Position, Total};
 use crate::rpc::validate;
 use crate::solver::{self, EvaluatedMoves};
-use crate::wire::{Columns, Moves, Part, Repeated, Scanned, Size, Table};
+use crate::wire::{Columns, MoveStream, Moves, Part, Repeated, Scanned, Size, Table};
 
 /// The games whose moves are still to be sent. One is solved at a time.
 pub(super) struct Queue {

@@ -53,7 +53,7 @@ impl Metrics {
         let seconds = register_histogram_vec_with_registry!(seconds, &labels[..3], registry)?;
         let moves_streamed = register_int_counter_with_registry!(
             "game_analyzer_moves_streamed_total",
-            "Moves sent by Trace, TraceVariant, Review and Export.",
+            "Moves sent by Export, and by each RPC that streams moves.",
             registry,
         )?;
         let reload_failing = register_int_gauge_with_registry!(

@@ -226,9 +226,9 @@ impl<'de> DeserializeSeed<'de> for Value<'_, '_> {
                 fields::put_varint(key, value, &mut writer.out);
             }),
             Kind::Bytes => writer.delimited(field, |it| scalar::bytes(text, &mut it.out)),
-            _ => writer.delimited(field, |it| {
-                it.out.extend(scalar::string(text)?.as_bytes());
-                Ok(())
+            _ => scalar::decimal(text).map(|text| {
+                fields::put_length(field.number, text.len(), &mut writer.out);
+                writer.out.extend(text.as_bytes());
             }),
         };
         written.map_err(de::Error::custom)

@@ -10,16 +10,19 @@ use super::schema::Varint;
 use crate::game::{Decimal, Error};
 use crate::wire::varint::zigzag;
 
+/// Only the numbers of a game are `sint64`.
+const TAKEN_ELSEWHERE: &str = " (TraceDecimal takes it, and Solve in decimalNums)";
+
 pub(super) fn varint(kind: &Varint, text: &str) -> Result<u64, String> {
-    let int32 = || integer(text, "32 bits").map(|value: i32| value.cast_unsigned().into());
+    let int32 = || integer(text, "32 bits", "").map(|value: i32| value.cast_unsigned().into());
     match kind {
         Varint::Bool => {
             (text.parse::<bool>().map(u64::from)).map_err(|_| "expected true or false".to_owned())
         }
         Varint::Int32 => int32(),
-        Varint::Int64 => integer(text, "64 bits").map(i64::cast_unsigned),
-        Varint::Uint64 => integer(text, "64 unsigned bits"),
-        Varint::Sint64 => integer(text, "64 bits").map(zigzag),
+        Varint::Int64 => integer(text, "64 bits", "").map(i64::cast_unsigned),
+        Varint::Uint64 => integer(text, "64 unsigned bits", ""),
+        Varint::Sint64 => integer(text, "64 bits", TAKEN_ELSEWHERE).map(zigzag),
         Varint::Enum(_) if !text.starts_with('"') => int32(),
         Varint::Enum(values) => {
             let name = string(text)?;
@@ -56,19 +59,28 @@ impl Visitor<'_> for PlainInteger {
 }
 
 /// With or without quotes, and in any form that is exactly whole, such as `1e3`.
-fn integer<T: TryFrom<i128>>(text: &str, width: &str) -> Result<T, String> {
-    let too_wide = || format!("the number does not fit in {width}");
+fn integer<T: TryFrom<i128>>(text: &str, width: &str, advice: &str) -> Result<T, String> {
+    let too_wide = || format!("the number does not fit in {width}{advice}");
     let digits = string(text).unwrap_or(text.into());
     let number = (digits.parse::<i64>().map(Decimal::from)).or_else(|_| digits.parse());
     match number {
         Ok(number) if number.places() == 0 => T::try_from(number.units()).map_err(|_| too_wide()),
-        Ok(_) => Err("expected an integer, not a decimal".to_owned()),
+        Ok(_) => Err(format!("expected an integer, not a decimal{advice}")),
         Err(Error::DecimalOverflow) => Err(too_wide()),
         Err(_) => Err("expected an integer".to_owned()),
     }
 }
 
-pub(super) fn string(text: &str) -> Result<Cow<'_, str>, &'static str> {
+/// Every string of a request is a decimal, which may also be written as a number.
+pub(super) fn decimal(text: &str) -> Result<Cow<'_, str>, String> {
+    match text.as_bytes()[0] {
+        b'-' | b'0'..=b'9' => Ok(text.into()),
+        b'"' => Ok(string(text)?),
+        _ => Err("expected a decimal, as a string or a number".to_owned()),
+    }
+}
+
+fn string(text: &str) -> Result<Cow<'_, str>, &'static str> {
     match text
         .strip_prefix('"')
         .and_then(|rest| rest.strip_suffix('"'))

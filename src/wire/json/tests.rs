@@ -57,13 +57,16 @@ fn the_other_forms_that_proto3_json_allows() {
         ..Default::default()
     };
     assert_eq!(read("Trace", text), Ok(expected));
+    let text = r#"{"nums": [0.10000000000000000001, "9.99", -1E+2]}"#;
+    let exact: proto::TraceDecimalRequest = read("TraceDecimal", text).unwrap();
+    assert_eq!(exact.nums, ["0.10000000000000000001", "9.99", "-1E+2"]);
     let solve: proto::SolveRequest = read("Solve", r#"{"nums": null, "rawNums": "-_8"}"#).unwrap();
     assert_eq!(solve.raw_nums, [0xfb, 0xff][..]);
 }
 
 #[test]
 fn the_shortest_elements_grow_within_the_bound() {
-    for (name, element) in [("played", "-1"), ("games", "{}"), ("decimalNums", "\"\"")] {
+    for (name, element) in [("played", "-1"), ("games", "{}"), ("decimalNums", "1")] {
         let text = format!("{{\"{name}\":[{}]}}", [element; 1_000].join(","));
         let method = ["Predict", "Export", "Solve"].map(|method| read::<()>(method, &text));
         assert!(method.iter().any(Result::is_ok), "{method:?}");
@@ -99,7 +102,7 @@ fn a_fault_is_named_with_its_place() {
         (
             "Predict",
             r#"{"nums": [1, 9.99]}"#,
-            "nums[1]: expected an integer, not a decimal",
+            "nums[1]: expected an integer, not a decimal (TraceDecimal takes it",
         ),
         (
             "Predict",
@@ -158,8 +161,8 @@ fn a_fault_is_named_with_its_place() {
         ),
         (
             "Solve",
-            r#"{"decimalNums": [9.99]}"#,
-            "decimalNums[0]: expected a string",
+            r#"{"decimalNums": [null]}"#,
+            "decimalNums[0]: expected a decimal",
         ),
         (
             "Solve",

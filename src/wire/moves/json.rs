@@ -2,9 +2,9 @@
 
 use serde::Serialize;
 
-use super::{Moves, Step};
+use super::{MoveStream, Moves, Step, figure};
 use crate::api::{Error, proto};
-use crate::wire::messages;
+use crate::{game::DecimalMove, wire::messages};
 
 /// A move takes under 400 bytes, so these fit in [`MAX_BATCH_BYTES`](super::MAX_BATCH_BYTES).
 const MAX_MOVES: usize = 2_500;
@@ -18,7 +18,7 @@ macro_rules! put {
 
 pub(super) fn write_response(
     head: Option<(&str, impl Serialize)>,
-    moves: &mut Moves,
+    moves: &mut impl MoveStream,
     most: usize,
     out: &mut Vec<u8>,
 ) -> Result<(), Error> {
@@ -29,22 +29,55 @@ pub(super) fn write_response(
         out.push(b',');
     }
     put!(out, r#""moves":["#);
-    moves.take(most.min(MAX_MOVES), |step| {
+    moves.write_json(most.min(MAX_MOVES), out);
+    out.pop_if(|last| *last == b',');
+    put!(out, r#"],"remainingMoveCount":"#, { moves.len() }, "}");
+    Ok(())
+}
+
+pub(super) fn write_moves(moves: &mut Moves, count: usize, out: &mut Vec<u8>) {
+    moves.take(count, |step| {
         match step {
             Step::Played(it, choice) => write_move(&messages::played_move(it, choice), out),
             Step::Reviewed(it) => write_reviewed_move(&messages::reviewed_move(it), out),
         }
         out.push(b',');
     });
-    out.pop_if(|last| *last == b',');
-    put!(out, r#"],"remainingMoveCount":"#, { moves.len() }, "}");
-    Ok(())
 }
 
-pub(crate) fn write_move(step: &proto::Move, out: &mut Vec<u8>) {
+/// With a comma after it.
+pub(super) fn write_decimal_move(step: &DecimalMove, out: &mut Vec<u8>) {
+    let place = proto::Move {
+        ply: step.ply as i32,
+        player: messages::player(step.player),
+        side: messages::side(step.side),
+        index: step.index as i32,
+        ..Default::default()
+    };
+    write_place(&place, out);
+    for (name, units) in [
+        (r#","value":""#, step.value),
+        (r#"","playerOneScore":""#, step.scores[0]),
+        (r#"","playerTwoScore":""#, step.scores[1]),
+    ] {
+        let mut text = [0; figure::MAX_BYTES];
+        let len = figure::write(units, step.places, &mut text);
+        put!(out, name);
+        out.extend(&text[..len]);
+    }
+    put!(out, r#""},"#);
+}
+
+/// The fields before a move's figures.
+#[inline(always)]
+fn write_place(step: &proto::Move, out: &mut Vec<u8>) {
     let (player, side) = (step.player().as_str_name(), step.side().as_str_name());
     put!(out, r#"{"ply":"#, { step.ply }, r#","player":""#, player);
     put!(out, r#"","side":""#, side, r#"","index":"#, { step.index });
+}
+
+pub(crate) fn write_move(step: &proto::Move, out: &mut Vec<u8>) {
+    write_place(step, out);
     put!(out, r#","value":""#, { step.value });
     put!(out, r#"","playerOneScore":""#, { step.player_one_score });
     put!(out, r#"","playerTwoScore":""#, { step.player_two_score });

@@ -1,6 +1,7 @@
 //! The moves of a reply, and their encoding in each format. They are nearly all that a stream sends.
 
 mod arrow;
+mod figure;
 mod json;
 mod protobuf;
 
@@ -10,11 +11,13 @@ use serde::Serialize;
 pub(crate) use self::arrow::{Columns, Table, results_batch};
 #[cfg(feature = "cli")]
 pub(crate) use self::json::write_move as write_json_move;
-pub(crate) use self::protobuf::{MAX_BATCH_BYTES, MAX_MOVE_BYTES};
+pub(crate) use self::protobuf::MAX_BATCH_BYTES;
 use super::Format;
 use crate::api::Error;
 use crate::game::Move;
-use crate::solver::{EvaluatedMoves, Evaluation, Review, ReviewedMove, Trace, VariantTrace};
+use crate::solver::{
+    DecimalTrace, EvaluatedMoves, Evaluation, Review, ReviewedMove, Trace, VariantTrace,
+};
 
 /// Moves that the solver makes as they are asked for.
 pub(crate) enum Moves {
@@ -42,8 +45,48 @@ impl Step {
     }
 }
 
-impl Moves {
-    pub(crate) fn len(&self) -> usize {
+/// The moves of a stream, which are encoded a response at a time.
+pub(crate) trait MoveStream: Send + 'static {
+    /// More than any move takes as protobuf, with its key, its length and the count of those remaining.
+    const MOVE_BYTES: usize;
+
+    fn len(&self) -> usize;
+
+    /// The bytes that are held until this is dropped.
+    fn heap_size(&self) -> usize;
+
+    fn skip(&mut self, count: usize);
+
+    /// Writes the next `count` as field 2, into room that was made for them. Tells the bytes written.
+    fn write_protobuf(&mut self, count: usize, room: &mut [u8]) -> usize;
+
+    /// Appends the next `count`, each with a comma after it.
+    fn write_json(&mut self, count: usize, out: &mut Vec<u8>);
+
+    /// Appends a response: `head` as field 1 with its name in JSON, then the `most` next moves
+    /// or as many as fit in [`MAX_BATCH_BYTES`], and the count of those that remain.
+    fn write_response(
+        &mut self,
+        format: Format,
+        head: Option<(&str, impl Message + Serialize)>,
+        most: usize,
+        out: &mut Vec<u8>,
+    ) -> Result<(), Error>
+    where
+        Self: Sized,
+    {
+        match format {
+            Format::Protobuf => protobuf::write_response(head.map(|it| it.1), self, most, out),
+            Format::Json => json::write_response(head, self, most, out)?,
+        }
+        Ok(())
+    }
+}
+
+impl MoveStream for Moves {
+    const MOVE_BYTES: usize = 100;
+
+    fn len(&self) -> usize {
         match self {
             Self::None => 0,
             Self::Line(moves) => moves.len(),
@@ -53,8 +96,7 @@ impl Moves {
         }
     }
 
-    /// The bytes that are held until this is dropped.
-    pub(crate) fn heap_size(&self) -> usize {
+    fn heap_size(&self) -> usize {
         match self {
             Self::None => 0,
             Self::Line(moves) => moves.heap_size(),
@@ -64,6 +106,46 @@ impl Moves {
         }
     }
 
+    fn skip(&mut self, count: usize) {
+        self.take(count, drop);
+    }
+
+    #[inline]
+    fn write_protobuf(&mut self, count: usize, room: &mut [u8]) -> usize {
+        protobuf::write_moves(self, count, room)
+    }
+
+    fn write_json(&mut self, count: usize, out: &mut Vec<u8>) {
+        json::write_moves(self, count, out);
+    }
+}
+
+impl MoveStream for DecimalTrace {
+    const MOVE_BYTES: usize = 160;
+
+    fn len(&self) -> usize {
+        ExactSizeIterator::len(self)
+    }
+
+    fn heap_size(&self) -> usize {
+        self.heap_size()
+    }
+
+    fn skip(&mut self, count: usize) {
+        self.take(count).for_each(drop);
+    }
+
+    #[inline]
+    fn write_protobuf(&mut self, count: usize, room: &mut [u8]) -> usize {
+        protobuf::write_decimal_moves(self.take(count), room)
+    }
+
+    fn write_json(&mut self, count: usize, out: &mut Vec<u8>) {
+        (self.take(count)).for_each(|step| json::write_decimal_move(&step, out));
+    }
+}
+
+impl Moves {
     /// Visits the next `count`. Each kind gets a loop of its own, so `visit` should be `#[inline(always)]`.
     #[inline(always)]
     pub(crate) fn take(&mut self, count: usize, mut visit: impl FnMut(Step)) {
@@ -90,26 +172,6 @@ impl Moves {
                 }
             }
         }
-    }
-
-    pub(crate) fn skip(&mut self, count: usize) {
-        self.take(count, drop);
-    }
-
-    /// Appends a response: `head` as field 1 with its name in JSON, then the `most` next moves
-    /// or as many as fit in [`MAX_BATCH_BYTES`], and the count of those that remain.
-    pub(crate) fn write_response(
-        &mut self,
-        format: Format,
-        head: Option<(&str, impl Message + Serialize)>,
-        most: usize,
-        out: &mut Vec<u8>,
-    ) -> Result<(), Error> {
-        match format {
-            Format::Protobuf => protobuf::write_response(head.map(|it| it.1), self, most, out),
-            Format::Json => json::write_response(head, self, most, out)?,
-        }
-        Ok(())
     }
 }
 

@@ -6,54 +6,34 @@
 
 use prost::Message;
 
-use super::{Moves, Step};
+use super::{MoveStream, Moves, Step, figure};
 use crate::api::proto;
+use crate::game::DecimalMove;
 use crate::wire::messages;
 use crate::wire::varint::{spread, zigzag};
 
 pub(crate) const MAX_BATCH_BYTES: usize = 1 << 20;
-/// More than any move takes, with its key, its length and the count of those remaining.
-pub(crate) const MAX_MOVE_BYTES: usize = 100;
 
 /// How many moves room is made for at once.
 const STRIDE: usize = 64;
 
-pub(super) fn write_response(
+pub(super) fn write_response<M: MoveStream>(
     head: Option<impl Message>,
-    moves: &mut Moves,
+    moves: &mut M,
     most: usize,
     out: &mut Vec<u8>,
 ) {
-    let full = out.len() + MAX_BATCH_BYTES - MAX_MOVE_BYTES;
+    // No move is added once `out` is longer than this.
+    let full = out.len() + MAX_BATCH_BYTES - M::MOVE_BYTES;
     if let Some(head) = head {
         out.push(1 << 3 | 2);
         out.extend(head.encode_length_delimited_to_vec());
     }
-    write_moves(moves, most, full, out);
-}
-
-/// Appends up to `most` as field 2, and the count of the rest as field 3.
-/// No move is added once `out` is longer than `full`.
-fn write_moves(moves: &mut Moves, most: usize, full: usize, out: &mut Vec<u8>) {
     let (mut left, mut end) = (most.min(moves.len()), out.len());
     while left > 0 && end <= full {
-        let count = left.min(STRIDE).min(1 + (full - end) / MAX_MOVE_BYTES);
-        out.resize(end + count * MAX_MOVE_BYTES + WINDOW, 0);
-        let room = &mut out[..];
-        moves.take(
-            count,
-            #[inline(always)]
-            |step| {
-                let mut at = Cursor::new(&mut room[end..]);
-                match step {
-                    Step::Played(it, choice) => {
-                        at.message(2, Some(&messages::played_move(it, choice)))
-                    }
-                    Step::Reviewed(it) => at.message(2, Some(&messages::reviewed_move(it))),
-                }
-                end += usize::from(at.len);
-            },
-        );
+        let count = left.min(STRIDE).min(1 + (full - end) / M::MOVE_BYTES);
+        out.resize(end + count * M::MOVE_BYTES + WINDOW, 0);
+        end += moves.write_protobuf(count, &mut out[end..]);
         left -= count;
     }
     out.resize(end + WINDOW, 0);
@@ -63,7 +43,44 @@ fn write_moves(moves: &mut Moves, most: usize, full: usize, out: &mut Vec<u8>) {
     out.truncate(end);
 }
 
-/// A message of fewer than 126 bytes.
+#[inline]
+pub(super) fn write_moves(moves: &mut Moves, count: usize, room: &mut [u8]) -> usize {
+    let mut end = 0;
+    moves.take(
+        count,
+        #[inline(always)]
+        |step| {
+            let mut at = Cursor::new(&mut room[end..]);
+            match step {
+                Step::Played(it, choice) => at.message(2, Some(&messages::played_move(it, choice))),
+                Step::Reviewed(it) => at.message(2, Some(&messages::reviewed_move(it))),
+            }
+            end += usize::from(at.len);
+        },
+    );
+    end
+}
+
+#[inline]
+pub(super) fn write_decimal_moves(
+    moves: impl Iterator<Item = DecimalMove>,
+    room: &mut [u8],
+) -> usize {
+    let mut end = 0;
+    for step in moves {
+        let mut at = Cursor::new(&mut room[end..]);
+        at.message(2, Some(&step));
+        // With the longest figures, its length takes a second byte.
+        if at.bytes[1] >= 0x80 {
+            at.bytes.copy_within(2..at.len.into(), 3);
+            (at.bytes[2], at.len) = (1, at.len + 1);
+        }
+        end += usize::from(at.len);
+    }
+    end
+}
+
+/// A message of fewer than 200 bytes.
 pub(super) trait TinyMessage {
     fn write(&self, out: &mut Cursor);
 }
@@ -135,6 +152,15 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline(always)]
+    fn figure(&mut self, field: u8, units: i128, places: u32) {
+        let room = self.bytes[usize::from(self.len) + 2..].first_chunk_mut();
+        let len = figure::write(units, places, room.expect("a move is tiny")) as u8;
+        self.push(field << 3 | 2);
+        self.push(len);
+        self.len += len;
+    }
+
+    #[inline(always)]
     fn message(&mut self, field: u8, message: Option<&impl TinyMessage>) {
         if let Some(message) = message {
             self.push(field << 3 | 2);
@@ -175,6 +201,19 @@ impl TinyMessage for proto::ReviewedMove {
         out.variant(2, self.grade);
         out.int(3, self.points_lost);
         out.variant(4, self.stakes);
+    }
+}
+
+impl TinyMessage for DecimalMove {
+    #[inline(always)]
+    fn write(&self, out: &mut Cursor) {
+        out.int(1, self.ply as i32);
+        out.variant(2, messages::player(self.player));
+        out.variant(3, messages::side(self.side));
+        out.int(4, self.index as i32);
+        out.figure(5, self.value, self.places);
+        out.figure(6, self.scores[0], self.places);
+        out.figure(7, self.scores[1], self.places);
     }
 }
 

@@ -4,8 +4,10 @@ use proptest::{collection::vec, prelude::*};
 use prost::Message;
 use serde::Serialize;
 
-use super::{Moves, protobuf::encoded};
-use crate::api::proto;
+use super::{MoveStream, Moves, protobuf::encoded};
+use crate::api::{GO_ON, proto};
+use crate::game::{Decimal, DecimalPosition};
+use crate::solver::DecimalTrace;
 use crate::wire::{Format, messages};
 use crate::{Position, Side, review, trace};
 
@@ -14,14 +16,16 @@ fn number() -> impl Strategy<Value = i64> {
     prop_oneof![Just(0), Just(i64::MIN), any_size]
 }
 
-fn check<H: Message + Serialize + Copy>(
+fn check<H: Message + Serialize + Clone, M: MoveStream>(
     head: Option<(&str, H)>,
-    moves: impl Fn() -> Moves,
+    moves: impl Fn() -> M,
     expected: impl Message + Serialize,
 ) {
     for format in [Format::Protobuf, Format::Json] {
         let (mut ours, mut generated) = (Vec::new(), Vec::new());
-        moves().write_response(format, head, 2, &mut ours).unwrap();
+        moves()
+            .write_response(format, head.clone(), 2, &mut ours)
+            .unwrap();
         format.write(&expected, &mut generated).unwrap();
         assert_eq!(ours, generated);
     }
@@ -69,5 +73,24 @@ proptest! {
         let moves = trace(&start).take(2).map(|it| messages::played_move(it, None)).collect();
         let expected = proto::TraceResponse { prediction, moves, remaining_move_count };
         check(prediction.map(|it| ("prediction", it)), || Moves::Line(trace(&start)), expected);
+    }
+
+    #[test]
+    fn responses_of_decimals_are_those_of_the_generated_code(
+        nums in vec((any::<i128>(), prop_oneof![Just(4), 4..128u32], 0..3u32), 0..5),
+        places in prop_oneof![Just(38), 0..=38u32],
+    ) {
+        let number = |&(bits, shift, zeros): &(i128, u32, u32)| {
+            Decimal::new((bits >> shift) / 10i128.pow(zeros) * 10i128.pow(zeros), places)
+        };
+        let start = DecimalPosition::new(nums.iter().map(number).collect(), &[]).unwrap();
+        let trace = || DecimalTrace::new(start.clone(), GO_ON).unwrap();
+        let solution = Some(messages::solution(trace().0));
+        let expected = proto::TraceDecimalResponse {
+            solution: solution.clone(),
+            moves: trace().1.take(2).map(messages::decimal_move).collect(),
+            remaining_move_count: nums.len().saturating_sub(2) as i32,
+        };
+        check(solution.map(|it| ("solution", it)), || trace().1, expected);
     }
 }

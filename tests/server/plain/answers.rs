@@ -20,6 +20,7 @@ async fn each_line_is_a_response() {
         ("Trace", json!({ "nums": nums, "evaluate": true })),
         ("Trace", json!({})),
         ("TraceVariant", json!({ "nums": nums, "batchSize": 7 })),
+        ("TraceDecimal", json!({ "nums": [9.99, "1e30", 5] })),
         ("Review", json!({ "nums": nums, "played": played })),
         ("Export", json!({ "games": [{ "nums": nums }] })),
         ("Solve", json!({ "nums": nums })),

@@ -46,6 +46,11 @@ async fn each_id_resumes_with_the_next_move_and_the_last_gets_204() {
             &[3],
         ),
         (
+            "TraceDecimal",
+            json!({ "nums": [9.99, "1e30", 5], "played": [2] }),
+            &[2, 3],
+        ),
+        (
             "TraceVariant",
             json!({ "nums": nums, "shape": 2, "batchSize": 3 }),
             &[3, 5],

@@ -35,6 +35,7 @@ async fn it_gets_what_a_post_does() {
             ("Deal", "{}", LINES),
             ("Trace", game, LINES),
             ("TraceVariant", game, EVENTS),
+            ("TraceDecimal", game, EVENTS),
             ("Review", game, EVENTS),
             ("Export", games, TABLE),
         ] {

@@ -69,6 +69,7 @@ fn field(field: &FieldDescriptorProto, is_in_request: bool) -> Value {
         Type::Uint64 => {
             json!({ "type": wide, "format": "uint64", "pattern": "^[0-9]+$", "minimum": 0 })
         }
+        Type::String if is_in_request => json!({ "type": ["string", "number"] }),
         Type::String => json!({ "type": "string" }),
         Type::Bytes => json!({ "type": "string", "format": "byte", "contentEncoding": "base64" }),
         other => panic!("a field of type {other:?} has no schema; add it here"),

@@ -495,3 +495,43 @@ class Outcome(_message.Message):
     player_one_score: int
     player_two_score: int
     def __init__(self, winner: _Optional[_Union[Player, str]] = ..., tied: bool = ..., margin: _Optional[int] = ..., player_one_score: _Optional[int] = ..., player_two_score: _Optional[int] = ...) -> None: ...
+
+class TraceDecimalRequest(_message.Message):
+    __slots__ = ("nums", "played", "batch_size", "resume_after_ply")
+    NUMS_FIELD_NUMBER: _ClassVar[int]
+    PLAYED_FIELD_NUMBER: _ClassVar[int]
+    BATCH_SIZE_FIELD_NUMBER: _ClassVar[int]
+    RESUME_AFTER_PLY_FIELD_NUMBER: _ClassVar[int]
+    nums: _containers.RepeatedScalarFieldContainer[str]
+    played: _containers.RepeatedScalarFieldContainer[Side]
+    batch_size: int
+    resume_after_ply: int
+    def __init__(self, nums: _Optional[_Iterable[str]] = ..., played: _Optional[_Iterable[_Union[Side, str]]] = ..., batch_size: _Optional[int] = ..., resume_after_ply: _Optional[int] = ...) -> None: ...
+
+class TraceDecimalResponse(_message.Message):
+    __slots__ = ("solution", "moves", "remaining_move_count")
+    SOLUTION_FIELD_NUMBER: _ClassVar[int]
+    MOVES_FIELD_NUMBER: _ClassVar[int]
+    REMAINING_MOVE_COUNT_FIELD_NUMBER: _ClassVar[int]
+    solution: Solution
+    moves: _containers.RepeatedCompositeFieldContainer[DecimalMove]
+    remaining_move_count: int
+    def __init__(self, solution: _Optional[_Union[Solution, _Mapping]] = ..., moves: _Optional[_Iterable[_Union[DecimalMove, _Mapping]]] = ..., remaining_move_count: _Optional[int] = ...) -> None: ...
+
+class DecimalMove(_message.Message):
+    __slots__ = ("ply", "player", "side", "index", "value", "player_one_score", "player_two_score")
+    PLY_FIELD_NUMBER: _ClassVar[int]
+    PLAYER_FIELD_NUMBER: _ClassVar[int]
+    SIDE_FIELD_NUMBER: _ClassVar[int]
+    INDEX_FIELD_NUMBER: _ClassVar[int]
+    VALUE_FIELD_NUMBER: _ClassVar[int]
+    PLAYER_ONE_SCORE_FIELD_NUMBER: _ClassVar[int]
+    PLAYER_TWO_SCORE_FIELD_NUMBER: _ClassVar[int]
+    ply: int
+    player: Player
+    side: Side
+    index: int
+    value: str
+    player_one_score: str
+    player_two_score: str
+    def __init__(self, ply: _Optional[int] = ..., player: _Optional[_Union[Player, str]] = ..., side: _Optional[_Union[Side, str]] = ..., index: _Optional[int] = ..., value: _Optional[str] = ..., player_one_score: _Optional[str] = ..., player_two_score: _Optional[str] = ...) -> None: ...

@@ -14,8 +14,8 @@ class GameAnalyzerStub(object):
 
     A margin is always player one's final score minus player two's, whoever is
     to move. Numbers may be negative. Their absolute values must sum to at most
-    2^63 - 1, which keeps every score and margin exact. Solve takes larger
-    numbers, and decimals.
+    2^63 - 1, which keeps every score and margin exact. TraceDecimal and Solve
+    take larger numbers, and decimals.
 
     Every call is stateless and safe to retry: a request that succeeds gets the
     same figures and moves from any replica and any later release. Limits may
@@ -33,8 +33,8 @@ class GameAnalyzerStub(object):
     |                         |                    | takes                                           |
     | INVALID_BATCH_SIZE      | INVALID_ARGUMENT   | A negative `batch_size`                         |
     | INVALID_RESUME_PLY      | INVALID_ARGUMENT   | `resume_after_ply` is negative or too high      |
-    | INVALID_NUMBER          | INVALID_ARGUMENT   | Solve: a bad decimal, a partial raw number, or  |
-    |                         |                    | two forms in one message                        |
+    | INVALID_NUMBER          | INVALID_ARGUMENT   | A bad decimal; in Solve also a partial raw      |
+    |                         |                    | number, or two forms in one message             |
     | UNKNOWN_CONTENT         | INVALID_ARGUMENT   | Export: an unknown `content`                    |
     | INVALID_SKIP_ROWS       | INVALID_ARGUMENT   | Export: `skip_rows` is negative or too high     |
     | INVALID_FIRST_GAME      | INVALID_ARGUMENT   | Export: `first_game` is negative or too high    |
@@ -43,7 +43,7 @@ class GameAnalyzerStub(object):
     | INVALID_DEAL            | INVALID_ARGUMENT   | Deal: a field is out of its range               |
     | UNKNOWN_VARIANT         | INVALID_ARGUMENT   | TraceVariant: an unknown shape or strategy      |
     | SCORE_OVERFLOW          | OUT_OF_RANGE       | The absolute values sum to more than 2^63 - 1,  |
-    |                         |                    | or in Solve past the bound of SolveRequest      |
+    |                         |                    | or for decimals past the bound of SolveRequest  |
     | MALFORMED_REQUEST       | INTERNAL           | Bytes that are no valid message                 |
     | INVALID_JSON            | INVALID_ARGUMENT   | HTTP: JSON that is no valid request             |
     | INVALID_HEADER          | INVALID_ARGUMENT   | HTTP: a bad timeout, version or Last-Event-ID   |
@@ -131,6 +131,11 @@ class GameAnalyzerStub(object):
                 request_serializer=gameanalyzer_dot_v1_dot_game__analyzer__pb2.TraceVariantRequest.SerializeToString,
                 response_deserializer=gameanalyzer_dot_v1_dot_game__analyzer__pb2.TraceVariantResponse.FromString,
                 )
+        self.TraceDecimal = channel.unary_stream(
+                '/gameanalyzer.v1.GameAnalyzer/TraceDecimal',
+                request_serializer=gameanalyzer_dot_v1_dot_game__analyzer__pb2.TraceDecimalRequest.SerializeToString,
+                response_deserializer=gameanalyzer_dot_v1_dot_game__analyzer__pb2.TraceDecimalResponse.FromString,
+                )
 
 
 class GameAnalyzerServicer(object):
@@ -142,8 +147,8 @@ class GameAnalyzerServicer(object):
 
     A margin is always player one's final score minus player two's, whoever is
     to move. Numbers may be negative. Their absolute values must sum to at most
-    2^63 - 1, which keeps every score and margin exact. Solve takes larger
-    numbers, and decimals.
+    2^63 - 1, which keeps every score and margin exact. TraceDecimal and Solve
+    take larger numbers, and decimals.
 
     Every call is stateless and safe to retry: a request that succeeds gets the
     same figures and moves from any replica and any later release. Limits may
@@ -161,8 +166,8 @@ class GameAnalyzerServicer(object):
     |                         |                    | takes                                           |
     | INVALID_BATCH_SIZE      | INVALID_ARGUMENT   | A negative `batch_size`                         |
     | INVALID_RESUME_PLY      | INVALID_ARGUMENT   | `resume_after_ply` is negative or too high      |
-    | INVALID_NUMBER          | INVALID_ARGUMENT   | Solve: a bad decimal, a partial raw number, or  |
-    |                         |                    | two forms in one message                        |
+    | INVALID_NUMBER          | INVALID_ARGUMENT   | A bad decimal; in Solve also a partial raw      |
+    |                         |                    | number, or two forms in one message             |
     | UNKNOWN_CONTENT         | INVALID_ARGUMENT   | Export: an unknown `content`                    |
     | INVALID_SKIP_ROWS       | INVALID_ARGUMENT   | Export: `skip_rows` is negative or too high     |
     | INVALID_FIRST_GAME      | INVALID_ARGUMENT   | Export: `first_game` is negative or too high    |
@@ -171,7 +176,7 @@ class GameAnalyzerServicer(object):
     | INVALID_DEAL            | INVALID_ARGUMENT   | Deal: a field is out of its range               |
     | UNKNOWN_VARIANT         | INVALID_ARGUMENT   | TraceVariant: an unknown shape or strategy      |
     | SCORE_OVERFLOW          | OUT_OF_RANGE       | The absolute values sum to more than 2^63 - 1,  |
-    |                         |                    | or in Solve past the bound of SolveRequest      |
+    |                         |                    | or for decimals past the bound of SolveRequest  |
     | MALFORMED_REQUEST       | INTERNAL           | Bytes that are no valid message                 |
     | INVALID_JSON            | INVALID_ARGUMENT   | HTTP: JSON that is no valid request             |
     | INVALID_HEADER          | INVALID_ARGUMENT   | HTTP: a bad timeout, version or Last-Event-ID   |
@@ -276,6 +281,14 @@ class GameAnalyzerServicer(object):
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def TraceDecimal(self, request, context):
+        """Streams Trace's line for decimals, and for integers whose sum passes 64
+        bits.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_GameAnalyzerServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -329,6 +342,11 @@ def add_GameAnalyzerServicer_to_server(servicer, server):
                     request_deserializer=gameanalyzer_dot_v1_dot_game__analyzer__pb2.TraceVariantRequest.FromString,
                     response_serializer=gameanalyzer_dot_v1_dot_game__analyzer__pb2.TraceVariantResponse.SerializeToString,
             ),
+            'TraceDecimal': grpc.unary_stream_rpc_method_handler(
+                    servicer.TraceDecimal,
+                    request_deserializer=gameanalyzer_dot_v1_dot_game__analyzer__pb2.TraceDecimalRequest.FromString,
+                    response_serializer=gameanalyzer_dot_v1_dot_game__analyzer__pb2.TraceDecimalResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'gameanalyzer.v1.GameAnalyzer', rpc_method_handlers)
@@ -345,8 +363,8 @@ class GameAnalyzer(object):
 
     A margin is always player one's final score minus player two's, whoever is
     to move. Numbers may be negative. Their absolute values must sum to at most
-    2^63 - 1, which keeps every score and margin exact. Solve takes larger
-    numbers, and decimals.
+    2^63 - 1, which keeps every score and margin exact. TraceDecimal and Solve
+    take larger numbers, and decimals.
 
     Every call is stateless and safe to retry: a request that succeeds gets the
     same figures and moves from any replica and any later release. Limits may
@@ -364,8 +382,8 @@ class GameAnalyzer(object):
     |                         |                    | takes                                           |
     | INVALID_BATCH_SIZE      | INVALID_ARGUMENT   | A negative `batch_size`                         |
     | INVALID_RESUME_PLY      | INVALID_ARGUMENT   | `resume_after_ply` is negative or too high      |
-    | INVALID_NUMBER          | INVALID_ARGUMENT   | Solve: a bad decimal, a partial raw number, or  |
-    |                         |                    | two forms in one message                        |
+    | INVALID_NUMBER          | INVALID_ARGUMENT   | A bad decimal; in Solve also a partial raw      |
+    |                         |                    | number, or two forms in one message             |
     | UNKNOWN_CONTENT         | INVALID_ARGUMENT   | Export: an unknown `content`                    |
     | INVALID_SKIP_ROWS       | INVALID_ARGUMENT   | Export: `skip_rows` is negative or too high     |
     | INVALID_FIRST_GAME      | INVALID_ARGUMENT   | Export: `first_game` is negative or too high    |
@@ -374,7 +392,7 @@ class GameAnalyzer(object):
     | INVALID_DEAL            | INVALID_ARGUMENT   | Deal: a field is out of its range               |
     | UNKNOWN_VARIANT         | INVALID_ARGUMENT   | TraceVariant: an unknown shape or strategy      |
     | SCORE_OVERFLOW          | OUT_OF_RANGE       | The absolute values sum to more than 2^63 - 1,  |
-    |                         |                    | or in Solve past the bound of SolveRequest      |
+    |                         |                    | or for decimals past the bound of SolveRequest  |
     | MALFORMED_REQUEST       | INTERNAL           | Bytes that are no valid message                 |
     | INVALID_JSON            | INVALID_ARGUMENT   | HTTP: JSON that is no valid request             |
     | INVALID_HEADER          | INVALID_ARGUMENT   | HTTP: a bad timeout, version or Last-Event-ID   |
@@ -573,5 +591,22 @@ class GameAnalyzer(object):
         return grpc.experimental.unary_stream(request, target, '/gameanalyzer.v1.GameAnalyzer/TraceVariant',
             gameanalyzer_dot_v1_dot_game__analyzer__pb2.TraceVariantRequest.SerializeToString,
             gameanalyzer_dot_v1_dot_game__analyzer__pb2.TraceVariantResponse.FromString,
+            options, channel_credentials,
+            insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
+
+    @staticmethod
+    def TraceDecimal(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(request, target, '/gameanalyzer.v1.GameAnalyzer/TraceDecimal',
+            gameanalyzer_dot_v1_dot_game__analyzer__pb2.TraceDecimalRequest.SerializeToString,
+            gameanalyzer_dot_v1_dot_game__analyzer__pb2.TraceDecimalResponse.FromString,
             options, channel_credentials,
             insecure, call_credentials, compression, wait_for_ready, timeout, metadata)
