@@ -16,7 +16,7 @@ type CallOption struct {
 	set   func(protoreflect.Message, protoreflect.FieldDescriptor)
 }
 
-// WithPlayed gives the moves made so far, for Predict, Trace and ChooseMove.
+// WithPlayed gives the moves made so far, for Predict, Trace, TraceDecimal and ChooseMove.
 func WithPlayed(sides ...pb.Side) CallOption {
 	return CallOption{"played", func(request protoreflect.Message, field protoreflect.FieldDescriptor) {
 		played := request.Mutable(field).List()
@@ -32,7 +32,7 @@ func WithAlgorithm(algorithm pb.Algorithm) CallOption { return scalar("algorithm
 // WithEvaluation makes Trace set Evaluation on every move.
 func WithEvaluation() CallOption { return scalar("evaluate", true) }
 
-// WithResumeAfterPly makes Trace, Review or TraceVariant skip the moves up to and including this ply.
+// WithResumeAfterPly makes a stream skip its moves up to and including this ply.
 func WithResumeAfterPly(ply int32) CallOption { return scalar("resume_after_ply", ply) }
 
 // WithSummaryOnly makes Review send no moves.

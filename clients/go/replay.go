@@ -22,6 +22,14 @@ type Trace struct {
 // Prediction is for the position after the played moves. Follow it with Moves or Close.
 func (t *Trace) Prediction() (*pb.Prediction, error) { return t.awaitHead() }
 
+// DecimalTrace is optimal play, with figures as exact decimals.
+type DecimalTrace struct {
+	*replay[pb.TraceDecimalResponse, pb.Solution, pb.DecimalMove]
+}
+
+// Solution tells how the game ends, from the position after the played moves. Follow it with Moves or Close.
+func (t *DecimalTrace) Solution() (*pb.Solution, error) { return t.awaitHead() }
+
 // Review is the graded moves of a played game.
 type Review struct {
 	*replay[pb.ReviewResponse, pb.ReviewSummary, pb.ReviewedMove]
@@ -49,6 +57,13 @@ type Variant struct {
 func (c *Client) Trace(ctx context.Context, nums []int64, options ...CallOption) *Trace {
 	request := &pb.TraceRequest{Nums: nums, BatchSize: movesInAResponse}
 	return &Trace{newReplay(c.attempts(ctx, "Trace"), c.stub.Trace, request, options, (*pb.TraceResponse).GetPrediction, (*pb.Move).GetPly)}
+}
+
+// TraceDecimal is Trace for exact decimals such as "9.99", and for integers whose sum passes 64 bits.
+func (c *Client) TraceDecimal(ctx context.Context, nums []string, options ...CallOption) *DecimalTrace {
+	request := &pb.TraceDecimalRequest{Nums: sendable(nums), BatchSize: movesInAResponse}
+	a := c.attempts(ctx, "TraceDecimal")
+	return &DecimalTrace{newReplay(a, c.stub.TraceDecimal, request, options, (*pb.TraceDecimalResponse).GetSolution, (*pb.DecimalMove).GetPly)}
 }
 
 // Review streams the played moves, each graded against optimal play. It is read as a Trace is.
@@ -161,7 +176,7 @@ func (r *replay[R, H, M]) refill() error {
 	}
 	if r.head = cmp.Or(r.head, r.headOf(response)); r.head == nil {
 		r.responses.stop()
-		r.err = malformed("the first has no prediction, summary or outcome")
+		r.err = malformed("the first has no prediction, solution, summary or outcome")
 		return r.err
 	}
 	it := any(response).(batch[M])

@@ -59,12 +59,16 @@ func FromSeq[N int64 | string](nums iter.Seq2[N, error]) Numbers {
 func message(part any) *pb.SolveRequest {
 	nums, _ := part.([]int64)
 	decimals, _ := part.([]string)
-	request := &pb.SolveRequest{Nums: nums}
-	for _, decimal := range decimals {
-		// Other bytes could not be sent. This way the server names the bad number.
-		request.DecimalNums = append(request.DecimalNums, strings.ToValidUTF8(decimal, "\uFFFD"))
+	return &pb.SolveRequest{Nums: nums, DecimalNums: sendable(decimals)}
+}
+
+// sendable replaces bytes that protobuf would refuse. This way the server names the bad number.
+func sendable(decimals []string) []string {
+	valid := make([]string, len(decimals))
+	for index, decimal := range decimals {
+		valid[index] = strings.ToValidUTF8(decimal, "\uFFFD")
 	}
-	return request
+	return valid
 }
 
 // Solved tells how a game ends, and has its optimal line as runs of moves from one side.
@@ -74,6 +78,36 @@ type Solved struct {
 	FirstSide pb.Side
 	// Each is at least 1.
 	RunLengths []int64
+}
+
+// SolvedMove is a move of a solved game. Ply counts from 1, and its number is nums[Index].
+type SolvedMove struct {
+	Ply    int64
+	Player pb.Player
+	Side   pb.Side
+	Index  int64
+}
+
+// Moves yields the optimal line, which is made as it is asked for.
+func (s *Solved) Moves() iter.Seq[SolvedMove] {
+	return func(yield func(SolvedMove) bool) {
+		ply, left, right := int64(0), int64(0), s.Solution.GetNumberCount()-1
+		isLeft := s.FirstSide == pb.Side_SIDE_LEFT
+		for _, length := range s.RunLengths {
+			for range length {
+				move := SolvedMove{Ply: ply + 1, Player: pb.Player_PLAYER_ONE + pb.Player(ply%2)}
+				if ply++; isLeft {
+					move.Side, move.Index, left = pb.Side_SIDE_LEFT, left, left+1
+				} else {
+					move.Side, move.Index, right = pb.Side_SIDE_RIGHT, right, right-1
+				}
+				if !yield(move) {
+					return
+				}
+			}
+			isLeft = !isLeft
+		}
+	}
 }
 
 // Solve solves a game of any length and any numbers. It reads them on the caller's goroutine.

@@ -8,6 +8,8 @@ import { Side } from "./generated/gameanalyzer/v1/game_analyzer_pb.js";
 /** A `number` must be a safe integer. */
 export type Integer = number | bigint;
 export type Integers = Iterable<Integer>;
+/** Integers of any size, and exact decimals as strings such as "9.99". */
+export type Decimals = Iterable<Integer | string>;
 
 /** The whole array, alone or with the moves made so far. */
 export type Game = Integers | { nums: Integers; played?: Iterable<Side> };
@@ -21,11 +23,11 @@ function invalid(reason: string, message: string): GameAnalyzerError {
   return new GameAnalyzerError(Code.InvalidArgument, reason, message);
 }
 
-export function isInteger(value: unknown): value is Integer {
+function isInteger(value: unknown): value is Integer {
   return typeof value === "bigint" || Number.isSafeInteger(value);
 }
 
-export function notAnInteger(name: string, value: unknown, reason = "INVALID_NUMBER"): GameAnalyzerError {
+function notAnInteger(name: string, value: unknown, reason = "INVALID_NUMBER"): GameAnalyzerError {
   const shown = typeof value === "number" ? value : `of type ${typeof value}`;
   return invalid(reason, `${name} is ${shown}, but must be a safe integer or a bigint`);
 }
@@ -40,11 +42,23 @@ export function checkGame(nums: Integers, played: Iterable<Side> = []): CheckedG
   return { nums: [...iterable("nums", nums)].map(int64), played: [...iterable("played", played)].map(side) };
 }
 
+export function checkDecimalGame(nums: Decimals, played: Iterable<Side> = []): { nums: string[]; played: Side[] } {
+  return { nums: [...iterable("nums", nums)].map(decimal).map(String), played: checkGame([], played).played };
+}
+
+export function decimal(value: unknown, index: number): bigint | string {
+  if (typeof value === "string") return value;
+  if (isInteger(value)) return BigInt(value);
+  throw invalid("INVALID_NUMBER", `${notAnInteger(`nums[${index}]`, value).message}, or a string such as "9.99"`);
+}
+
 function int64(value: Integer, index: number): bigint {
-  if (!isInteger(value)) throw notAnInteger(`nums[${index}]`, value);
+  if (!isInteger(value)) {
+    throw invalid("INVALID_NUMBER", `${notAnInteger(`nums[${index}]`, value).message}; traceDecimal takes decimals, as strings`);
+  }
   if (typeof value === "number") return BigInt(value);
   if (BigInt.asIntN(64, value) === value) return value;
-  throw new GameAnalyzerError(Code.OutOfRange, "SCORE_OVERFLOW", `nums[${index}] needs over 64 bits; solve takes it`);
+  throw new GameAnalyzerError(Code.OutOfRange, "SCORE_OVERFLOW", `nums[${index}] needs over 64 bits; traceDecimal and solve take it`);
 }
 
 function side(value: Side, index: number): Side {

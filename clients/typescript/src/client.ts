@@ -2,14 +2,15 @@ import { type Client as Stub, createClient, type Transport } from "@connectrpc/c
 
 import { open } from "#connection";
 
-import { checkGame, type Game, int32, type Integer, type Integers, seed } from "./arguments.js";
+import { checkDecimalGame, checkGame, type Decimals, type Game, int32, type Integer, type Integers, seed } from "./arguments.js";
 import { type Connection, hasTlsOptions, parseAddress, type TlsOptions } from "./connection/endpoint.js";
 import { type GameAnalyzerError, malformed } from "./error.js";
 import * as v1 from "./generated/gameanalyzer/v1/game_analyzer_pb.js";
 import { batchPredict, Export } from "./many-games.js";
-import { Review, Trace, VariantTrace } from "./replay.js";
+import { DecimalTrace, Review, Trace, VariantTrace } from "./replay.js";
 import { Attempts, type CallOptions, type Policy, type Retry } from "./retry.js";
-import { type Numbers, solve, type Solved } from "./solve.js";
+import { type Numbers, solve } from "./solve.js";
+import type { Solved } from "./solved.js";
 
 export interface ClientOptions extends TlsOptions {
   /** A bearer token. Beyond this machine it needs TLS, or an address that says http://. */
@@ -83,6 +84,14 @@ export class Client {
     const request = { ...checkGame(nums, options.played), evaluate: Boolean(options.evaluate) };
     return new Trace(this.#attempts("Trace", options), firstPly(options), (range, it) =>
       this.#stub.trace({ ...request, ...range }, it),
+    );
+  }
+
+  /** Does so for decimals, which are strings such as "9.99", and for integers whose sum passes 64 bits. */
+  traceDecimal(nums: Decimals, options: GameOptions & StreamOptions = {}): DecimalTrace {
+    const request = checkDecimalGame(nums, options.played);
+    return new DecimalTrace(this.#attempts("TraceDecimal", options), firstPly(options), (range, it) =>
+      this.#stub.traceDecimal({ ...request, ...range }, it),
     );
   }
 

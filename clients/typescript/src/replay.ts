@@ -1,7 +1,15 @@
 import type { CallOptions as StubOptions } from "@connectrpc/connect";
 
 import { malformed } from "./error.js";
-import type { Move, Outcome, Prediction, ReviewedMove, ReviewSummary } from "./generated/gameanalyzer/v1/game_analyzer_pb.js";
+import type {
+  DecimalMove,
+  Move,
+  Outcome,
+  Prediction,
+  ReviewedMove,
+  ReviewSummary,
+  Solution,
+} from "./generated/gameanalyzer/v1/game_analyzer_pb.js";
 import { Responses } from "./responses.js";
 import { type Received, ResumingIterable } from "./resuming-iterable.js";
 import type { Attempts } from "./retry.js";
@@ -16,7 +24,7 @@ interface Batch<M> {
 type Start<R> = (range: { batchSize: number; resumeAfterPly: number }, options: StubOptions) => AsyncIterable<R>;
 
 /** Moves `M`, and the head `H` that their first response has in the field `K`. */
-abstract class Replay<K extends string, H, M extends Move | ReviewedMove> extends ResumingIterable<M> {
+abstract class Replay<K extends string, H, M extends Move | DecimalMove | ReviewedMove> extends ResumingIterable<M> {
   #ply: number;
   #head?: H;
 
@@ -48,7 +56,7 @@ abstract class Replay<K extends string, H, M extends Move | ReviewedMove> extend
       this.responses.stop();
       throw malformed(`the first has no ${this.headField}`);
     }
-    const last: Move | ReviewedMove | undefined = response.moves.at(-1);
+    const last: Move | DecimalMove | ReviewedMove | undefined = response.moves.at(-1);
     this.#ply = (last && "grade" in last ? last.playedMove : last)?.ply ?? this.#ply;
     return { items: response.moves, isLast: response.remainingMoveCount === 0 };
   }
@@ -61,6 +69,17 @@ export class Trace extends Replay<"prediction", Prediction, Move> {
 
   /** For the position after the played moves. Follow it with a loop or `close`. */
   prediction(): Promise<Prediction> {
+    return this.head();
+  }
+}
+
+/** Optimal play, with figures as strings of exact decimals. */
+export class DecimalTrace extends Replay<"solution", Solution, DecimalMove> {
+  /** @internal */
+  protected readonly headField = "solution";
+
+  /** How the game ends, from the position after the played moves. Follow it with a loop or `close`. */
+  solution(): Promise<Solution> {
     return this.head();
   }
 }

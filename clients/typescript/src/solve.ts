@@ -2,26 +2,18 @@
 
 import type { Client } from "@connectrpc/connect";
 
-import { type Integer, isInteger, iterable, notAnInteger } from "./arguments.js";
+import { decimal, type Decimals, type Integer, iterable } from "./arguments.js";
 import { unavailable } from "./error.js";
-import type { GameAnalyzer, Side, Solution, SolveResponse } from "./generated/gameanalyzer/v1/game_analyzer_pb.js";
+import type { GameAnalyzer, SolveResponse } from "./generated/gameanalyzer/v1/game_analyzer_pb.js";
 import { drain, receive } from "./responses.js";
 import type { Attempts } from "./retry.js";
+import { Solved } from "./solved.js";
 
 /** Even of the longest decimals, so many stay under 1 MiB. */
 const NUMBERS_IN_A_MESSAGE = 10_000;
 
 /** Integers of any size, and exact decimals as strings such as "9.99". */
-export type Numbers = Iterable<Integer | string> | AsyncIterable<Integer | string>;
-
-/** How a game ends, and its optimal line as runs of moves from one side. */
-export interface Solved {
-  solution: Solution;
-  /** The side of the first run, and unspecified if there is none. The sides then alternate. */
-  firstSide: Side;
-  /** Each is at least 1. */
-  runLengths: bigint[];
-}
+export type Numbers = Decimals | AsyncIterable<Integer | string>;
 
 export async function solve(stub: Client<typeof GameAnalyzer>, attempts: Attempts, nums: Numbers): Promise<Solved> {
   let failure: { error: unknown } | undefined;
@@ -80,11 +72,7 @@ async function* parts(nums: Numbers): AsyncGenerator<unknown[], void> {
 
 /** `start` is where these numbers stand in the game, for errors. */
 function encode(part: unknown[], start: number): Request {
-  const values = part.map((value, index) => {
-    if (typeof value === "string") return value;
-    if (isInteger(value)) return BigInt(value);
-    throw notAnInteger(`nums[${start + index}]`, value);
-  });
+  const values = part.map((value, index) => decimal(value, start + index));
   if (!values.every(isInt64)) return { decimalNums: values.map(String) };
   const raw = new DataView(new ArrayBuffer(8 * values.length));
   values.forEach((value, index) => raw.setBigInt64(8 * index, value, true));
@@ -108,5 +96,5 @@ async function collect(stream: AsyncIterator<SolveResponse>, sent: Sent): Promis
     for (const length of response.runLengths) runLengths.push(length);
   }
   await drain(stream);
-  return { solution, firstSide, runLengths };
+  return new Solved(solution, firstSide, runLengths);
 }

@@ -45,7 +45,7 @@ for (const [call, reason, message] of [
   [() => client.predict([0.5]), "INVALID_NUMBER", /^nums\[0\] is 0.5/],
   [() => client.explain([NaN]), "INVALID_NUMBER", /is NaN/],
   [() => client.predict(["7"]), "INVALID_NUMBER", /is of type string/],
-  [() => client.trace([2n ** 63n]), "SCORE_OVERFLOW", /solve takes it/],
+  [() => client.trace([2n ** 63n]), "SCORE_OVERFLOW", /traceDecimal and solve take it/],
   [() => client.review([1], ["left"]), "INVALID_SIDE", /^played\[0\]/],
   [() => client.trace([1], { resumeAfterPly: 0.5 }), "INVALID_RESUME_PLY", /^resumeAfterPly/],
   [() => client.chooseMove([1], { level: "easy" }), "UNKNOWN_LEVEL", /^level/],

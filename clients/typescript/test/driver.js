@@ -98,11 +98,19 @@ async function run(call) {
       const all = nums.concat(request.decimalNums);
       const it = await client.solve(call.source ? source(call, all, controller) : all, options);
       say([it.solution.margin, it.firstSide].concat(it.runLengths).join(" "));
+      let digest = 0;
+      for (const { ply, player, side, index } of it.moves()) digest = (31 * digest + ply + 3 * player + 5 * side + 7 * index) % 1_000_003;
+      say(digest);
     },
     async Trace() {
       const it = client.trace(nums, options);
       say((await it.prediction()).margin);
       await show(call, it, moveLine);
+    },
+    async TraceDecimal() {
+      const it = client.traceDecimal(nums, options);
+      say((await it.solution()).margin);
+      await show(call, it, (move) => `${move.ply} ${move.index} ${move.value}`);
     },
     async TraceVariant() {
       const it = client.traceVariant(nums, options);

@@ -1,6 +1,7 @@
 """What a driver must print for a request: the answer of the bare stubs, over an unbroken call."""
 
 import base64
+from collections import deque
 from itertools import groupby
 
 import pyarrow as pa
@@ -28,7 +29,7 @@ def lines(stub, method, request):
                 for it in stub.BatchPredict(pb.BatchPredictRequest(games=games)).results:
                     yield it.failure.reason or str(it.prediction.margin)
         case "Solve":
-            yield solved(list(stub.Solve(iter([request]))))
+            yield from solved(list(stub.Solve(iter([request]))))
         case "Export":
             for first, games in in_parts(request.games):
                 for it in stub.Export(pb.ExportRequest(games=games, content=request.content)):
@@ -43,6 +44,8 @@ def replay(stub, method, request):
         if method == "Review":
             head = it.summary.after
             moves = (f"{move_line(move.played_move)} {move.points_lost}" for move in it.moves)
+        elif method == "TraceDecimal":
+            head, moves = it.solution, (f"{m.ply} {m.index} {m.value}" for m in it.moves)
         else:
             head, moves = (
                 it.prediction if method == "Trace" else it.outcome,
@@ -60,7 +63,19 @@ def solved(responses):
     ]
     lengths = [sum(length for _, length in same) for _, same in groupby(runs, lambda run: run[0])]
     first = responses[0]
-    return " ".join(map(str, [first.solution.margin, first.first_side, *lengths]))
+    yield " ".join(map(str, [first.solution.margin, first.first_side, *lengths]))
+    left = deque(range(first.solution.number_count))
+    sides = enumerate(side for side, length in runs for _ in range(length))
+    take = {pb.SIDE_LEFT: left.popleft, pb.SIDE_RIGHT: left.pop}
+    yield str(digest((1 + ply, 1 + ply % 2, side, take[side]()) for ply, side in sides))
+
+
+def digest(moves):
+    """Of the moves that Solve's result gives one by one."""
+    found = 0
+    for ply, player, side, index in moves:
+        found = (31 * found + ply + 3 * player + 5 * side + 7 * index) % 1_000_003
+    return found
 
 
 def in_parts(games):

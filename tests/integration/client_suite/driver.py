@@ -15,6 +15,7 @@ import pyarrow as pa
 from google.protobuf.json_format import ParseDict
 
 import gameanalyzer as ga
+from answers import digest
 from gameanalyzer.v1 import game_analyzer_pb2 as pb
 from gameanalyzer.v1.game_analyzer_pb2_grpc import GameAnalyzerStub
 
@@ -118,9 +119,14 @@ def run(call):
             nums = options.pop("nums") + options.pop("decimal_nums", [])
             it = client.solve(source(call, nums) if "source" in call else nums, **options)
             print(it.margin, [None, "left", "right"].index(it.first_side), *it.run_lengths)
+            moves = ((m.ply, m.player, 1 + (m.side == "right"), m.index) for m in it.moves())
+            print(digest(moves))
         case "Trace":
             it = client.trace(**options)
             show(call, it.prediction, it, move_line)
+        case "TraceDecimal":
+            it = client.trace(**options)
+            show(call, it.prediction, it, lambda it: f"{it.ply} {it.index} {it.value}")
         case "TraceVariant":
             it = client.trace_variant(**options)
             show(call, it.outcome, it, move_line)

@@ -134,8 +134,12 @@ async fn solve(client: &Client, call: &Call, cancel: &Notify) -> Result<(), Fail
                 .await?
         }
     };
+    let digest = it.moves().fold(0, |digest, it| {
+        (31 * digest + it.ply + 3 * it.player as u64 + 5 * it.side as u64 + 7 * it.index)
+            % 1_000_003
+    });
     let line = [it.first_side as i64].into_iter().chain(it.run_lengths);
-    println!("{} {}", it.solution.margin, joined(line));
+    println!("{} {}\n{digest}", it.solution.margin, joined(line));
     Ok(())
 }
 
@@ -213,6 +217,18 @@ async fn run(client: &Client, address: &str, call: &Call, cancel: &Notify) -> Re
             let it = client.trace(call.request::<TraceRequest>()).await?;
             println!("{}", it.prediction().margin);
             show(call, it.map_ok(move_line)).await?;
+        }
+        "TraceDecimal" => {
+            let request: TraceDecimalRequest = call.request();
+            let nums = Vec::from_iter(request.nums.iter().map(|it| it.parse::<Decimal>().unwrap()));
+            let request = TraceDecimalRequest {
+                resume_after_ply: request.resume_after_ply,
+                ..(nums, request.played().collect()).into()
+            };
+            let it = client.trace_decimal(request).await?;
+            println!("{}", it.solution().margin);
+            let line = |it: DecimalMove| format!("{} {} {}", it.ply, it.index, it.value);
+            show(call, it.map_ok(line)).await?;
         }
         "TraceVariant" => {
             let it = client

@@ -135,6 +135,9 @@ Calls:
       - {method: ChooseMove, request: {nums: {random: 12}, played: {sides: 3}, level: LEVEL_BEGINNER, seed: 18446744073709551615}}
       - {method: Deal, request: {length: 9, maxValue: 20, difficulty: DIFFICULTY_HARD, seed: 9007199254740993}}
       - {method: Trace, request: {nums: {random: 12}, played: {sides: 3}, evaluate: true, resumeAfterPly: 5}}
+      - {method: TraceDecimal, request: {nums: {decimals: 12}, played: {sides: 3}, resumeAfterPly: 5}}
+      - {method: TraceDecimal, request: {nums: ["1.50", "2.25", "9.99", "1e-1", "123456789012345678901234567890"]}}
+      - {method: TraceDecimal, request: {nums: ["1e37", "0.1"]}, error: OUT_OF_RANGE SCORE_OVERFLOW}
       - {method: Review, request: {nums: {random: 12}, played: {sides: 9}, resumeAfterPly: 5}}
       - {method: Review, request: {nums: {random: 12}, played: {sides: 9}, summaryOnly: true}}
       - {method: TraceVariant, request: {nums: {random: 12}, shape: SHAPE_CIRCLE, playerTwo: STRATEGY_GREEDY, resumeAfterPly: 5}}
@@ -148,6 +151,7 @@ Calls:
     calls:
       - {method: Predict, request: {}}
       - {method: Trace, request: {}}
+      - {method: TraceDecimal, request: {}}
       - {method: Solve, request: {}}
       - {method: BatchPredict, request: {}}
       - {method: Export, request: {}}
@@ -193,6 +197,10 @@ Resuming:
     client: *brief
     faults: *breaks
     calls: [{method: Review, request: {nums: {random: 3500}, played: {sides: 3400}}, retries: [1000, 2000, 3000]}]
+  decimals after the same:
+    client: *brief
+    faults: *breaks
+    calls: [{method: TraceDecimal, request: {nums: {decimals: 3500}, played: {sides: 7}}, retries: [1007, 2007, 3007]}]
   a variant after the same:
     client: *brief
     faults: *breaks
@@ -342,6 +350,6 @@ Solve:
 Errors:
   have the server's code, reason and message:
     calls:
-      - {method: Predict, request: &overflow {nums: [9223372036854775807, 1]}, error: OUT_OF_RANGE SCORE_OVERFLOW, message: Solve RPC takes larger}
-      - {method: Trace, request: *overflow, error: OUT_OF_RANGE SCORE_OVERFLOW}
+      - {method: Predict, request: &overflow {nums: [9223372036854775807, 1]}, error: OUT_OF_RANGE SCORE_OVERFLOW, message: "(?i)solve takes? larger"}
+      - {method: Trace, request: {<<: *overflow, evaluate: true}, error: OUT_OF_RANGE SCORE_OVERFLOW}
       - {method: Deal, request: {length: 7}, error: INVALID_ARGUMENT INVALID_DEAL}

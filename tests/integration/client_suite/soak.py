@@ -29,6 +29,7 @@ def calls(stub):
             "Predict": {"nums": nums},
             "BatchPredict": {"games": games},
             "Trace": {"nums": nums, "evaluate": True},
+            "TraceDecimal": {"nums": [f"{it}.000000000000000007" for it in nums]},
             "TraceVariant": {"nums": nums, "shape": "SHAPE_CIRCLE"},
             "Review": {
                 "nums": nums,

@@ -174,7 +174,7 @@ def check_requests(call, calls):
         for message in it.requests.whole:
             if it.method == "Solve":
                 assert len(message) < 1 << 20
-            elif it.method in ("Trace", "TraceVariant", "Review"):
+            elif it.method in ("Trace", "TraceDecimal", "TraceVariant", "Review"):
                 assert getattr(pb, f"{it.method}Request").FromString(message).batch_size == 1000
 
 

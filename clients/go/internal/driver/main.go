@@ -206,6 +206,11 @@ func run(c call) error {
 		}
 		return answer(client.Solve(ctx, nums))(func(it *ga.Solved) {
 			say(it.Solution.Margin, joined(append([]int64{int64(it.FirstSide)}, it.RunLengths...)))
+			var digest int64
+			for it := range it.Moves() {
+				digest = (31*digest + it.Ply + 3*int64(it.Player) + 5*int64(it.Side) + 7*it.Index) % 1_000_003
+			}
+			say(digest)
 		})
 	case "Trace":
 		r := parse(c, &pb.TraceRequest{})
@@ -215,6 +220,13 @@ func run(c call) error {
 			return err
 		}
 		return show(c, trace.Moves(), moveLine)
+	case "TraceDecimal":
+		r := parse(c, &pb.TraceDecimalRequest{})
+		trace := client.TraceDecimal(ctx, r.Nums, ga.WithPlayed(r.Played...), ga.WithResumeAfterPly(r.ResumeAfterPly))
+		if err := answer(trace.Solution())(func(it *pb.Solution) { say(it.Margin) }); err != nil {
+			return err
+		}
+		return show(c, trace.Moves(), func(it *pb.DecimalMove) string { return fmt.Sprintf("%d %d %s", it.Ply, it.Index, it.Value) })
 	case "TraceVariant":
 		r := parse(c, &pb.TraceVariantRequest{})
 		options := optionsIf(r.OutcomeOnly, ga.WithOutcomeOnly(), ga.WithResumeAfterPly(r.ResumeAfterPly))

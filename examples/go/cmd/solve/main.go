@@ -21,20 +21,16 @@ const shownMoves = 10
 func show(solved *gameanalyzer.Solved, nums []int64) {
 	result := solved.Solution
 	fmt.Printf("Winner: player %d (score %s to %s)\n", result.Winner, result.PlayerOneScore, result.PlayerTwoScore)
-	ply, left := 0, solved.FirstSide == pb.Side_SIDE_LEFT
-	for _, length := range solved.RunLengths {
-		for range min(length, int64(shownMoves-ply)) {
-			side, value, rest := "left", nums[0], nums[1:]
-			if !left {
-				side, value, rest = "right", nums[len(nums)-1], nums[:len(nums)-1]
-			}
-			fmt.Printf("%d. player %d takes %d from the %s\n", ply+1, ply%2+1, value, side)
-			ply, nums = ply+1, rest
+	for move := range solved.Moves() {
+		if move.Ply > shownMoves {
+			fmt.Printf("and %d more\n", len(nums)-shownMoves)
+			break
 		}
-		left = !left
-	}
-	if len(nums) > 0 {
-		fmt.Printf("and %d more\n", len(nums))
+		side := "right"
+		if move.Side == pb.Side_SIDE_LEFT {
+			side = "left"
+		}
+		fmt.Printf("%d. player %d takes %d from the %s\n", move.Ply, move.Player, nums[move.Index], side)
 	}
 }
 

@@ -17,6 +17,7 @@ import io.gameanalyzer.v1.Move;
 import io.gameanalyzer.v1.PredictRequest;
 import io.gameanalyzer.v1.ReviewRequest;
 import io.gameanalyzer.v1.SolveRequest;
+import io.gameanalyzer.v1.TraceDecimalRequest;
 import io.gameanalyzer.v1.TraceRequest;
 import io.gameanalyzer.v1.TraceVariantRequest;
 import io.grpc.Channel;
@@ -220,11 +221,25 @@ public final class Driver {
         var it = client.solve(call.source == null ? nums : once);
         var head = Stream.of(it.solution().getMargin(), it.firstSide().getNumber());
         say(Stream.concat(head, Arrays.stream(it.runLengths()).boxed()).toArray());
+        long digest = 0;
+        for (var move : it.moves()) {
+          digest = (31 * digest + move.ply() + 3 * move.player().getNumber()
+              + 5 * move.side().getNumber() + 7 * move.index()) % 1_000_003;
+        }
+        say(digest);
       }
       case "Trace" -> {
         var it = client.trace(call.parse(TraceRequest.newBuilder()).build());
         say(it.prediction().getMargin());
         show(call, it, Driver::line);
+      }
+      case "TraceDecimal" -> {
+        var request = call.parse(TraceDecimalRequest.newBuilder()).build();
+        var it = request.getPlayedCount() + request.getResumeAfterPly() > 0
+            ? client.traceDecimal(request)
+            : client.traceDecimal(request.getNumsList().stream().map(BigDecimal::new).toList());
+        say(it.solution().getMargin());
+        show(call, it, move -> move.getPly() + " " + move.getIndex() + " " + move.getValue());
       }
       case "TraceVariant" -> {
         var it = client.traceVariant(call.parse(TraceVariantRequest.newBuilder()).build());

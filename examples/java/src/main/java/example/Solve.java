@@ -18,20 +18,14 @@ public final class Solve {
     Solution result = solved.solution();
     System.out.println("Winner: player " + result.getWinnerValue()
         + " (score " + result.getPlayerOneScore() + " to " + result.getPlayerTwoScore() + ")");
-    int ply = 0;
-    int first = 0;
-    int last = nums.length - 1;
-    boolean left = solved.firstSide() == Side.SIDE_LEFT;
-    for (long length : solved.runLengths()) {
-      for (long taken = 0; taken < length && ply < SHOWN_MOVES; taken++, ply++) {
-        System.out.println((ply + 1) + ". player " + (ply % 2 + 1)
-            + " takes " + nums[left ? first++ : last--]
-            + " from the " + (left ? "left" : "right"));
+    for (Solved.Move move : solved.moves()) {
+      if (move.ply() > SHOWN_MOVES) {
+        System.out.println("and " + (nums.length - SHOWN_MOVES) + " more");
+        break;
       }
-      left = !left;
-    }
-    if (nums.length > ply) {
-      System.out.println("and " + (nums.length - ply) + " more");
+      System.out.println(move.ply() + ". player " + move.player().getNumber()
+          + " takes " + nums[(int) move.index()]
+          + " from the " + (move.side() == Side.SIDE_LEFT ? "left" : "right"));
     }
   }
 

@@ -16,6 +16,7 @@ import io.gameanalyzer.v1.ReviewRequest;
 import io.gameanalyzer.v1.Shape;
 import io.gameanalyzer.v1.Side;
 import io.gameanalyzer.v1.Strategy;
+import io.gameanalyzer.v1.TraceDecimalRequest;
 import io.gameanalyzer.v1.TraceRequest;
 import io.gameanalyzer.v1.TraceVariantRequest;
 import java.time.Duration;
@@ -81,6 +82,19 @@ public final class GameAnalyzerClient implements AutoCloseable {
   /** Does so after played moves, after a ply, or with evaluations. */
   public Trace trace(TraceRequest request) {
     return new Trace(attempts(), request);
+  }
+
+  /** Streams optimal play for any numbers that {@link #solve(Iterable)} takes. */
+  public DecimalTrace traceDecimal(Iterable<? extends Number> nums) {
+    var request = TraceDecimalRequest.newBuilder();
+    // The server names what is no decimal, such as NaN or null.
+    nums.forEach(it -> request.addNums(String.valueOf(it)));
+    return traceDecimal(request.build());
+  }
+
+  /** Does so for texts such as "9.99", after played moves, or after a ply. */
+  public DecimalTrace traceDecimal(TraceDecimalRequest request) {
+    return new DecimalTrace(attempts(), request);
   }
 
   /** Streams the played moves, each graded against optimal play. */

@@ -12,7 +12,7 @@ import java.util.List;
  * @param <M> a move
  */
 public abstract sealed class Replay<H, M> extends ResumingIterable<M>
-    permits Trace, Review, VariantTrace {
+    permits Trace, DecimalTrace, Review, VariantTrace {
   private static final int MOVES_IN_A_RESPONSE = 1000;
 
   private final Responses<? extends Message> responses;
