@@ -9,7 +9,7 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -66,6 +66,21 @@ def compare(name: str, ours: Work, theirs: Work) -> float:
     return slow / fast
 
 
+def compare_prices(prices: Column, cents: Column, content: Literal["result", "line"]) -> float:
+    """Gives the ratio of the median times of their exports."""
+    times: tuple[list[float], list[float]] = [], []
+    for _ in range(ROUNDS):
+        scores = []
+        for games, seconds in zip([prices, cents], times, strict=True):
+            began = time.perf_counter()
+            scores.append(ga.export(games, content=content)["player_one_score"][-1].as_py())
+            seconds.append((time.perf_counter() - began) / GAMES)
+        assert 100 * scores[0] == scores[1]
+    slow, fast = (statistics.median(seconds) * 1e9 for seconds in times)
+    print(f"{content}, prices: {slow:,.0f} ns beside {fast:,.0f}, {slow / fast:.2f}x the time")
+    return slow / fast
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", help="a release build of game-analyzer")
@@ -73,12 +88,15 @@ def main() -> None:
     offsets = np.cumsum([0, *generator.integers(8, 17, GAMES)]).tolist()
     values = generator.integers(-(10**6), 10**6, offsets[-1])
     column = pa.ListArray.from_arrays(offsets, values.tolist())
+    # The same numbers with two of their digits after the point.
+    units = column.values.cast(pa.decimal128(19, 0)).view(pa.decimal128(19, 2))
+    prices = pa.ListArray.from_arrays(offsets, units)
     lists = generator.integers(-(10**6), 10**6, (5_000, 12)).tolist()
 
     def exported(export: Callable[..., pa.Table]) -> Work:
         return lambda: export(column, content="result")["margin"].to_numpy()
 
-    def each(margin: Callable[[list[int]], int]) -> Work:
+    def each(margin: Callable[[list[int]], Any]) -> Work:
         return lambda: list(map(margin, lists))
 
     table, transposed = partial(numpy_margins, column), partial(transposed_margins, column)
@@ -88,6 +106,8 @@ def main() -> None:
             compare("export", here, table) >= 6,
             compare("Client.export", there, table) >= 1,
             compare("predict", each(lambda it: ga.predict(it).margin), each(textbook_margin)) >= 3,
+            compare_prices(prices, column, "result") <= 2,
+            compare_prices(prices, column, "line") <= 2,
         ]
         compare("export, beside the transposed table", here, transposed)
         compare("Client.export, beside the transposed table", there, transposed)

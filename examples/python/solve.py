@@ -1,7 +1,8 @@
-"""Solves a NumPy array of any length through Solve, and expands the runs into moves."""
+"""Solves a NumPy array of any length through Solve, and prints the first moves."""
 
 import argparse
 import sys
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,17 +11,6 @@ import gameanalyzer as ga
 import settings
 
 SHOWN_MOVES = 10
-
-
-def expand(result: ga.Solution) -> NDArray[np.bool_]:
-    """For each move, whether it takes from the left."""
-    is_left = np.arange(len(result.run_lengths)) % 2 == (result.first_side != ga.Side.LEFT)
-    return np.repeat(is_left, result.run_lengths)
-
-
-def indexes(is_left: NDArray[np.bool_], length: int) -> NDArray[np.int64]:
-    """Where the number of each of these first moves stood. Player one makes every other move."""
-    return np.where(is_left, np.cumsum(is_left) - 1, length - np.cumsum(~is_left))
 
 
 def load(path: str) -> NDArray[np.integer]:
@@ -50,10 +40,8 @@ def main() -> None:
         f"Winner: player {result.winner} "
         f"(score {result.player_one_score} to {result.player_two_score})"
     )
-    is_left = expand(result)[:SHOWN_MOVES]
-    for ply, index in enumerate(indexes(is_left, len(nums))):
-        side = "left" if is_left[ply] else "right"
-        print(f"{ply + 1}. player {ply % 2 + 1} takes {nums[index]} from the {side}")
+    for move in islice(result.moves(), SHOWN_MOVES):
+        print(f"{move.ply}. player {move.player} takes {nums[move.index]} from the {move.side}")
     if len(nums) > SHOWN_MOVES:
         print(f"and {len(nums) - SHOWN_MOVES} more")
 

@@ -171,23 +171,6 @@ def test_a_bad_upload_is_refused(server, language, args, text, error):
     assert server.started("Solve") == 0
 
 
-def test_the_runs_expand_into_the_moves_of_trace(server, tmp_path):
-    # Both arms of a V make runs enough for several responses.
-    arms = numbers(400_000)
-    nums = sorted(arms[::2], reverse=True) + sorted(arms[1::2])
-    np.save(tmp_path / "nums.npy", np.array(nums, dtype=">i4"))
-    program = """
-import gameanalyzer as ga, sys, solve
-nums = solve.load(sys.argv[1])
-result = ga.Client(sys.argv[2]).solve(nums)
-print(result.player_one_score, *solve.indexes(solve.expand(result), len(nums)))
-"""
-    result = run([".venv/bin/python", "-c", program, tmp_path / "nums.npy", server.address], PYTHON)
-    moves = server.moves(nums)
-    expected = [moves[-1].player_one_score, *(move.index for move in moves)]
-    assert list(map(int, result.stdout.split())) == expected, result.stderr
-
-
 @pytest.mark.parametrize("nums", [[1.5], [2**63], [[1, 2]]])
 def test_an_array_that_int64_would_change_is_refused(server, tmp_path, nums):
     np.save(tmp_path / "nums.npy", np.array(nums))

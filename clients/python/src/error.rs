@@ -1,6 +1,6 @@
 //! Failures, as Python's exceptions.
 
-use std::fmt::{self, Display};
+use std::fmt::Display;
 
 use game_analyzer::embed::{Error, memory, proto::Failure};
 use pyo3::exceptions::PyMemoryError;
@@ -10,8 +10,21 @@ use pyo3::{prelude::*, types::PyString};
 pub const INVALID_NUMBER: (i32, &str) = (3, "INVALID_NUMBER");
 pub const INVALID_SIDE: (i32, &str) = (3, "INVALID_SIDE");
 pub const TOO_LARGE: (i32, &str) = (8, "REQUEST_TOO_LARGE");
+pub const SCORE_OVERFLOW: (i32, &str) = (11, "SCORE_OVERFLOW");
 /// Has no reason, as no service raised it.
 const DATA_LOSS: (i32, &str) = (15, "");
+
+/// A value, or why its game cannot be played. The outer error is Python's own.
+pub type Checked<T> = PyResult<Result<T, Failure>>;
+
+pub fn failure((code, reason): (i32, &str), message: impl Display) -> Failure {
+    let (reason, message) = (reason.to_owned(), message.to_string());
+    Failure {
+        code,
+        reason,
+        message,
+    }
+}
 
 /// A `GameAnalyzerError`.
 pub fn exception(py: Python<'_>, it: Failure, game: Option<usize>) -> PyResult<Bound<'_, PyAny>> {
@@ -25,29 +38,15 @@ pub fn raise(py: Python, error: Error) -> PyErr {
     exception(py, error.into(), game).map_or_else(|error| error, PyErr::from_value)
 }
 
-/// Which game an error is about. It is written before the name of the game's field.
-#[derive(Clone, Copy)]
-pub struct Name(pub Option<usize>);
-
-impl Display for Name {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.0.map_or(Ok(()), |game| write!(f, "games[{game}]: "))
-    }
-}
-
-impl Name {
-    pub fn error(self, py: Python, (code, reason): (i32, &str), cause: impl Display) -> PyErr {
-        let failure = Failure {
-            code,
-            reason: reason.to_owned(),
-            message: format!("{self}{cause}"),
-        };
-        exception(py, failure, self.0).map_or_else(|error| error, PyErr::from_value)
-    }
+pub fn refuse(py: Python, it: Failure) -> PyErr {
+    exception(py, it, None).map_or_else(|error| error, PyErr::from_value)
 }
 
 pub fn bad_response(py: Python, cause: impl Display) -> PyErr {
-    Name(None).error(py, DATA_LOSS, format!("the response is malformed: {cause}"))
+    refuse(
+        py,
+        failure(DATA_LOSS, format!("the response is malformed: {cause}")),
+    )
 }
 
 /// Makes room for more. `Vec` alone would end the process if there is none.

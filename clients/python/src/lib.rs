@@ -21,6 +21,10 @@ static ALLOCATOR: memory::Allocator = memory::ALLOCATOR;
 mod _native {
     #[pymodule_export]
     use crate::{
-        games::Games, reply::Reply, request::encode_game, results::decode, upload::Upload,
+        games::Games,
+        reply::Reply,
+        request::{encode_game, encode_trace, spell},
+        results::decode,
+        upload::Upload,
     };
 }

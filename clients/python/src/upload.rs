@@ -6,11 +6,11 @@ use game_analyzer::embed::proto::SolveRequest;
 use prost::Message;
 use pyo3::{prelude::*, types::PyBytes};
 
-use crate::error::{INVALID_NUMBER, Name};
-use crate::input::{Number, Reader};
+use crate::error::refuse;
+use crate::input::{Name, Number, Reader};
 use crate::request::to_python;
 
-/// At up to 102 bytes each, so many stay under 1 MiB.
+/// At up to 43 bytes each, so many stay under 1 MiB.
 const MAX_DECIMALS: usize = 10_000;
 
 /// Yields the messages, a few at a time.
@@ -75,10 +75,10 @@ fn raw(numbers: &[Number]) -> Option<SolveRequest> {
 fn decimals(py: Python, numbers: &[Number], start: usize) -> PyResult<Vec<SolveRequest>> {
     let mut parts = vec![SolveRequest::default(); numbers.len().div_ceil(MAX_DECIMALS)];
     for (offset, number) in numbers.iter().enumerate() {
-        let invalid = |cause| format!("nums[{}] {cause}", start + offset);
-        let text = (number.to_decimal()?)
-            .map_err(|it| Name(None).error(py, INVALID_NUMBER, invalid(it)))?;
-        parts[offset / MAX_DECIMALS].decimal_nums.push(text);
+        let number = (number.to_decimal(start + offset)?).map_err(|it| refuse(py, it))?;
+        parts[offset / MAX_DECIMALS]
+            .decimal_nums
+            .push(number.to_string());
     }
     Ok(parts)
 }

@@ -4,7 +4,6 @@ import dataclasses
 import pickle
 from decimal import Decimal
 from fractions import Fraction
-from itertools import cycle
 from typing import get_args
 
 import grpc
@@ -40,9 +39,7 @@ def facts(move):
 
 
 def line(solution):
-    sides = cycle(["left", "right"] if solution.first_side == "left" else ["right", "left"])
-    runs = zip(solution.run_lengths, sides, strict=False)
-    return [side for length, side in runs for _ in range(length)]
+    return [move.side for move in solution.moves()]
 
 
 @given(positions())
@@ -180,6 +177,7 @@ def test_results_have_the_fields_of_the_messages(backend, shared_server):
 def test_the_package_covers_the_proto():
     for method in pb.DESCRIPTOR.services_by_name["GameAnalyzer"].methods:
         name = "".join(f"_{it.lower()}" if it.isupper() else it for it in method.name)[1:]
+        name = name.removesuffix("_decimal")
         assert all(getattr(owner, name).__doc__ for owner in [ga, ga.Client, ga.AsyncClient])
     for name, enum in pb.DESCRIPTOR.enum_types_by_name.items():
         words = [value.name.split("_", 1)[1].lower() for value in enum.values[1:]]
@@ -236,7 +234,7 @@ def test_more_games_than_a_request_holds_keep_their_indexes(backend):
         ("TOO_MANY_MOVES", lambda it: it.trace([1], "LL")),
         ("TOO_MANY_MOVES", lambda it: it.export([[1]], ["LL"], content="result")),
         ("INVALID_SIDE", lambda it: it.review(GAME, "LX")),
-        ("INVALID_SIDE", lambda it: it.batch_predict([GAME], [[1]])),
+        ("INVALID_SIDE", lambda it: it.export([GAME], [[1]])),
         ("UNKNOWN_ALGORITHM", lambda it: it.predict(GAME, algorithm="fast")),
         ("TOO_LARGE_FOR_ALGORITHM", lambda it: it.predict(range(25), algorithm="minimax")),
         ("TOO_LARGE_FOR_ALGORITHM", lambda it: it.explain(range(501))),

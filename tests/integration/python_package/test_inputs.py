@@ -125,10 +125,9 @@ def test_long_arrays_are_read_whole():
 @pytest.mark.parametrize(
     ("nums", "cause"),
     [
-        ([1, 1.5], "is a fraction"),
-        ([1, Decimal("1.5")], "is a fraction"),
-        ([1, Fraction(10**20 + 1, 10**20)], "is neither an integer nor a whole float"),
-        (np.array([1, 1.5], np.float32), "is a fraction"),
+        ([0.5, "1,5"], "is not a decimal"),
+        ([1, Fraction(1, 3)], "is not a decimal"),
+        ([1, Decimal("1e-39")], "has more than 38 decimal places"),
         (np.array([1, np.nan]), "is NaN"),
         ([1, -np.inf], "is -inf"),
         ([1, 2.0**53], "is a float so large"),
@@ -140,11 +139,6 @@ def test_long_arrays_are_read_whole():
         (pl.Series([1, None]), "is null"),
         (pd.Series([1, None], dtype="Int64"), "is null"),
         (np.ma.array([1, 2], mask=[0, 1]), "must be a number, not MaskedConstant"),
-        (np.array([1, 2**63], np.uint64), "is outside the range of int64"),
-        (pa.array([1, 2**64 - 1], pa.uint64()), "is outside the range of int64"),
-        ([1, -(2**63) - 1], "is outside the range of int64"),
-        ([1, 10**5000], "is outside the range of int64"),
-        ([1, "2"], "is a string"),
         ([1, True], "must be a number, not bool"),
         ([1, np.True_], "must be a number, not bool"),
         ([1, 2j], "must be a number, not complex"),
@@ -155,23 +149,33 @@ def test_long_arrays_are_read_whole():
 )
 def test_a_bad_number_is_named_by_its_game_and_place(nums, cause):
     cause = re.escape(f"nums[1] {cause}")
-    with pytest.raises(ga.GameAnalyzerError, match=f"^INVALID_NUMBER: {cause}"):
+    with pytest.raises(ga.GameAnalyzerError, match=f"^INVALID_NUMBER: {cause}") as raised:
         ga.predict(nums)
+    assert ga.batch_predict([nums, [1]]) == [raised.value, ga.predict([1])]
     with pytest.raises(ga.GameAnalyzerError, match=rf"^INVALID_NUMBER: games\[2\]: {cause}"):
-        ga.batch_predict([[1], [], nums])
+        ga.export([[1], [], nums])
+
+
+@pytest.mark.parametrize(
+    "nums",
+    [np.array([1, 2**63], np.uint64), pa.array([1, 2**64 - 1], pa.uint64()), [1, -(2**63) - 1]],
+)
+def test_an_integer_past_64_bits_is_not_wrapped(nums):
+    assert read(nums) == [int(str(it)) for it in nums]
+    with pytest.raises(ga.GameAnalyzerError, match=r"^SCORE_OVERFLOW: "):
+        ga.predict(nums)
 
 
 @pytest.mark.parametrize(
     ("games", "message"),
     [
-        (np.array([[1, 2], [3, 4], [5, 6.5]]), "nums[1] is a fraction"),
+        (np.array([[1, 2], [3, 4], [5, np.inf]]), "nums[1] is inf"),
         (pa.chunked_array([[[1]], [[], [3, None]]]), "nums[1] is null"),
-        (pa.array([[9], [1], [], [2**63]], pa.list_(pa.uint64()))[1:], "nums[0] is outside"),
-        (pa.chunked_array([[[1]], [[], None]]), "nums is null"),
-        (pa.array([[1], [], None], pa.list_view(pa.int8())), "nums is null"),
-        ([[1], [], None], "nums is null"),
-        (pd.Series([[1], [], [np.float16(1.5), 2]]), "nums[0] is a fraction"),
-        (pd.Series([[1], [], [1.0, np.uint64(2**64 - 1)]]), "nums[1] is outside"),
+        (pa.array([[9], [1], [], [2**63]], pa.list_(pa.uint64()))[1:], "the absolute values"),
+        (pa.array([[1], [], [3, None]], pa.list_(pa.decimal128(9, 2))), "nums[1] is null"),
+        (pa.array([[1], [], [10**20]], pa.list_(pa.decimal128(38, 2))), "the absolute values"),
+        (pd.Series([[1], [], [np.float16(4096), 2]]), "nums[0] is a float so"),
+        (pd.Series([[1], [], [1.0, np.uint64(2**64 - 1)]]), "the absolute values"),
         (pd.Series([[1], [], [1.0, True]]), "nums[1] must be a number"),
         (pd.Series([[1], [], np.ma.array([1, 2], mask=[0, 1])]), "nums[1] must be a number"),
         (pa.ListArray.from_arrays([0, 0, 0, 1], BOOLEANS), "nums[0] must be a number"),

@@ -94,6 +94,7 @@ def test_a_container_gives_what_the_numpy_array_gives(name, dtype):
     wrap, tie = (CONTAINERS | WIDER)[name], np.array(TIE, dtype)
     assert ga.solve(wrap(tie)) == ga.solve(tie)
     assert ga.solve(wrap(tie)).tied
+    assert ga.predict(wrap(tie)).tied
     assert ga.predict(wrap(np.array([1, 5, 2], dtype))).margin == -2
     with pytest.raises(ga.GameAnalyzerError, match=r"nums\[1\] is a float so large"):
         ga.predict(wrap(np.array([1, LIMITS[dtype]], dtype)))
@@ -103,8 +104,9 @@ def test_a_container_gives_what_the_numpy_array_gives(name, dtype):
 @pytest.mark.parametrize("name", COLUMNS)
 def test_a_column_of_games_keeps_the_guard(name, dtype):
     assert ga.batch_predict(COLUMNS[name](np.array([1, 5, 2], dtype)))[0].margin == -2
+    assert ga.batch_predict(COLUMNS[name](np.array(TIE, dtype)))[0].tied
     with pytest.raises(ga.GameAnalyzerError, match=r"nums\[1\] is a float so large"):
-        ga.batch_predict(COLUMNS[name](np.array([1, LIMITS[dtype]], dtype)))
+        ga.export(COLUMNS[name](np.array([1, LIMITS[dtype]], dtype)))
 
 
 @pytest.mark.parametrize(

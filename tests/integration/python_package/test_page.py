@@ -36,34 +36,50 @@ def test_the_sessions_print_what_the_page_shows(shared_server, page):
     assert attempted > failed == 0
 
 
-@pytest.mark.parametrize(
-    "engine", ["polars", "DuckDB", pytest.param("Spark", marks=pytest.mark.slow)]
-)
+ENGINES = ["polars", "DuckDB", pytest.param("Spark", marks=pytest.mark.slow)]
+
+
+def results(engine, folder, games):
+    """The recipe's columns but `id`, in the order of the games."""
+    ids = [7 * game for game in range(len(games))]
+    pq.write_table(pa.table({"id": ids, "nums": games}), folder / "games.parquet", 11_000)
+    options = {"cwd": folder, "env": os.environ | SPARK_ON_LOOPBACK, "timeout": 5 * TIMEOUT}
+    subprocess.run([sys.executable, "-c", recipe(engine)], check=True, **options)
+    found = pq.read_table(folder / "results.parquet").sort_by("id").to_pydict()
+    assert found.pop("id") == ids
+    return found
+
+
+@pytest.mark.parametrize("engine", ENGINES)
 def test_a_recipe_turns_games_into_results(tmp_path, engine):
     nums = numbers(30_000)
     games = [nums[game : game + game % 9] for game in range(25_000)]
-    ids = [7 * game for game in range(len(games))]
-    pq.write_table(pa.table({"id": ids, "nums": games}), tmp_path / "games.parquet", 11_000)
-    options = {"cwd": tmp_path, "env": os.environ | SPARK_ON_LOOPBACK, "timeout": 5 * TIMEOUT}
-    subprocess.run([sys.executable, "-c", recipe(engine)], check=True, **options)
     margins = list(map(table.margin, games))
-    expected = {"id": ids, "winner": [1 + (it < 0) for it in margins], "margin": margins}
-    assert pq.read_table(tmp_path / "results.parquet").sort_by("id").to_pydict() == expected
+    expected = {"winner": [1 + (it < 0) for it in margins], "margin": margins}
+    assert results(engine, tmp_path, games) == expected | {"error": [None] * len(games)}
 
 
-@pytest.mark.parametrize("kind", [pa.decimal128(3, 2), pa.float64(), pa.float32()])
-def test_duckdb_s_recipe_needs_no_cast_for_decimals(tmp_path, kind):
-    games = pa.array([["1.10", "1.40", "0.20"], ["1", "2"]]).cast(pa.list_(kind))
-    pq.write_table(pa.table({"id": [1, 2], "nums": games}), tmp_path / "games.parquet")
-    subprocess.run([sys.executable, "-c", recipe("DuckDB")], check=True, cwd=tmp_path)
-    results = pq.read_table(tmp_path / "results.parquet").to_pydict()
-    assert results == {"id": [1, 2], "winner": [2, 1], "margin": [Decimal("-0.1"), 1]}
+@pytest.mark.parametrize("kind", [pa.decimal128(4, 3), pa.float64(), pa.float32()], ids=str)
+@pytest.mark.parametrize("engine", ENGINES)
+def test_a_recipe_takes_prices_nulls_and_bad_games(tmp_path, engine, kind):
+    games = [["1.10", "1.40", "0.20"], None, ["1", None], ["0.125"], ["1", "2"]]
+    found = results(engine, tmp_path, pa.array(games).cast(pa.list_(kind)))
+    assert found["winner"] == [2, None, None, None, 1]
+    assert found["margin"] == [Decimal("-0.1"), None, None, None, 1]
+    errors = [
+        None,
+        None,
+        "INVALID_NUMBER: nums[1] is null",
+        "INVALID_NUMBER: nums[0] is 0.125",
+        None,
+    ]
+    assert [it and it.split(",")[0] for it in found["error"]] == errors
 
 
 @pytest.mark.parametrize("engine", ["polars", "DuckDB"])
-def test_a_recipe_shows_the_cause_of_a_bad_game(tmp_path, engine):
+def test_an_engine_shows_the_cause_of_an_error(tmp_path, engine):
     pq.write_table(pa.table({"id": [1], "nums": [[1, None]]}), tmp_path / "games.parquet")
-    command = [sys.executable, "-c", recipe(engine)]
+    command = [sys.executable, "-c", recipe(engine).replace(', errors="null"', "")]
     errors = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True).stderr
     assert "INVALID_NUMBER: games[0]: nums[1] is null" in errors
     assert "TypeError" not in errors

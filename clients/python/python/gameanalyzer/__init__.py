@@ -32,6 +32,7 @@ from ._results import (
     ReviewSummary,
     Side,
     Solution,
+    SolvedMove,
     Stakes,
 )
 from ._retries import Retry
@@ -74,6 +75,7 @@ __all__ = [
     "ReviewedMove",
     "Side",
     "Solution",
+    "SolvedMove",
     "Stakes",
     "Trace",
     "VariantTrace",

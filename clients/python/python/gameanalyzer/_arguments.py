@@ -10,6 +10,7 @@ from ._errors import GameAnalyzerError
 
 Numbers: TypeAlias = Iterable[Any]
 Played: TypeAlias = str | Iterable[str]
+Errors: TypeAlias = Literal["raise", "null"]
 
 # Each is in the order of its enum in the .proto, from 1.
 Algorithm: TypeAlias = Literal["linear", "minimax", "memoized", "table", "rolling_row"]
@@ -39,6 +40,6 @@ def integer(name: str, value: int, fits: range, reason: str) -> int:
     except TypeError:
         raise TypeError(f"{name} must be an integer, not {type(value).__name__}") from None
     if value not in fits:
-        message = f"{name} is out of range: its field holds {fits[0]} to {fits[-1]}"
+        message = f"{name} is out of range: it holds {fits[0]} to {fits[-1]}"
         raise GameAnalyzerError(StatusCode.INVALID_ARGUMENT, reason, message)
     return value

@@ -7,8 +7,9 @@ from abc import ABC, abstractmethod
 from array import array
 from collections import deque
 from collections.abc import AsyncIterable, Iterator
+from dataclasses import replace
 from decimal import Decimal
-from typing import Generic, TypeVar
+from typing import Generic, TypeAlias, TypeVar
 
 from grpc import StatusCode
 
@@ -16,11 +17,16 @@ from . import _native
 from ._arguments import Numbers
 from ._deadline import Deadline
 from ._errors import GameAnalyzerError
-from ._results import Move, Player, Side, Solution
+from ._results import Move, Player, Prediction, Side, Solution
 from .v1 import game_analyzer_pb2 as pb
 
 T = TypeVar("T")
 M = TypeVar("M", bound=Move)
+# A request's `nums` and `played`, encoded, and the decimal places of the numbers.
+Game: TypeAlias = tuple[bytes, int]
+Resumable: TypeAlias = (
+    pb.TraceRequest | pb.TraceDecimalRequest | pb.ReviewRequest | pb.TraceVariantRequest
+)
 
 MOVES_IN_A_RESPONSE = 1000
 SIDES: dict[int, Side] = {pb.SIDE_LEFT: Side.LEFT, pb.SIDE_RIGHT: Side.RIGHT}
@@ -61,15 +67,15 @@ class Call(ABC, Generic[T]):
 class Unary(Call[T]):
     is_unary = True
 
-    def __init__(self, method: str, request: bytes, timeout: float | None) -> None:
+    def __init__(self, method: str, game: Game, options: bytes, timeout: float | None) -> None:
         super().__init__(method, timeout)
-        self._request = request
+        self._request, self._places = game[0] + options, game[1]
 
     def request(self) -> bytes:
         return self._request
 
     def receive(self, response: bytes) -> bool:
-        self._result: T = _native.decode(self.method, response)
+        self._result: T = _native.decode(self.method, response, self._places)
         self.is_done = True
         return True
 
@@ -83,8 +89,8 @@ class Replay(Call[T], Generic[T, M]):
     def __init__(
         self,
         method: str,
-        game: bytes,
-        options: pb.TraceRequest | pb.ReviewRequest | pb.TraceVariantRequest,
+        game: Game,
+        options: Resumable,
         timeout: float | None,
     ) -> None:
         super().__init__(method, timeout)
@@ -92,7 +98,7 @@ class Replay(Call[T], Generic[T, M]):
         self.head: T | None = None
         # Those that have arrived, and that the caller has not been handed.
         self.moves: deque[M] = deque()
-        self._game = game
+        self._game, self._places = game
         self._options = options
 
     def request(self) -> bytes:
@@ -101,7 +107,7 @@ class Replay(Call[T], Generic[T, M]):
         return self._game + self._options.SerializeToString()
 
     def receive(self, response: bytes) -> bool:
-        head, moves, remaining = _native.decode(self.method, response)
+        head, moves, remaining = _native.decode(self.method, response, self._places)
         self.head = self.head or head
         if self.head is None:
             raise malformed("a field is missing")
@@ -115,6 +121,20 @@ class Replay(Call[T], Generic[T, M]):
         if self.head is None:
             raise RuntimeError("nothing has arrived yet: await the stream, or read a move")
         return self.head
+
+
+class WideTrace(Replay[Prediction, Move]):
+    """For a game whose sums pass 64 bits. TraceDecimal does not tell the next player and side."""
+
+    def __init__(
+        self, game: Game, turn: tuple[Player | None, Side | None], ply: int, timeout: float | None
+    ) -> None:
+        options = pb.TraceDecimalRequest(resume_after_ply=ply)
+        super().__init__("TraceDecimal", game, options, timeout)
+        self._player, self._side = turn
+
+    def result(self) -> Prediction:
+        return replace(super().result(), next_player=self._player, best_side=self._side)
 
 
 class Solve(Call[Solution]):

@@ -55,7 +55,7 @@ def endpoint(
     if has_tls and scheme == "http":
         raise ValueError("TLS options need https:// or HOST:PORT")
     has_tls |= scheme == "https"
-    if _is_loopback(host):
+    if is_loopback(host):
         options.append(("grpc.enable_http_proxy", 0))
     elif token is not None and not (has_tls or scheme):
         raise ValueError(
@@ -84,7 +84,7 @@ def _split(address: str) -> tuple[str | None, str, int]:
     )
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         return ip_address(host.strip("[]")).is_loopback
     except ValueError:

@@ -6,7 +6,7 @@ from . import _native
 from ._analyzer import Analyzer
 from ._calls import Call
 from ._errors import GameAnalyzerError
-from ._many_games import Export
+from ._export import Export
 
 
 class LocalExchange:

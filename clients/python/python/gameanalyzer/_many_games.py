@@ -1,19 +1,14 @@
 """Calls for any count of games, which are sent in parts that fit a server's limits."""
 
 from abc import abstractmethod
-from typing import TYPE_CHECKING, TypeVar
+from typing import TypeVar
 
 from grpc import StatusCode
 
 from . import _native
-from ._arguments import Content, choice
 from ._calls import Call, malformed
 from ._errors import GameAnalyzerError
 from ._results import Prediction
-from .v1 import game_analyzer_pb2 as pb
-
-if TYPE_CHECKING:
-    import pyarrow
 
 T = TypeVar("T")
 
@@ -70,7 +65,7 @@ class BatchPredict(InParts[list[Prediction | GameAnalyzerError]]):
         self._results: list[Prediction | GameAnalyzerError] = []
 
     def receive(self, response: bytes) -> bool:
-        self._add(_native.decode(self.method, response))
+        self._add(self._games.decode(self._start, response))
         return True
 
     def _refuse_game(self, error: GameAnalyzerError) -> None:
@@ -84,72 +79,8 @@ class BatchPredict(InParts[list[Prediction | GameAnalyzerError]]):
         self._end_part()
 
     def result(self) -> list[Prediction | GameAnalyzerError]:
+        for index, error in self._games.missing().items():
+            self._results[index] = error or GameAnalyzerError(
+                StatusCode.INVALID_ARGUMENT, "INVALID_NUMBER", "nums is null"
+            )
         return self._results
-
-
-class Export(InParts["pyarrow.Table"]):
-    def __init__(self, games: _native.Games, content: Content, timeout: float | None) -> None:
-        try:
-            import pyarrow
-        except ImportError as error:
-            raise ImportError("export needs pyarrow: run `pip install pyarrow`") from error
-        self._content = choice("content", content, Content, "UNKNOWN_CONTENT")
-        self._tables: list[pyarrow.Table] = []
-        self._part: list[pyarrow.Table] = []
-        super().__init__("Export", games, timeout)
-
-    @property
-    def is_plain_results(self) -> bool:
-        return bool(self._content == pb.CONTENT_RESULT and self._games.unplayed)
-
-    def solve_part(self) -> None:
-        """Answers a part of plain results in this process, without encoding a request."""
-        self._tables.append(_table(self._games.results(self._start, self._count, self.deadline)))
-        self._end_part()
-
-    def _begin_part(self, start: int) -> None:
-        # A part that is split after some of its rows have come starts over.
-        self.position -= self._rows_of_part()
-        self._part = []
-        super()._begin_part(start)
-
-    def _rows_of_part(self) -> int:
-        return sum(table.num_rows for table in self._part)
-
-    def request(self) -> bytes:
-        options = pb.ExportRequest(
-            content=self._content, skip_rows=self._rows_of_part(), first_game=self._start
-        )
-        return super().request() + options.SerializeToString()
-
-    def receive(self, response: bytes) -> bool:
-        it = pb.ExportResponse.FromString(response)
-        self._part.append(_table(it.arrow_stream))
-        if (it.first_game, it.row_count) != (self._start, self._part[-1].num_rows):
-            message = "the server does not number and count an export's rows; upgrade the server"
-            raise GameAnalyzerError(StatusCode.UNIMPLEMENTED, "", message)
-        self.position += it.row_count
-        if it.remaining_row_count > 0:
-            return False
-        self._tables += self._part
-        self._part = []
-        self._end_part()
-        return True
-
-    def _refuse_game(self, error: GameAnalyzerError) -> GameAnalyzerError:
-        if error.game is None:
-            message = f"games[{self._start}]: {error.message}"
-            error = GameAnalyzerError(error.code, error.reason, message)
-            error.game = self._start
-        return error
-
-    def result(self) -> "pyarrow.Table":
-        import pyarrow
-
-        return pyarrow.concat_tables(self._tables)
-
-
-def _table(stream: bytes) -> "pyarrow.Table":
-    import pyarrow
-
-    return pyarrow.ipc.open_stream(stream).read_all()

@@ -10,6 +10,7 @@ from ._arguments import (
     Algorithm,
     Content,
     Difficulty,
+    Errors,
     Level,
     Numbers,
     Played,
@@ -18,9 +19,10 @@ from ._arguments import (
     choice,
     integer,
 )
-from ._calls import Call, Replay, Solve, Unary
+from ._calls import Call, Replay, Solve, Unary, WideTrace
 from ._errors import GameAnalyzerError
-from ._many_games import BatchPredict, Export
+from ._export import Export
+from ._many_games import BatchPredict
 from ._results import (
     ChosenMove,
     Deal,
@@ -48,21 +50,23 @@ def predict(
     """Tells who wins under optimal play, by how much, and with which move.
 
     Args:
-        nums: The whole array: a list, an iterator, a NumPy array or a column.
+        nums: The whole array: a list, an iterator, a NumPy array or a column. It may hold
+            `Decimal`s, strings and floats. Figures are `int`s if every number is whole, and
+            otherwise exact `Decimal`s.
         played: The moves made so far, as in "RRLL" or ["right", Side.LEFT].
         algorithm: All give the same answer. The others are slower, and take fewer numbers.
         timeout: Seconds for the whole call, retries included. Every call takes it.
     """
-    request = _native.encode_game(nums, played)
+    options = b""
     # The default needs no field, which would take as long to encode as a small game to solve.
     if algorithm != "linear":
         number = choice("algorithm", algorithm, Algorithm, "UNKNOWN_ALGORITHM")
-        request += pb.PredictRequest(algorithm=number).SerializeToString()
-    return Unary("Predict", request, timeout)
+        options = pb.PredictRequest(algorithm=number).SerializeToString()
+    return Unary("Predict", _native.encode_game(nums, played), options, timeout)
 
 
 def batch_predict(
-    games: Iterable[Numbers],
+    games: Iterable[Numbers | None],
     played: Iterable[Played] | None = None,
     *,
     timeout: float | None = None,
@@ -87,11 +91,16 @@ def trace(
     """Streams optimal play, from the position after `played` to the end.
 
     Args:
-        evaluate: Sets `evaluation` on every move.
+        nums: As for `predict`, but their sums may pass 64 bits. Then no `evaluation` is set.
+        evaluate: Sets `evaluation` on every move. It is an error if the sums pass 64 bits.
         resume_after_ply: Skips the moves up to and including this ply.
     """
     options = pb.TraceRequest(evaluate=evaluate, resume_after_ply=_ply(resume_after_ply))
-    game = _native.encode_game(nums, played)
+    if evaluate:
+        return Replay("Trace", _native.encode_game(nums, played), options, timeout)
+    game, turn = _native.encode_trace(nums, played)
+    if turn:
+        return WideTrace(game, turn, options.resume_after_ply, timeout)
     return Replay("Trace", game, options, timeout)
 
 
@@ -117,7 +126,7 @@ def review(
 def explain(nums: Numbers, *, timeout: float | None = None) -> Call[Explanation]:
     """Tells why the line of a game of at most 500 numbers is best."""
     game = _native.encode_game(nums, ())
-    return Unary("Explain", game, timeout)
+    return Unary("Explain", game, b"", timeout)
 
 
 def solve(nums: Numbers | AsyncIterable[object], *, timeout: float | None = None) -> Call[Solution]:
@@ -130,20 +139,27 @@ def solve(nums: Numbers | AsyncIterable[object], *, timeout: float | None = None
 
 
 def export(
-    games: Iterable[Numbers],
+    games: Iterable[Numbers | None],
     played: Iterable[Played] | None = None,
     *,
     content: Content = "line",
+    places: int | None = None,
+    errors: Errors = "raise",
     timeout: float | None = None,
 ) -> Call["pyarrow.Table"]:
     """Gives the moves or the results of many games as one table. Needs pyarrow.
 
     Args:
-        games: A list of arrays, a 2-D array or a column of lists. A bad one fails the call.
+        games: A list of arrays, a 2-D array or a column of lists. A null game has a row of
+            nulls in a table of results, and no rows in the others.
         played: The moves made so far, with an entry for each game.
         content: "result" has a row for each game, and the others one for each move.
+        places: Makes the figures `decimal128` with so many places. A game that needs more is bad.
+            Without it, they are `int64` if every number is whole, or have the most places needed.
+        errors: "raise" fails the call for a bad game. "null" treats it as a null game, and gives
+            a table of results the column `error`.
     """
-    return Export(_native.Games(games, played), content, timeout)
+    return Export(_native.Games(games, played), content, places, errors, timeout)
 
 
 def choose_move(
@@ -159,8 +175,8 @@ def choose_move(
         level=choice("level", level, Level, "UNKNOWN_LEVEL"),
         seed=integer("seed", seed, UINT64, "INVALID_NUMBER"),
     )
-    request = _native.encode_game(nums, played) + options.SerializeToString()
-    return Unary("ChooseMove", request, timeout)
+    game = _native.encode_game(nums, played)
+    return Unary("ChooseMove", game, options.SerializeToString(), timeout)
 
 
 def deal(
@@ -178,7 +194,7 @@ def deal(
         difficulty=choice("difficulty", difficulty, Difficulty, "INVALID_DEAL"),
         seed=integer("seed", seed, UINT64, "INVALID_DEAL"),
     )
-    return Unary("Deal", request.SerializeToString(), timeout)
+    return Unary("Deal", (b"", 0), request.SerializeToString(), timeout)
 
 
 def trace_variant(

@@ -4,9 +4,15 @@ The extension fills these by position, so the order of fields and members is fix
 """
 
 from array import array
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import Enum, IntEnum, StrEnum
+from itertools import count, cycle, islice
+from typing import TypeAlias
+
+# An `int` if every number of the game is whole, and otherwise an exact `Decimal`.
+Figure: TypeAlias = int | Decimal
 
 
 def _short(member: Enum) -> str:
@@ -55,8 +61,8 @@ class Stakes(_Word):
 class Evaluation:
     """The margin that each move leads to, if play is optimal after it."""
 
-    margin_if_left: int
-    margin_if_right: int
+    margin_if_left: Figure
+    margin_if_right: Figure
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,9 +71,9 @@ class Outcome:
 
     winner: Player
     tied: bool
-    margin: int
-    player_one_score: int
-    player_two_score: int
+    margin: Figure
+    player_one_score: Figure
+    player_two_score: Figure
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +81,7 @@ class Prediction(Outcome):
     """How a game ends if play is optimal from a position on.
 
     The last three fields are about the next move, and are None once the game is over.
+    `evaluation` is None too if the sums pass 64 bits.
     """
 
     next_player: Player | None
@@ -93,9 +100,9 @@ class Move:
     player: Player
     side: Side
     index: int
-    value: int
-    player_one_score: int
-    player_two_score: int
+    value: Figure
+    player_one_score: Figure
+    player_two_score: Figure
     evaluation: Evaluation | None
 
 
@@ -105,7 +112,7 @@ class ReviewedMove(Move):
 
     evaluation: Evaluation
     grade: Grade
-    points_lost: int
+    points_lost: Figure
     stakes: Stakes
 
 
@@ -113,7 +120,7 @@ class ReviewedMove(Move):
 class PlayerSummary:
     """One player's moves in all. `decision_count` counts those that had stakes."""
 
-    points_lost: int
+    points_lost: Figure
     best_count: int
     mistake_count: int
     blunder_count: int
@@ -136,7 +143,7 @@ class Block:
 
     start: int
     length: int
-    worth: int
+    worth: Figure
 
 
 @dataclass(frozen=True, slots=True)
@@ -156,9 +163,19 @@ class Explanation:
     """
 
     prediction: Prediction
-    rows: list[list[int]] = field(repr=False)
+    rows: list[list[Figure]] = field(repr=False)
     blocks: list[Block]
     fusions: list[Fusion]
+
+
+@dataclass(frozen=True, slots=True)
+class SolvedMove:
+    """A move of a solved game. `ply` counts from 1, and its number is `nums[index]`."""
+
+    ply: int
+    player: Player
+    side: Side
+    index: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -177,6 +194,15 @@ class Solution:
     number_count: int
     first_side: Side | None
     run_lengths: "array[int]" = field(repr=False)
+
+    def moves(self) -> Iterator[SolvedMove]:
+        """The optimal line, made as it is asked for."""
+        ends = [(Side.LEFT, count()), (Side.RIGHT, count(self.number_count - 1, -1))]
+        runs = cycle(ends if self.first_side == Side.LEFT else ends[::-1])
+        plies, players = count(1), cycle(Player)
+        for length, (side, indexes) in zip(self.run_lengths, runs, strict=False):
+            for index in islice(indexes, length):
+                yield SolvedMove(next(plies), next(players), side, index)
 
 
 @dataclass(frozen=True, slots=True)

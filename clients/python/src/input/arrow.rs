@@ -3,8 +3,10 @@
 use arrow_array::cast::AsArray;
 use arrow_array::ffi::{self, FFI_ArrowArray, FFI_ArrowSchema};
 use arrow_array::ffi_stream::ArrayStreamReader;
-use arrow_array::{Array, ArrayReader, ArrayRef, ArrowPrimitiveType, make_array, types};
+use arrow_array::types::{self, DecimalType};
+use arrow_array::{Array, ArrayReader, ArrayRef, ArrowPrimitiveType, make_array};
 use arrow_schema::{ArrowError, DataType, Field};
+use game_analyzer::embed::with_point;
 use pyo3::exceptions::{PyException, PyValueError};
 use pyo3::intern;
 use pyo3::prelude::*;
@@ -148,6 +150,11 @@ fn decoder(field: &Field) -> Option<Decode> {
             _ => out.extend(array.iter().map(|it| it.map_or(Number::Null, Into::into))),
         }
     }
+    fn decimals<T: DecimalType<Native: Into<i128>>>(array: &dyn Array, out: &mut Vec<Number>) {
+        let array = array.as_primitive::<T>();
+        let number = |units| with_point(units, array.scale() as u8).into();
+        out.extend(array.iter().map(|it| it.map_or(Number::Null, number)));
+    }
     // An extension type, such as a date of pandas, is only stored as a number.
     if field.extension_type_name().is_some() {
         return None;
@@ -163,6 +170,9 @@ fn decoder(field: &Field) -> Option<Decode> {
         DataType::UInt64 => |array, out| decode::<types::UInt64Type>(array, out),
         DataType::Float32 => |array, out| decode::<types::Float32Type>(array, out),
         DataType::Float64 => |array, out| decode::<types::Float64Type>(array, out),
+        DataType::Decimal32(_, 0..=38) => decimals::<types::Decimal32Type>,
+        DataType::Decimal64(_, 0..=38) => decimals::<types::Decimal64Type>,
+        DataType::Decimal128(_, 0..=38) => decimals::<types::Decimal128Type>,
         _ => return None,
     })
 }

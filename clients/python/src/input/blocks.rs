@@ -1,15 +1,29 @@
-//! Reads many games into blocks. An Arrow column of `int64` lists is not copied.
+//! Reads many games into blocks of whole units. An Arrow column of `int64` lists is not copied.
 
-use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef, Int64Array, types::Int64Type};
+use std::collections::BTreeMap;
+
+use arrow_array::types::{Decimal128Type, Int64Type};
+use arrow_array::{Array, ArrayRef, Int64Array, cast::AsArray};
+use game_analyzer::embed::proto::Failure;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 
-use super::{Reader, arrow, buffer, is_list, iterate, plain, read_numbers, unwrapped};
-use crate::error::{INVALID_NUMBER, Name, reserve};
+use super::decimal_lists::Narrowing;
+use super::{Gatherer, Name, Reader, arrow, buffer, is_list, is_null, iterate, plain, unwrapped};
+use crate::error::{check_memory, reserve};
+
+/// Games in order.
+#[derive(Default)]
+pub struct Blocks {
+    blocks: Vec<Block>,
+    /// Each game's decimal places, up to the last game that has any.
+    pub places: Vec<u8>,
+    /// The games that are left out, with why unless they are null. Each counts as the empty game.
+    pub missing: BTreeMap<usize, Option<Failure>>,
+}
 
 /// Neighbouring games, with their numbers in one array.
-pub struct Block {
+struct Block {
     /// The index of its first game.
     start: usize,
     nums: Int64Array,
@@ -19,78 +33,178 @@ pub struct Block {
 
 impl Block {
     /// The index after its last game.
-    pub fn end(&self) -> usize {
+    fn end(&self) -> usize {
         self.start + self.offsets.len() - 1
     }
+}
 
-    /// Its games whose index is at least `first`.
-    pub fn games_from(&self, first: usize) -> impl Iterator<Item = &[i64]> {
-        let nums: &[i64] = self.nums.values();
-        let offsets = &self.offsets[first.saturating_sub(self.start)..];
-        offsets
-            .array_windows()
-            .map(|&[start, end]| &nums[start..end])
+impl Blocks {
+    pub fn len(&self) -> usize {
+        self.blocks.last().map_or(0, Block::end)
     }
 
-    /// `reader` has the numbers of all games in a row.
-    fn read(py: Python, start: usize, offsets: Vec<usize>, reader: Reader) -> PyResult<Self> {
-        let mut nums = Vec::new();
-        reader.read_integers(py, &mut nums, |index| {
-            let game = offsets.partition_point(|&offset| offset <= index) - 1;
-            (Name(Some(start + game)), index - offsets[game])
-        })?;
-        Ok(Self::new(start, nums.into(), offsets))
+    /// The numbers of each game from `first` on.
+    pub fn from(&self, first: usize) -> impl Iterator<Item = &[i64]> {
+        let blocks = &self.blocks[self.blocks.partition_point(|it| it.end() <= first)..];
+        let games = blocks.iter().flat_map(move |block| {
+            let nums: &[i64] = block.nums.values();
+            let offsets = &block.offsets[first.saturating_sub(block.start)..];
+            (offsets.array_windows()).map(|&[start, end]| &nums[start..end])
+        });
+        let mut missing = self.missing.range(first..).map(|it| *it.0).peekable();
+        (first..)
+            .zip(games)
+            .map(move |(index, nums)| missing.next_if_eq(&index).map_or(nums, |_| &[]))
     }
 
-    fn new(start: usize, nums: Int64Array, offsets: Vec<usize>) -> Self {
-        Self {
+    pub fn read(games: &Bound<PyAny>) -> PyResult<Self> {
+        let (py, mut this) = (games.py(), Self::default());
+        if !is_list(games) {
+            if let Some(array) = buffer::Rows::open(games, 2)? {
+                let offsets = collect((0..array.rows + 1).map(|row| row * array.width))?;
+                this.add_flat(py, offsets, Reader::Buffer(array))?;
+                return Ok(this);
+            }
+            if let Some(mut column) = arrow::Column::of_lists(games)? {
+                while let Some(lists) = column.next_chunk().transpose()? {
+                    py.check_signals()?;
+                    this.add_lists(py, &lists)?;
+                }
+                return Ok(this);
+            }
+            if let Some(items) = unwrapped(games, "container")? {
+                return Self::read(&items);
+            }
+        }
+        let (mut nums, mut offsets) = (Vec::new(), vec![0]);
+        for (index, game) in iterate(games, "games", "a sequence of arrays")?.enumerate() {
+            let game = plain(&game?)?;
+            if is_null(&game)? {
+                py.check_signals()?;
+                this.leave_out(index, None)?;
+            } else {
+                let reader = Reader::new(&game, Name(Some(index)))?;
+                this.note(index, Gatherer::new(&mut nums).read(py, reader)?.narrow()?)?;
+            }
+            reserve(&mut offsets, 1)?;
+            offsets.push(nums.len());
+        }
+        this.add(nums.into(), offsets)?;
+        Ok(this)
+    }
+
+    /// The first cause counts.
+    pub fn leave_out(&mut self, index: usize, cause: Option<Failure>) -> PyResult<()> {
+        self.missing.entry(index).or_insert(cause);
+        check_memory(0)
+    }
+
+    /// Takes a game's places, or its failure.
+    fn note(&mut self, index: usize, places: Result<u8, Failure>) -> PyResult<()> {
+        match places {
+            Ok(0) => {}
+            Ok(places) => {
+                let more = index + 1 - self.places.len();
+                reserve(&mut self.places, more)?;
+                self.places.resize(index, 0);
+                self.places.push(places);
+            }
+            Err(bad) => self.leave_out(index, Some(bad))?,
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, nums: Int64Array, offsets: Vec<usize>) -> PyResult<()> {
+        let start = self.len();
+        reserve(&mut self.blocks, 1)?;
+        self.blocks.push(Block {
             start,
             nums,
             offsets,
-        }
+        });
+        Ok(())
     }
-}
 
-pub fn read_games(games: &Bound<PyAny>) -> PyResult<Vec<Block>> {
-    let py = games.py();
-    if !is_list(games) {
-        if let Some(array) = buffer::Rows::open(games, 2)? {
-            let offsets = collect((0..array.rows + 1).map(|row| row * array.width))?;
-            return Ok(vec![Block::read(py, 0, offsets, Reader::Buffer(array))?]);
-        }
-        if let Some(mut column) = arrow::Column::of_lists(games)? {
-            let mut blocks = Vec::new();
-            while let Some(lists) = column.next_chunk().transpose()? {
-                py.check_signals()?;
-                reserve(&mut blocks, 1)?;
-                blocks.push(from_lists(py, blocks.last().map_or(0, Block::end), &lists)?);
+    /// `reader` has the numbers of all games in a row.
+    fn add_flat(
+        &mut self,
+        py: Python,
+        mut offsets: Vec<usize>,
+        mut reader: Reader,
+    ) -> PyResult<()> {
+        let (mut nums, mut chunk, mut used, mut read) = (Vec::new(), Vec::new(), 0, 0);
+        reserve(&mut nums, offsets[offsets.len() - 1])?;
+        for (index, end) in (self.len()..).zip(&mut offsets[1..]) {
+            let mut game = Gatherer::new(&mut nums);
+            while read < *end {
+                if used == chunk.len() {
+                    used = 0;
+                    if !reader.refill(py, &mut chunk)? {
+                        return Err(damaged());
+                    }
+                }
+                let count = (*end - read).min(chunk.len() - used);
+                game.extend(&chunk[used..][..count])?;
+                (used, read) = (used + count, read + count);
             }
-            return Ok(blocks);
+            self.note(index, game.narrow()?)?;
+            *end = nums.len();
         }
-        if let Some(items) = unwrapped(games, "container")? {
-            return read_games(&items);
+        self.add(nums.into(), offsets)
+    }
+
+    fn add_lists(&mut self, py: Python, lists: &ArrayRef) -> PyResult<()> {
+        let (offsets, values) = flatten(lists)?;
+        if let Some(nulls) = lists.nulls() {
+            for (index, _) in (self.len()..).zip(nulls).filter(|it| !it.1) {
+                self.leave_out(index, None)?;
+            }
+        }
+        match values.as_primitive_opt::<Int64Type>() {
+            Some(nums) if nums.null_count() == 0 => self.add(nums.clone(), offsets),
+            _ if values.as_primitive_opt::<Decimal128Type>().is_some() => {
+                self.add_decimals(py, offsets, &values)
+            }
+            _ => self.add_flat(py, offsets, numbers(values)),
         }
     }
-    let (mut nums, mut offsets) = (Vec::new(), vec![0]);
-    for (index, game) in iterate(games, "games", "a sequence of arrays")?.enumerate() {
-        let game = plain(&game?)?;
-        if game.is_none() {
-            return Err(null_game(py, index));
+
+    fn add_decimals(
+        &mut self,
+        py: Python,
+        mut offsets: Vec<usize>,
+        values: &ArrayRef,
+    ) -> PyResult<()> {
+        let decimals = values.as_primitive::<Decimal128Type>();
+        let (mut narrowing, all) = (
+            Narrowing::new(decimals.scale() as u8),
+            &decimals.values()[..],
+        );
+        let (mut nums, mut start, nulls) = (Vec::new(), 0, decimals.nulls());
+        reserve(&mut nums, all.len())?;
+        for (index, end) in (self.len()..).zip(&mut offsets[1..]) {
+            let is_complete = nulls.is_none_or(|it| (start..*end).all(|place| it.is_valid(place)));
+            let quick = is_complete.then(|| narrowing.append(&all[start..*end], &mut nums));
+            let places = match quick.flatten() {
+                Some(places) => Ok(places),
+                None => {
+                    let reader = numbers(values.slice(start, *end - start));
+                    Gatherer::new(&mut nums).read(py, reader)?.narrow()?
+                }
+            };
+            self.note(index, places)?;
+            start = std::mem::replace(end, nums.len());
         }
-        read_numbers(&game, Name(Some(index)), &mut nums)?;
-        reserve(&mut offsets, 1)?;
-        offsets.push(nums.len());
+        self.add(nums.into(), offsets)
     }
-    Ok(vec![Block::new(0, nums.into(), offsets)])
 }
 
-fn from_lists(py: Python, start: usize, lists: &ArrayRef) -> PyResult<Block> {
-    if lists.null_count() > 0 {
-        let index = (0..lists.len())
-            .take_while(|&it| lists.is_valid(it))
-            .count();
-        return Err(null_game(py, start + index));
-    }
+fn numbers(values: ArrayRef) -> Reader {
+    Reader::Arrow(arrow::Numbers::of(values).expect("the column's type was checked"))
+}
+
+/// Where each list begins, from 0, and the values of all.
+fn flatten(lists: &ArrayRef) -> PyResult<(Vec<usize>, ArrayRef)> {
     // A negative offset becomes one past the end.
     let (mut offsets, values) = if let Some(lists) = lists.as_list_opt::<i32>() {
         (
@@ -112,19 +226,14 @@ fn from_lists(py: Python, start: usize, lists: &ArrayRef) -> PyResult<Block> {
     };
     let (first, last) = (offsets[0], offsets[offsets.len() - 1]);
     if !offsets.is_sorted() || last > values.len() {
-        return Err(PyValueError::new_err(
-            "the Arrow column has damaged offsets",
-        ));
+        return Err(damaged());
     }
     offsets.iter_mut().for_each(|offset| *offset -= first);
-    let values = values.slice(first, last - first);
-    match values.as_primitive_opt::<Int64Type>() {
-        Some(nums) if nums.null_count() == 0 => Ok(Block::new(start, nums.clone(), offsets)),
-        _ => {
-            let numbers = arrow::Numbers::of(values).expect("the column's type was checked");
-            Block::read(py, start, offsets, Reader::Arrow(numbers))
-        }
-    }
+    Ok((offsets, values.slice(first, last - first)))
+}
+
+fn damaged() -> PyErr {
+    PyValueError::new_err("the Arrow column has damaged offsets")
 }
 
 fn collect(offsets: impl ExactSizeIterator<Item = usize>) -> PyResult<Vec<usize>> {
@@ -132,8 +241,4 @@ fn collect(offsets: impl ExactSizeIterator<Item = usize>) -> PyResult<Vec<usize>
     reserve(&mut collected, offsets.len())?;
     collected.extend(offsets);
     Ok(collected)
-}
-
-fn null_game(py: Python, index: usize) -> PyErr {
-    Name(Some(index)).error(py, INVALID_NUMBER, "nums is null")
 }

@@ -1,36 +1,44 @@
 //! Reads what callers pass: arrays, columns of arrays, and moves.
 //!
-//! Buffers and Arrow columns of integers and floats are read in bulk. Anything else is iterated.
+//! Buffers and Arrow columns of integers, floats and decimals are read in bulk. Anything else is iterated.
 
 mod arrow;
 mod blocks;
 mod buffer;
+mod decimal_lists;
+mod game;
 mod number;
 mod sides;
 
-use std::fmt::Display;
+use std::fmt::{self, Display};
 
-use game_analyzer::embed::MAX_NUMBERS;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{
-    PyByteArray, PyBytes, PyFrozenSet, PyIterator, PyList, PyMapping, PySet, PyString, PyTuple,
+    PyByteArray, PyBytes, PyFloat, PyFrozenSet, PyIterator, PyList, PyMapping, PySet, PyString,
+    PyTuple,
 };
 use pyo3::{intern, sync::PyOnceLock};
 
-pub use self::blocks::{Block, read_games};
+pub use self::blocks::Blocks;
+pub use self::game::{Gatherer, magnitude, overflow};
 pub use self::number::Number;
 pub use self::sides::read_sides;
-use crate::error::{INVALID_NUMBER, Name, TOO_LARGE, check_memory, reserve};
+use crate::error::check_memory;
 
 /// How many numbers of a column are read at a time. They make a message of Solve under 1 MiB.
 const COLUMN_CHUNK: usize = 125_000;
 /// The same for an iterator, which may be slow to yield them.
 const OBJECT_CHUNK: usize = 8_192;
 
-/// Appends one game's numbers.
-pub fn read_numbers(nums: &Bound<PyAny>, name: Name, out: &mut Vec<i64>) -> PyResult<()> {
-    Reader::new(nums, name)?.read_integers(nums.py(), out, |index| (name, index))
+/// Which game a `TypeError` is about, if there are several.
+#[derive(Clone, Copy)]
+pub struct Name(pub Option<usize>);
+
+impl Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        self.0.map_or(Ok(()), |game| write!(f, "games[{game}]: "))
+    }
 }
 
 /// Hands out numbers a chunk at a time.
@@ -79,37 +87,6 @@ impl Reader {
         }
         Ok(!chunk.is_empty())
     }
-
-    /// Appends all numbers. `locate` gives the game and the place of the one with an index among them.
-    fn read_integers(
-        mut self,
-        py: Python,
-        out: &mut Vec<i64>,
-        locate: impl Fn(usize) -> (Name, usize),
-    ) -> PyResult<()> {
-        let (start, mut chunk) = (out.len(), Vec::new());
-        if let Self::Buffer(rows) = &self {
-            reserve(out, rows.count())?;
-        }
-        while self.refill(py, &mut chunk)? {
-            reserve(out, chunk.len())?;
-            for number in &chunk {
-                out.push(match number {
-                    Number::Integer(value) => *value,
-                    _ => number.to_integer()?.map_err(|cause| {
-                        let (name, place) = locate(out.len() - start);
-                        name.error(py, INVALID_NUMBER, format!("nums[{place}] {cause}"))
-                    })?,
-                });
-            }
-            // An endless iterator ends here.
-            if let (name, MAX_NUMBERS..) = locate(out.len() - start - 1) {
-                let message = format!("nums has more than {MAX_NUMBERS} numbers; use solve");
-                return Err(name.error(py, TOO_LARGE, message));
-            }
-        }
-        Ok(())
-    }
 }
 
 fn is_list(value: &Bound<PyAny>) -> bool {
@@ -148,6 +125,15 @@ pub fn iterate<'py>(
     let advice = if is_table { "; pass one column" } else { "" };
     let message = format!("{name} must be {wanted}, not {kind}{advice}");
     Err(PyTypeError::new_err(message))
+}
+
+/// Whether a cell is empty. In a column of objects, pandas marks that with NaN or `NA`.
+fn is_null(cell: &Bound<PyAny>) -> PyResult<bool> {
+    if is_list(cell) {
+        return Ok(false);
+    }
+    let is_nan = cell.cast::<PyFloat>().is_ok_and(|it| it.value().is_nan());
+    Ok(cell.is_none() || is_nan || cell.get_type().name()? == "NAType")
 }
 
 /// What a pyarrow scalar holds. Any other value is itself.

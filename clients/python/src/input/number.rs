@@ -1,24 +1,18 @@
-//! One number as it was given, and the rules that make it an integer or an exact decimal.
+//! One number as it was given, and the rules that make it an exact decimal.
 
+use game_analyzer::embed::{self, proto::Failure};
 use game_analyzer::{Decimal, Error};
 use pyo3::exceptions::{PyOverflowError, PyTypeError};
 use pyo3::prelude::*;
 use pyo3::sync::PyOnceLock;
 use pyo3::types::{PyBool, PyFloat, PyInt, PyString, PyType};
 
-/// Stands in for any number that Solve would refuse as SCORE_OVERFLOW, however long its text.
-const TOO_LARGE_TO_SOLVE: &str = "1e38";
-const FRACTION: &str = "is a fraction; only solve takes those";
-const ROUNDED: &str = "is a float so large that it may have been rounded";
-const PAST_64_BITS: &str = "is outside the range of int64; only solve takes it";
-
-/// The value, or what is wrong with the number. The outer error is Python's own.
-type Checked<T> = PyResult<Result<T, String>>;
+use crate::error::{Checked, INVALID_NUMBER, failure};
 
 pub enum Number<'py> {
     Integer(i64),
-    /// Past `i64::MAX`.
-    Unsigned(u64),
+    /// Boxed, or every number would take twice the room.
+    Decimal(Box<Decimal>),
     Double(f64),
     Single(f32),
     Null,
@@ -38,7 +32,13 @@ from_integer!(i8, i16, i32, i64, u8, u16, u32);
 
 impl From<u64> for Number<'_> {
     fn from(value: u64) -> Self {
-        i64::try_from(value).map_or(Self::Unsigned(value), Self::Integer)
+        i64::try_from(value).map_or_else(|_| embed::with_point(value, 0).into(), Self::Integer)
+    }
+}
+
+impl From<Decimal> for Number<'_> {
+    fn from(value: Decimal) -> Self {
+        Self::Decimal(value.into())
     }
 }
 
@@ -71,77 +71,70 @@ impl<'py> From<Bound<'py, PyAny>> for Number<'py> {
 }
 
 impl Number<'_> {
-    pub fn to_integer(&self) -> Checked<i64> {
-        let wrong = |cause: &str| Ok(Err(cause.to_owned()));
-        match self {
-            Self::Integer(value) => Ok(Ok(*value)),
-            Self::Unsigned(_) => wrong(PAST_64_BITS),
-            Self::Single(value) => Ok(whole((*value).into(), f32::MANTISSA_DIGITS)),
-            Self::Double(value) => Ok(whole(*value, f64::MANTISSA_DIGITS)),
-            Self::Null => wrong("is null"),
-            Self::Object(value) => match Kind::of(value)? {
-                Kind::Integer(value) => Ok(value.try_into().map_err(|_| PAST_64_BITS.to_owned())),
-                Kind::Decimal => match value.str()?.to_str()?.parse::<Decimal>() {
-                    Ok(it) if it.places() > 0 => wrong(FRACTION),
-                    Ok(it) => Ok(it.units().try_into().map_err(|_| PAST_64_BITS.to_owned())),
-                    Err(Error::InvalidDecimal { cause }) => wrong(cause),
-                    Err(_) => wrong(PAST_64_BITS),
-                },
-                Kind::Real => match value.extract::<f64>()? {
-                    float if !float.is_nan() && value.ne(float)? => {
-                        wrong("is neither an integer nor a whole float")
-                    }
-                    float if float.fract() == 0.0 && is_coarse(value)? => wrong(ROUNDED),
-                    float => Self::Double(float).to_integer(),
-                },
-                Kind::Text => wrong("is a string; only solve takes those"),
-                Kind::Scalar(inner) => inner.to_integer(),
-                Kind::Other(cause) => Ok(Err(cause)),
+    /// The number, which is `nums[index]`. A float is the shortest decimal that reads back as it,
+    /// which is how Python prints it.
+    pub fn to_decimal(&self, index: usize) -> Checked<Decimal> {
+        let parse = |text: &str| {
+            text.parse().map_err(|error| match error {
+                Error::InvalidDecimal { cause } => invalid(index, cause),
+                other => embed::Error::from(other).into(),
+            })
+        };
+        Ok(match *self {
+            Self::Integer(value) => Ok(value.into()),
+            Self::Decimal(ref value) => Ok(**value),
+            // Of two such decimals, Python and `ryu` take the even one. Rust's own formatting does not.
+            Self::Double(value) if value.is_finite() => parse(ryu::Buffer::new().format(value)),
+            Self::Single(value) if value.is_finite() => parse(ryu::Buffer::new().format(value)),
+            Self::Double(value) => Err(invalid(index, &format!("is {value}"))),
+            Self::Single(value) => Err(invalid(index, &format!("is {value}"))),
+            Self::Null => Err(invalid(index, "is null")),
+            Self::Object(ref value) => match Kind::of(value)? {
+                Kind::Integer(value) => parse(&value.to_string()),
+                Kind::Decimal | Kind::Real | Kind::Text => parse(&value.str()?.to_string_lossy()),
+                Kind::Scalar(inner) => inner.to_decimal(index)?,
+                Kind::Other(cause) => Err(invalid(index, &cause)),
             },
-        }
+        })
     }
 
-    /// A float is the shortest decimal that reads back as it, which is how Python prints it.
-    /// Of two such decimals, Python and `ryu` take the even one, where Rust's own formatting does not.
-    pub fn to_decimal(&self) -> Checked<String> {
-        let text = match self {
-            Self::Integer(value) => value.to_string(),
-            Self::Unsigned(value) => value.to_string(),
-            Self::Double(value) if value.is_finite() => ryu::Buffer::new().format(*value).into(),
-            Self::Single(value) if value.is_finite() => ryu::Buffer::new().format(*value).into(),
-            Self::Double(_) | Self::Single(_) | Self::Null => {
-                return Ok(self.to_integer()?.map(|value| value.to_string()));
-            }
-            Self::Object(value) => match Kind::of(value)? {
-                Kind::Integer(value) => value.to_string(),
-                Kind::Decimal | Kind::Real | Kind::Text => value.str()?.to_string_lossy().into(),
-                Kind::Scalar(inner) => return inner.to_decimal(),
-                Kind::Other(cause) => return Ok(Err(cause)),
-            },
+    /// As [`to_decimal`](Self::to_decimal), but refuses a float that stands for several integers.
+    /// That is what becomes of ids and timestamps in a column with a gap.
+    pub fn to_exact(&self, index: usize) -> Checked<Decimal> {
+        let whole = |value: f64, mantissa_bits: u32| {
+            let is_exact = value.abs() < (1u64 << mantissa_bits) as f64;
+            (value.fract() == 0.0).then(|| is_exact.then_some(value as i64))
         };
-        Ok(match text.parse::<Decimal>() {
-            Ok(_) => Ok(text),
-            Err(Error::InvalidDecimal { cause }) => Err(cause.to_owned()),
-            Err(_) => Ok(TOO_LARGE_TO_SOLVE.to_owned()),
-        })
+        let whole = match self {
+            Self::Double(value) => whole(*value, f64::MANTISSA_DIGITS),
+            Self::Single(value) => whole((*value).into(), f32::MANTISSA_DIGITS),
+            Self::Object(value) => match Kind::of(value)? {
+                Kind::Real if is_coarse(value)? => Some(None),
+                Kind::Scalar(inner) => return inner.to_exact(index),
+                _ => None,
+            },
+            _ => None,
+        };
+        let rounded = "is a float so large that it may have been rounded; pass an int or a string";
+        match whole {
+            Some(whole) => Ok(whole
+                .map(Decimal::from)
+                .ok_or_else(|| invalid(index, rounded))),
+            None => self.to_decimal(index),
+        }
     }
 }
 
-/// From 2^`mantissa_bits` on, a float stands for several integers.
-fn whole(value: f64, mantissa_bits: u32) -> Result<i64, String> {
-    if !value.is_finite() {
-        Err(format!("is {value}"))
-    } else if value.fract() != 0.0 {
-        Err(FRACTION.to_owned())
-    } else if value.abs() >= (1u64 << mantissa_bits) as f64 {
-        Err(ROUNDED.to_owned())
-    } else {
-        Ok(value as i64)
-    }
+fn invalid(index: usize, cause: &str) -> Failure {
+    failure(INVALID_NUMBER, format!("nums[{index}] {cause}"))
 }
 
 /// Whether its type is too narrow to hold the next integer. Beside an `int`, NumPy 1 would widen it.
 fn is_coarse(real: &Bound<PyAny>) -> PyResult<bool> {
+    // A fraction is read as it prints, and NaN is refused for what it is.
+    if real.extract::<f64>()?.fract() != 0.0 {
+        return Ok(false);
+    }
     let (size, one) = (real.abs()?, real.get_type().call1((1,))?);
     size.add(one)?.sub(size)?.ne(1)
 }

@@ -4,34 +4,39 @@ use game_analyzer::embed::proto::Side;
 use pyo3::prelude::*;
 use pyo3::types::PyString;
 
-use super::{iterate, plain};
-use crate::error::{INVALID_SIDE, Name, reserve};
+use super::{Name, is_null, iterate, plain};
+use crate::error::{Checked, INVALID_SIDE, failure, reserve};
 
 /// Appends the sides in `played`: a text such as `"RRLL"`, or a sequence of `Side`s or of their words or letters.
-pub fn read_sides(played: &Bound<PyAny>, name: Name, out: &mut Vec<i32>) -> PyResult<()> {
-    let (py, played) = (played.py(), plain(played)?);
-    let mut push = |index: usize, word: &str| {
+pub fn read_sides(played: &Bound<PyAny>, name: Name, out: &mut Vec<i32>) -> Checked<()> {
+    let (py, played, start) = (played.py(), plain(played)?, out.len());
+    let mut push = |word: &str| -> Checked<()> {
         let side = match word {
             "L" | "l" | "left" => Side::Left,
             "R" | "r" | "right" => Side::Right,
             _ => {
+                let index = out.len() - start;
                 let message = format!("played[{index}] is none of L, R, 'left' and 'right'");
-                return Err(name.error(py, INVALID_SIDE, message));
+                return Ok(Err(failure(INVALID_SIDE, message)));
             }
         };
         reserve(out, 1)?;
         out.push(side.into());
-        Ok(())
+        Ok(Ok(()))
     };
-    if let Ok(letters) = played.cast::<PyString>() {
-        let letters = letters.to_string_lossy();
-        let mut letters = letters.matches(|_| true).enumerate();
-        return letters.try_for_each(|(index, letter)| push(index, letter));
-    }
-    let wanted = "a text such as 'RRLL', or a sequence of sides";
-    for (index, side) in iterate(&played, format_args!("{name}played"), wanted)?.enumerate() {
-        py.check_signals()?;
-        push(index, plain(&side?)?.extract().unwrap_or_default())?;
-    }
-    Ok(())
+    let is_failure = |it: &Checked<()>| !matches!(it, Ok(Ok(())));
+    let first_failure = if let Ok(letters) = played.cast::<PyString>() {
+        (letters.to_string_lossy().matches(|_| true).map(push)).find(is_failure)
+    } else if name.0.is_some() && is_null(&played)? {
+        Some(Ok(Err(failure(INVALID_SIDE, "played is null"))))
+    } else {
+        let wanted = "a text such as 'RRLL', or a sequence of sides";
+        let sides = iterate(&played, format_args!("{name}played"), wanted)?;
+        let mut pushed = sides.map(|side| {
+            py.check_signals()?;
+            push(plain(&side?)?.extract().unwrap_or_default())
+        });
+        pushed.find(is_failure)
+    };
+    first_failure.unwrap_or(Ok(Ok(())))
 }

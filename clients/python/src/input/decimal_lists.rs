@@ -1,0 +1,69 @@
+//! Turns a game of Arrow's `decimal128` into whole units, without a division for each number.
+
+/// Multiplied by five, it is 1 in 64 bits.
+const FIFTH: u64 = 0xCCCC_CCCC_CCCC_CCCD;
+
+/// Divides the multiples of a power of ten by it.
+#[derive(Clone, Copy)]
+struct Divisor {
+    zeros: u32,
+    power: i128,
+    inverse: u64,
+}
+
+impl Divisor {
+    /// `None` if there is a remainder, or the quotient passes 64 bits.
+    #[inline(always)]
+    fn divide(self, value: i128) -> Option<i64> {
+        let quotient = ((value >> self.zeros) as u64).wrapping_mul(self.inverse) as i64;
+        (i128::from(quotient) * self.power == value).then_some(quotient)
+    }
+}
+
+/// For the games of one column.
+pub struct Narrowing {
+    /// By the zeros that it takes off. With more than 19, a product could overflow.
+    divisors: Vec<Divisor>,
+    scale: u8,
+    /// Those that the latest game had to spare. Its neighbours mostly have as many.
+    zeros: usize,
+}
+
+impl Narrowing {
+    pub fn new(scale: u8) -> Self {
+        let divisor = |zeros| Divisor {
+            zeros,
+            power: 10i128.pow(zeros),
+            inverse: FIFTH.wrapping_pow(zeros),
+        };
+        let divisors = (0..=scale.min(19).into()).map(divisor).collect();
+        Self {
+            divisors,
+            scale,
+            zeros: 0,
+        }
+    }
+
+    /// Appends the units of the fewest places that the game needs, and tells those. `out` must have room.
+    /// `None` leaves the game to the general reader, which also words the errors.
+    pub fn append(&mut self, game: &[i128], out: &mut Vec<i64>) -> Option<u8> {
+        let divides = |it: &Divisor| game.iter().all(|&value| it.divide(value).is_some());
+        if self.divisors.get(self.zeros + 1).is_some_and(divides)
+            || !divides(&self.divisors[self.zeros])
+        {
+            self.zeros = self.divisors.iter().rposition(divides)?;
+        }
+        let (divisor, start) = (self.divisors[self.zeros], out.len());
+        out.extend(
+            game.iter()
+                .map(|&it| divisor.divide(it).unwrap_or_default()),
+        );
+        let places = self.scale - self.zeros as u8;
+        let is_shortest = places == 0 || self.zeros + 1 < self.divisors.len();
+        if is_shortest && super::magnitude(&out[start..]).is_some() {
+            return Some(places);
+        }
+        out.truncate(start);
+        None
+    }
+}
