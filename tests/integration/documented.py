@@ -4,6 +4,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -32,9 +33,14 @@ def block(example: str, language: str = "sh", page: str = "examples") -> str:
     return found[1]
 
 
-def command(example: str) -> list[str]:
+def command(example: str, page: str = "examples") -> list[str]:
     """The command that runs an example: its block's last line, after any pipe."""
-    return shlex.split(block(example).splitlines()[-1].split("|")[-1])
+    return shlex.split(block(example, page=page).splitlines()[-1].split("|")[-1])
+
+
+def relay(sink: str = "Redis") -> list[str]:
+    """Up to its key, with this interpreter."""
+    return [sys.executable, *command(sink, "relay")[1:4]]
 
 
 def folder(example: str) -> Path:
@@ -50,7 +56,7 @@ def build() -> None:
         shutil.copy(ROOT / name, CHECKOUT / name)
     # Linked, so that the packages are built in place, once for the examples and the tests.
     (CHECKOUT / "clients").symlink_to(ROOT / "clients")
-    for example in [*CLIENTS, "relay"]:
+    for example in CLIENTS:
         script = "\n".join(block(example).splitlines()[:-1])
         subprocess.run(["sh", "-exc", script], cwd=CHECKOUT, check=True, timeout=900)
     script = block("bulk clients")

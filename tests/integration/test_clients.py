@@ -47,7 +47,8 @@ def launch(spawn, redis_url, tmp_path):
             case ["rust"]:
                 command, folder = ["target/debug/examples/replay", address, *words], documented.ROOT
             case ["relay"]:
-                command = [*documented.command(name), "--server", address, "--redis", redis_url]
+                command = [*documented.relay(), "--server", address, "--redis", redis_url]
+                folder = tmp_path
             case ["python", "solve"]:
                 np.save(path := tmp_path / "nums.npy", np.array(nums))
                 command = [".venv/bin/python", "solve.py", path, "--server", address]

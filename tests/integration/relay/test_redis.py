@@ -1,15 +1,15 @@
 import hashlib
 import signal
-import tempfile
 import time
 
 import pytest
 import redis
 
 import documented
-from support import TIMEOUT, Server, Valve, address_of, listener, numbers, side, start_redis
+import replays
+from support import TIMEOUT, Server, Valve, address_of, listener, numbers, start_redis
 
-KEY = documented.command("relay")[-1]
+KEY = documented.relay()[-1]
 # A few thousand moves.
 VALVE_LIMIT = 100_000
 
@@ -43,21 +43,20 @@ def db(redis_url):
 @pytest.fixture
 def relay(spawn, redis_url):
     def start(address, nums, *options, key=KEY, url=redis_url):
-        with tempfile.TemporaryFile("w+") as stdin:
-            print(*nums, file=stdin)
-            stdin.seek(0)
-            options = [key, "--server", address, "--redis", url, *options]
-            command = [*documented.command("relay")[:-1], *options]
-            return spawn(command, cwd=documented.folder("relay"), stdin=stdin)
+        options = [key, "--server", address, "--redis", url, *options]
+        return replays.start(spawn, [*documented.relay()[:-1], *options], nums)
 
     return start
 
 
 def entries(moves):
-    names = ["player", "index", "value", "player_one_score", "player_two_score"]
+    last = moves[-1].ply
     return [
-        (f"{move.ply}-0", {"side": side(move)} | {name: str(getattr(move, name)) for name in names})
-        for move in moves
+        (
+            f"{move.pop('ply')}-0",
+            {name: str(it) for name, it in move.items()} | {"remaining": str(last - ply)},
+        )
+        for ply, move in enumerate(map(replays.fields, moves), 1)
     ]
 
 
@@ -65,27 +64,33 @@ def wait_for_entry_after(db, ply):
     assert db.xread({KEY: f"{ply}-0"}, count=1, block=TIMEOUT * 1000)
 
 
-def test_every_ply_arrives_once_though_server_and_relay_are_killed(spawn, server, db, relay):
-    nums = [2**53 + 1, *numbers(20_000)]
-    expected = entries(server.moves(nums))
+def test_each_move_arrives_once_though_relay_and_server_are_killed(spawn, db, relay):
+    moves = replays.kill_at_random(spawn, lambda it: relay(it, replays.WIDE), lambda: db.xlen(KEY))
+    assert db.xrange(KEY) == entries(moves)
 
+
+def test_a_broken_trace_resumes_and_the_outcome_is_there_from_the_start(spawn, server, db, relay):
+    nums = [2**53 + 1, *numbers(20_000)]
+    moves = server.moves(nums)
     with Valve(server.address, VALVE_LIMIT) as valve:
         process = relay(valve.address, nums)
         wait_for_entry_after(db, 0)
+        outcome = {name: str(it) for name, it in replays.outcome(moves).items()}
+        assert db.hgetall(f"{KEY}:outcome") == outcome
+        assert db.xlen(KEY) < len(nums)
         assert server.process.stop() == -signal.SIGKILL
-        server = Server(spawn)
-        valve.target = server.address
+        valve.target, valve.limit = Server(spawn).address, float("inf")
         valve.cut()
-        first = int(process.err.expect(r"copying after ply ([1-9]\d*)")[1])
+        process.err.expect(r"copying after ply [1-9]")
+        assert process.finish() == 0, process.err.all
+    assert db.xrange(KEY) == entries(moves)
 
-        wait_for_entry_after(db, first)
-        assert process.stop() == -signal.SIGKILL
-    assert first < db.xlen(KEY) < len(nums)
 
-    process = relay(server.address, nums)
-    assert process.finish() == 0, process.err.all
-    assert first < int(process.err.expect(r"copying after ply (\d+)")[1]) < len(nums)
-    assert db.xrange(KEY) == expected
+def test_any_spelling_of_the_numbers_is_the_same_game(server, db, relay):
+    for nums in [["\ufeff0.10", "+5.0\r\n", "1e-7"], ["0.1", 5, ".0000001"]]:
+        assert relay(server.address, nums).finish() == 0
+        assert [it["value"] for _, it in db.xrange(KEY)] == ["0.1", "5", "0.0000001"]
+    assert db.hget(f"{KEY}:outcome", "player_one_score") == "0.1000001"
 
 
 def test_a_relay_that_another_overtakes_adds_nothing_twice(server, db, relay):
@@ -118,6 +123,7 @@ def test_another_game_is_refused_until_the_key_is_deleted(server, db, relay):
     db.delete(KEY)
     assert relay(server.address, [1, 5, 233, 7]).finish() == 0
     assert db.xrange(KEY) == entries(server.moves([1, 5, 233, 7]))
+    assert db.hget(f"{KEY}:outcome", "margin") == "222"
 
 
 def test_a_consumer_may_start_first(server, db, relay):
@@ -128,11 +134,18 @@ def test_a_consumer_may_start_first(server, db, relay):
     assert read == entries(server.moves([1, 5, 2]))
 
 
-@pytest.mark.parametrize("key", [KEY, f"{KEY}:game"])
+@pytest.mark.parametrize("key", [KEY, f"{KEY}:game", f"{KEY}:outcome"])
 @pytest.mark.parametrize(
-    "command", [("SET", "chess"), ("SET", ""), ("RPUSH", "chess"), ("XADD", "*", "a", "b")]
+    "command",
+    [
+        ("SET", "chess"),
+        ("SET", ""),
+        ("RPUSH", "chess"),
+        ("HSET", "winner", "1"),
+        ("XADD", "*", "a", "b"),
+    ],
 )
-def test_other_data_at_either_key_is_left_alone(server, db, relay, key, command):
+def test_other_data_at_any_key_is_left_alone(server, db, relay, key, command):
     db.execute_command(command[0], key, *command[1:])
     before = db.dump(key)
     process = relay(server.address, [1, 5, 2])
@@ -141,14 +154,19 @@ def test_other_data_at_either_key_is_left_alone(server, db, relay, key, command)
     assert (db.keys(), db.dump(key)) == ([key], before)
 
 
-def test_a_replay_stored_in_the_first_format_resumes(server, db, relay):
-    first = {"player": 1, "side": "left", "index": 0, "value": 1}
-    db.xadd(KEY, first | {"player_one_score": 1, "player_two_score": 0}, id="1-0")
+@pytest.mark.parametrize("written", [1, 4])
+def test_a_replay_stored_in_the_first_format_is_finished(server, db, relay, written):
+    names = ["player", "side", "index", "value", "player_one_score", "player_two_score"]
+    rows = ["1 left 0 1 1 0", "2 left 1 5 1 5", "1 left 2 233 234 5", "2 left 3 7 234 12"]
+    for ply, row in enumerate(rows[:written], 1):
+        db.xadd(KEY, dict(zip(names, row.split(), strict=True)), id=f"{ply}-0")
     db.set(f"{KEY}:game", hashlib.sha256(b"1,5,233,7").hexdigest())
-    process = relay(server.address, [1, 5, 233, 7])
+    stored = db.xrange(KEY)
+    process = relay(server.address, ["+1", "05", 233, 7])
     assert process.finish() == 0
-    assert process.err.all == ["copying after ply 1"]
-    assert db.xrange(KEY) == entries(server.moves([1, 5, 233, 7]))
+    assert process.err.all == [f"copying after ply {written}"]
+    assert db.xrange(KEY) == stored + entries(server.moves([1, 5, 233, 7]))[written:]
+    assert db.hget(f"{KEY}:outcome", "move_count") == "4"
 
 
 def test_a_cluster_takes_a_tagged_key_through_any_node(server, cluster_urls, relay):
@@ -162,15 +180,15 @@ def test_a_cluster_takes_a_tagged_key_through_any_node(server, cluster_urls, rel
             process = relay(server.address, nums, "--cluster", key=key, url=url)
             assert process.finish() == 0, process.err.all
             assert cluster.xrange(key) == entries(server.moves(nums))
-            assert cluster.delete(key, f"{key}:game") == 2
+            assert cluster.delete(key, f"{key}:game", f"{key}:outcome") == 3
 
 
 @pytest.mark.parametrize(
     ("nums", "error"),
     [
         ([], "no numbers on standard input"),
-        ([1, "7.5"], "not a 64-bit integer: 7.5"),
-        ([2**63 - 1, 1], "SCORE_OVERFLOW: "),
+        ([1, "7,5"], "INVALID_NUMBER: nums[1] is not a decimal"),
+        ([10**37, 0.1], "SCORE_OVERFLOW: "),
     ],
 )
 def test_bad_numbers_write_nothing(server, db, relay, nums, error):

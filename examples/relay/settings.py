@@ -1,1 +1,0 @@
-../python/settings.py
