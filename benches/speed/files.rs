@@ -59,7 +59,7 @@ pub async fn run() {
         let work = format!("Reading 3 million numbers in {name}");
         let ours = async || predict(flag, &file);
         let theirs = async || time(Command::new("wc").env("LC_ALL", "C").arg("-w"), &file);
-        compare([&work, "`wc -w`"], Target::Time(1.5), 21, ours, theirs).await;
+        compare([&work, "`wc -w`"], Target::Time(0.6), 21, ours, theirs).await;
     }
     for (name, flag, write) in FORMS {
         let (long, short) = (file(write, 1_000_000), file(write, 100_000));
