@@ -2,7 +2,7 @@
 //!
 //! No crate fits: `rust_decimal` holds 28 digits, and `bigdecimal` takes texts such as `.-5`.
 
-use std::{fmt, str::FromStr};
+use std::{fmt, hint::select_unpredictable, str::FromStr};
 
 use super::Error;
 
@@ -38,7 +38,7 @@ impl Decimal {
     }
 
     /// Quickly, if the text is only a minus, digits and a point, and fits 64 bits for sure.
-    #[inline]
+    #[inline(always)]
     fn from_short(text: &[u8]) -> Option<Self> {
         let is_negative = text.first() == Some(&b'-');
         let text = Some(&text[is_negative.into()..]).filter(|it| it.len() < 19)?;
@@ -55,7 +55,7 @@ impl Decimal {
         while places > 0 && units % 10 == 0 {
             (units, places) = (units / 10, places - 1);
         }
-        let units = i128::from(if is_negative { -units } else { units });
+        let units = i128::from(select_unpredictable(is_negative, -units, units));
         Some(Self { units, places })
     }
 
@@ -98,13 +98,20 @@ impl From<i64> for Decimal {
 impl FromStr for Decimal {
     type Err = Error;
 
-    #[inline]
     fn from_str(text: &str) -> Result<Self, Error> {
-        Self::from_short(text.as_bytes()).map_or_else(|| Self::from_any(text), Ok)
+        Self::from_bytes(text.as_bytes())
     }
 }
 
 impl Decimal {
+    #[inline(always)]
+    pub(crate) fn from_bytes(text: &[u8]) -> Result<Self, Error> {
+        match Self::from_short(text) {
+            Some(number) => Ok(number),
+            None => Self::from_any(&String::from_utf8_lossy(text)),
+        }
+    }
+
     fn from_any(text: &str) -> Result<Self, Error> {
         let invalid = |cause| Err(Error::InvalidDecimal { cause });
         if text.len() > MAX_TEXT_BYTES {

@@ -61,6 +61,38 @@ impl Avx2 {
         }
     }
 
+    #[cfg(feature = "_embed")]
+    kernel! {
+        /// Writes `units` of the last of `places` as the shortest decimal, and tells its length.
+        /// It has at most 15 digits and 14 places, and `text` has 16 bytes.
+        pub(crate) fn decimal(units: u64, places: u32, text: &mut [u8]) -> usize {
+            // Each step halves every group of digits, by multiplications that divide by 10,000, 100 and 10.
+            let eights = _mm_set_epi64x((units % 100_000_000) as i64, (units / 100_000_000) as i64);
+            let high = _mm_srli_epi64::<45>(_mm_mul_epu32(eights, _mm_set1_epi64x(0xd1b7_1759)));
+            let low = _mm_sub_epi64(eights, _mm_mul_epu32(high, _mm_set1_epi64x(10_000)));
+            let fours = _mm_or_si128(high, _mm_slli_epi64::<32>(low));
+            let high = _mm_srli_epi16::<3>(_mm_mulhi_epu16(fours, _mm_set1_epi16(5_243)));
+            let low = _mm_sub_epi16(fours, _mm_mullo_epi16(high, _mm_set1_epi16(100)));
+            let twos = _mm_or_si128(high, _mm_slli_epi32::<16>(low));
+            let high = _mm_mulhi_epu16(twos, _mm_set1_epi16(6_554));
+            let low = _mm_sub_epi16(twos, _mm_mullo_epi16(high, _mm_set1_epi16(10)));
+            let digits = _mm_or_si128(high, _mm_slli_epi16::<8>(low));
+
+            // The last whole digit is shown even if it is 0. The whole ones move up, and the point takes its byte.
+            let point = 15 - places;
+            let shown = _mm_movemask_epi8(_mm_cmpgt_epi8(digits, _mm_setzero_si128())) as u32 | 1 << point;
+            let (first, last) = (shown.trailing_zeros(), shown.ilog2());
+            let (bytes, at) = (_mm_set_epi64x(0x0f0e_0d0c_0b0a_0908, 0x0706_0504_0302_0100), _mm_set1_epi8(point as i8));
+            let moved = _mm_blendv_epi8(digits, _mm_bsrli_si128::<1>(digits), _mm_cmpgt_epi8(at, bytes));
+            let ascii = _mm_or_si128(moved, _mm_set1_epi8(b'0' as i8));
+            let ascii = _mm_blendv_epi8(ascii, _mm_set1_epi8(b'.' as i8), _mm_cmpeq_epi8(at, bytes));
+            let ascii = _mm_shuffle_epi8(ascii, _mm_add_epi8(bytes, _mm_set1_epi8(first as i8 - 1)));
+            // SAFETY: the slice has the vector's size.
+            unsafe { _mm_storeu_si128(text[..16].as_mut_ptr().cast(), ascii) };
+            (last - first + 1 + u32::from(last > point)) as usize
+        }
+    }
+
     kernel! {
         /// Bit `i` tells whether `q[i + 2] > q[i]`.
         pub(crate) fn rises(q: &[i64; 66]) -> u64 {

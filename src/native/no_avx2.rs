@@ -14,6 +14,10 @@ impl Avx2 {
     pub(crate) fn boundaries(self, _: &[impl super::Word], _: u32, _: i64, _: &mut [i64]) -> usize {
         match self {}
     }
+    #[cfg(feature = "_embed")]
+    pub(crate) fn decimal(self, _: u64, _: u32, _: &mut [u8]) -> usize {
+        match self {}
+    }
     pub(crate) fn rises(self, _: &[i64; 66]) -> u64 {
         match self {}
     }

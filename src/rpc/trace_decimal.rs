@@ -45,7 +45,10 @@ impl Rpc for proto::TraceDecimalRequest {
             nums.push(number);
             Ok(())
         })?;
-        let played = request.decode(work.checkpoint)?.played;
+        let played = match request.size.moves {
+            0 => Vec::new(),
+            _ => request.decode(work.checkpoint)?.played,
+        };
         let skipped = resume.saturating_sub(played.len());
         let position = validate::decimal_position(nums, played)?;
         let (solution, mut moves) = DecimalTrace::new(position, work.checkpoint)?;

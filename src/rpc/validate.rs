@@ -30,8 +30,8 @@ pub(super) fn position(nums: Vec<i64>, played: Vec<i32>) -> Result<Position, Err
 
 /// The number at `index` of a game. An error leaves the text out, since errors are logged and numbers never are.
 #[inline]
-pub(super) fn decimal(text: &str, index: u64) -> Result<Decimal, Error> {
-    text.parse().map_err(|error| match error {
+pub(super) fn decimal(text: &[u8], index: u64) -> Result<Decimal, Error> {
+    Decimal::from_bytes(text).map_err(|error| match error {
         game::Error::InvalidDecimal { cause } => {
             Error::InvalidNumber(format!("the number at index {index} {cause}"))
         }

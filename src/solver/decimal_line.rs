@@ -1,9 +1,10 @@
 //! The optimal line of a game of any numbers, played from Solve's valley.
 
 use super::runs::{Blocks, Run, Runs};
-use super::{Checkpoint, STRIDE, Solution, fusion::stack, spans::Span};
-use crate::game::{DecimalMove, DecimalPosition, Side};
-use crate::native::heap;
+use super::sieve::{CHUNK, Sieve};
+use super::{Checkpoint, Solution, fusion::stack, spans::Span};
+use crate::game::{DecimalMove, DecimalPosition, Side, Total};
+use crate::native::{Avx2, heap};
 
 /// The moves of optimal play, made as they are asked for.
 pub(crate) struct DecimalTrace {
@@ -22,13 +23,19 @@ impl DecimalTrace {
         checkpoint: Checkpoint<E>,
     ) -> Result<(Solution, Self), E> {
         let (mut valley, mut sum) = (heap::buffer(position.remaining().len()), 0);
-        for nums in position.remaining().chunks(STRIDE) {
+        let (mut sieve, mut narrow) = (Sieve::new(Avx2::detect()), Vec::new());
+        for nums in position.remaining().chunks(CHUNK) {
             checkpoint()?;
             sum += nums.iter().sum::<i128>();
-            stack(
-                &mut valley,
-                nums.iter().map(|&value| Span { value, len: 1 }),
-            );
+            narrow.clear();
+            narrow.extend(nums.iter().map_while(|&it| i64::try_from(it).ok()));
+            match narrow.len() == nums.len() {
+                true => sieve.join(&mut valley, &narrow, Total::of(&narrow), 1),
+                false => stack(
+                    &mut valley,
+                    nums.iter().map(|&value| Span { value, len: 1 }),
+                ),
+            }
         }
         let blocks = Runs::new(Blocks::Wide(valley));
         let (mut scores, mover) = (position.scores, position.ply() % 2);

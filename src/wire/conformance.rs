@@ -75,7 +75,7 @@ fn whole<M: Scan>(scanned: Scanned<M>) -> Result<M, Error> {
             Repeated::Decimals => {
                 assert_eq!(decimals.len(), size.decimals);
                 for text in &decimals {
-                    message.merge(&delimited(*number, text.as_bytes())[..])?;
+                    message.merge(&delimited(*number, text)[..])?;
                 }
             }
             Repeated::Games => {

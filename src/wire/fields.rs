@@ -28,7 +28,7 @@ impl<'bytes> Field<'_, 'bytes> {
         self.wire_type == WireType::LengthDelimited
     }
 
-    pub(super) fn varints(self) -> Result<&'bytes [u8], Error> {
+    pub(super) fn varints(mut self) -> Result<&'bytes [u8], Error> {
         if self.wire_type != WireType::Varint {
             return self.delimited();
         }
@@ -38,7 +38,7 @@ impl<'bytes> Field<'_, 'bytes> {
     }
 
     /// The bytes of an embedded message.
-    pub(super) fn message(self) -> Result<&'bytes [u8], Error> {
+    pub(super) fn message(mut self) -> Result<&'bytes [u8], Error> {
         // Skimming it as an empty message applies prost's limit on nesting.
         let context = DecodeContext::default();
         encoding::message::merge(self.wire_type, &mut (), &mut &**self.rest, context)?;
@@ -50,7 +50,31 @@ impl<'bytes> Field<'_, 'bytes> {
         Ok(message.merge_field(self.number, self.wire_type, self.rest, context)?)
     }
 
-    pub(super) fn delimited(self) -> Result<&'bytes [u8], Error> {
+    /// Visits this string, and some short ones of the same field that follow it. Those are checked
+    /// for UTF-8 afterwards, and in one go: their keys and lengths are ASCII.
+    #[inline(always)]
+    pub(super) fn strings(
+        mut self,
+        mut visit: impl FnMut(&[u8]) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let check =
+            |text| str::from_utf8(text).map_err(|_| Error::malformed("a string is not UTF-8"));
+        visit(check(self.delimited()?)?.as_bytes())?;
+        let run = &self.rest[..self.rest.len().min(16 * STRIDE)];
+        let mut rest = run;
+        while let [key @ ..0x80, len @ ..0x80, tail @ ..] = rest
+            && u32::from(*key) == self.number << 3 | WireType::LengthDelimited as u32
+            && let Some((text, tail)) = tail.split_at_checked((*len).into())
+        {
+            visit(text)?;
+            rest = tail;
+        }
+        let (visited, rest) = self.rest.split_at(run.len() - rest.len());
+        *self.rest = rest;
+        check(visited).map(drop)
+    }
+
+    pub(super) fn delimited(&mut self) -> Result<&'bytes [u8], Error> {
         let len = prost::decode_length_delimiter(&mut *self.rest)?;
         let overrun = || Error::malformed(format!("a field of {len} bytes overruns the message"));
         self.rest.split_off(..len).ok_or_else(overrun)

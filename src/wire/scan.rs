@@ -103,7 +103,7 @@ impl<M: Scan> Scanned<M> {
                 Repeated::Sides(_) => count(value, &mut size.moves, checkpoint)?,
                 // As of any field that is not a list, the last value counts.
                 Repeated::RawNumbers(place) => raw = Some((*place, bytes.slice_ref(value))),
-                Repeated::Decimals => size.decimals += text(value).map(|_| 1)?,
+                Repeated::Decimals => size.decimals += 1,
                 Repeated::Games => {
                     size.add_game(ListedGame::new(&bytes, value).size(checkpoint)?)?
                 }
@@ -186,13 +186,14 @@ impl<M: Scan> Scanned<M> {
         Ok(message)
     }
 
+    /// Visits the text of each, which is UTF-8.
     pub(crate) fn each_decimal(
         &self,
         checkpoint: Checkpoint,
-        mut visit: impl FnMut(&str) -> Result<(), Error>,
+        mut visit: impl FnMut(&[u8]) -> Result<(), Error>,
     ) -> Result<(), Error> {
         each_value::<M>(&self.bytes, checkpoint, |field, value| match field {
-            Repeated::Decimals => visit(text(value)?),
+            Repeated::Decimals => visit(value),
             _ => Ok(()),
         })?;
         Ok(())
@@ -226,10 +227,6 @@ impl<M: Scan> Scanned<M> {
     }
 }
 
-fn text(value: &[u8]) -> Result<&str, Error> {
-    str::from_utf8(value).map_err(|_| Error::malformed("a string is not UTF-8"))
-}
-
 /// Adds the count of the varints in `run` to `total`.
 fn count(run: &[u8], total: &mut usize, checkpoint: Checkpoint) -> Result<(), Error> {
     each_part(run, checkpoint, |run| {
@@ -248,16 +245,17 @@ fn each_value<M: Scan>(
     mut visit: impl FnMut(&Repeated<M>, &[u8]) -> Result<(), Error>,
 ) -> Result<M, Error> {
     let mut options = M::default();
-    each_field(bytes, checkpoint, |field| {
+    each_field(bytes, checkpoint, |mut field| {
         let repeated = M::REPEATED.iter().find(|named| named.0 == field.number);
         match repeated.map(|(_, repeated)| repeated) {
             Some(array @ (Repeated::Numbers(_) | Repeated::Sides(_))) if field.has_varints() => {
                 visit(array, field.varints()?)
             }
-            Some(other @ (Repeated::RawNumbers(_) | Repeated::Decimals))
-                if field.is_delimited() =>
-            {
-                visit(other, field.delimited()?)
+            Some(raw @ Repeated::RawNumbers(_)) if field.is_delimited() => {
+                visit(raw, field.delimited()?)
+            }
+            Some(decimals @ Repeated::Decimals) if field.is_delimited() => {
+                field.strings(|text| visit(decimals, text))
             }
             Some(games @ Repeated::Games) => visit(games, field.message()?),
             // A repeated field of any other wire type is an error here, so it stays empty.

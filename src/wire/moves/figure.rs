@@ -1,16 +1,33 @@
 //! Writes a figure as `Decimal` displays it, without allocating. A move has three.
 
+use crate::native::Avx2;
+
 /// A sign, a zero, the point and 38 places.
 pub(super) const MAX_BYTES: usize = 41;
 
 /// Writes `units` of the last of `places` to the start of `room`, and tells the length.
 #[inline(always)]
-pub(super) fn write(units: i128, places: u32, room: &mut [u8; MAX_BYTES]) -> usize {
+pub(super) fn write(
+    avx2: Option<Avx2>,
+    units: i128,
+    places: u32,
+    room: &mut [u8; MAX_BYTES],
+) -> usize {
+    if let Some(avx2) = avx2
+        && let Ok(units) = i64::try_from(units)
+        && units.unsigned_abs() < 10u64.pow(15)
+        && places < 15
+    {
+        let start = usize::from(units < 0);
+        room[0] = b'-';
+        return start + avx2.decimal(units.unsigned_abs(), places, &mut room[start..][..16]);
+    }
+    write_any(units, places, room)
+}
+
+fn write_any(units: i128, places: u32, room: &mut [u8; MAX_BYTES]) -> usize {
     let (mut buffer, places) = (itoa::Buffer::new(), places as usize);
-    let digits = match u64::try_from(units.unsigned_abs()) {
-        Ok(narrow) => buffer.format(narrow),
-        Err(_) => buffer.format(units.unsigned_abs()),
-    };
+    let digits = buffer.format(units.unsigned_abs());
     let (whole, fraction) = (digits.as_bytes()).split_at(digits.len().saturating_sub(places));
     *room = [b'0'; MAX_BYTES];
     let start = usize::from(units < 0);
@@ -24,4 +41,25 @@ pub(super) fn write(units: i128, places: u32, room: &mut [u8; MAX_BYTES]) -> usi
         end -= 1;
     }
     end - usize::from(end == point + 1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::game::Decimal;
+
+    #[test]
+    fn every_group_of_digits_in_every_place_is_written_as_it_displays() {
+        for group in (0..10_000).chain([99_999_999, 999_999_999_999_999]) {
+            for (zeros, sign) in [(0, 1), (3, -1), (4, 1), (8, -1), (11, 1), (12, -1)] {
+                let (units, places) = (sign * group * 10i128.pow(zeros), (group % 17) as u32);
+                let mut room = [0; MAX_BYTES];
+                let len = write(Avx2::detect(), units, places, &mut room);
+                assert_eq!(
+                    &room[..len],
+                    Decimal::new(units, places).to_string().as_bytes()
+                );
+            }
+        }
+    }
 }

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use super::{MoveStream, Moves, Step, figure};
 use crate::api::{Error, proto};
-use crate::{game::DecimalMove, wire::messages};
+use crate::{game::DecimalMove, native::Avx2, wire::messages};
 
 /// A move takes under 400 bytes, so these fit in [`MAX_BATCH_BYTES`](super::MAX_BATCH_BYTES).
 const MAX_MOVES: usize = 2_500;
@@ -61,7 +61,7 @@ pub(super) fn write_decimal_move(step: &DecimalMove, out: &mut Vec<u8>) {
         (r#"","playerTwoScore":""#, step.scores[1]),
     ] {
         let mut text = [0; figure::MAX_BYTES];
-        let len = figure::write(units, step.places, &mut text);
+        let len = figure::write(Avx2::detect(), units, step.places, &mut text);
         put!(out, name);
         out.extend(&text[..len]);
     }

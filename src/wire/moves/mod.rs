@@ -137,7 +137,7 @@ impl MoveStream for DecimalTrace {
 
     #[inline]
     fn write_protobuf(&mut self, count: usize, room: &mut [u8]) -> usize {
-        protobuf::write_decimal_moves(self.take(count), room)
+        protobuf::write_decimal_moves(self, count, room)
     }
 
     fn write_json(&mut self, count: usize, out: &mut Vec<u8>) {

@@ -9,6 +9,8 @@ use prost::Message;
 use super::{MoveStream, Moves, Step, figure};
 use crate::api::proto;
 use crate::game::DecimalMove;
+use crate::native::{Avx2, vectorized};
+use crate::solver::DecimalTrace;
 use crate::wire::messages;
 use crate::wire::varint::{spread, zigzag};
 
@@ -63,21 +65,28 @@ pub(super) fn write_moves(moves: &mut Moves, count: usize, room: &mut [u8]) -> u
 
 #[inline]
 pub(super) fn write_decimal_moves(
-    moves: impl Iterator<Item = DecimalMove>,
+    moves: &mut DecimalTrace,
+    count: usize,
     room: &mut [u8],
 ) -> usize {
-    let mut end = 0;
-    for step in moves {
-        let mut at = Cursor::new(&mut room[end..]);
-        at.message(2, Some(&step));
-        // With the longest figures, its length takes a second byte.
-        if at.bytes[1] >= 0x80 {
-            at.bytes.copy_within(2..at.len.into(), 3);
-            (at.bytes[2], at.len) = (1, at.len + 1);
-        }
-        end += usize::from(at.len);
-    }
-    end
+    let (mut end, avx2) = (0, Avx2::detect());
+    vectorized(
+        #[inline(always)]
+        || {
+            for _ in 0..count {
+                let Some(step) = moves.next() else { break };
+                let mut at = Cursor::new(&mut room[end..]);
+                at.message(2, Some(&(step, avx2)));
+                // With the longest figures, its length takes a second byte.
+                if at.bytes[1] >= 0x80 {
+                    at.bytes.copy_within(2..at.len.into(), 3);
+                    (at.bytes[2], at.len) = (1, at.len + 1);
+                }
+                end += usize::from(at.len);
+            }
+            end
+        },
+    )
 }
 
 /// A message of fewer than 200 bytes.
@@ -152,9 +161,9 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline(always)]
-    fn figure(&mut self, field: u8, units: i128, places: u32) {
+    fn figure(&mut self, field: u8, avx2: Option<Avx2>, units: i128, places: u32) {
         let room = self.bytes[usize::from(self.len) + 2..].first_chunk_mut();
-        let len = figure::write(units, places, room.expect("a move is tiny")) as u8;
+        let len = figure::write(avx2, units, places, room.expect("a move is tiny")) as u8;
         self.push(field << 3 | 2);
         self.push(len);
         self.len += len;
@@ -204,16 +213,17 @@ impl TinyMessage for proto::ReviewedMove {
     }
 }
 
-impl TinyMessage for DecimalMove {
+impl TinyMessage for (DecimalMove, Option<Avx2>) {
     #[inline(always)]
     fn write(&self, out: &mut Cursor) {
-        out.int(1, self.ply as i32);
-        out.variant(2, messages::player(self.player));
-        out.variant(3, messages::side(self.side));
-        out.int(4, self.index as i32);
-        out.figure(5, self.value, self.places);
-        out.figure(6, self.scores[0], self.places);
-        out.figure(7, self.scores[1], self.places);
+        let (step, avx2) = *self;
+        out.int(1, step.ply as i32);
+        out.variant(2, messages::player(step.player));
+        out.variant(3, messages::side(step.side));
+        out.int(4, step.index as i32);
+        out.figure(5, avx2, step.value, step.places);
+        out.figure(6, avx2, step.scores[0], step.places);
+        out.figure(7, avx2, step.scores[1], step.places);
     }
 }
 
