@@ -81,7 +81,8 @@ function refuseTwoReadings(lines, rows) {
   }
   const counts = filled.some((row, index) => Number(row[0]) === filled[index + 1]?.length);
   const isFramed = filled[0]?.length === 1 || (filled.at(-1)?.length === 1 && Number(filled.at(-1)?.[0]) === 0);
-  if (filled.length > 1 && filled.some((row) => row.length > 1) && (counts || isFramed)) {
+  const isHeaded = filled[0]?.length === 1 && Number(filled[0][0]) === filled.length - 1;
+  if (filled.length > 1 && (filled.some((row) => row.length > 1) ? counts || isFramed : isHeaded)) {
     throw new InputError("Some of these numbers may be counts of the others. Put the game's own in [brackets].");
   }
 }
