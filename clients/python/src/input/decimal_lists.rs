@@ -18,6 +18,22 @@ impl Divisor {
         let quotient = ((value >> self.zeros) as u64).wrapping_mul(self.inverse) as i64;
         (i128::from(quotient) * self.power == value).then_some(quotient)
     }
+
+    /// Appends the quotients, if all are exact and their sum fits a game.
+    #[inline(always)]
+    fn append(self, game: &[i128], out: &mut Vec<i64>) -> bool {
+        let (start, mut magnitude) = (out.len(), 0u64);
+        out.extend(game.iter().map(|&value| {
+            let quotient = self.divide(value).unwrap_or(i64::MIN);
+            magnitude = magnitude.saturating_add(quotient.unsigned_abs());
+            quotient
+        }));
+        let fits = i64::try_from(magnitude).is_ok();
+        if !fits {
+            out.truncate(start);
+        }
+        fits
+    }
 }
 
 /// For the games of one column.
@@ -47,20 +63,16 @@ impl Narrowing {
     /// Appends the units of the fewest places that the game needs, and tells those. `out` must have room.
     /// `None` leaves the game to the general reader, which also words the errors.
     pub fn append(&mut self, game: &[i128], out: &mut Vec<i64>) -> Option<u8> {
+        let start = out.len();
         let divides = |it: &Divisor| game.iter().all(|&value| it.divide(value).is_some());
-        if self.divisors.get(self.zeros + 1).is_some_and(divides)
-            || !divides(&self.divisors[self.zeros])
-        {
+        let has_more = self.divisors.get(self.zeros + 1).is_some_and(divides);
+        if has_more || !self.divisors[self.zeros].append(game, out) {
             self.zeros = self.divisors.iter().rposition(divides)?;
+            self.divisors[self.zeros].append(game, out).then_some(())?;
         }
-        let (divisor, start) = (self.divisors[self.zeros], out.len());
-        out.extend(
-            game.iter()
-                .map(|&it| divisor.divide(it).unwrap_or_default()),
-        );
         let places = self.scale - self.zeros as u8;
         let is_shortest = places == 0 || self.zeros + 1 < self.divisors.len();
-        if is_shortest && super::magnitude(&out[start..]).is_some() {
+        if is_shortest {
             return Some(places);
         }
         out.truncate(start);
