@@ -52,7 +52,8 @@ impl Decimal {
         }
         let has_digits = text.len() > places.is_some().into();
         let mut places = has_digits.then_some(places.unwrap_or(0))?;
-        while places > 0 && units % 10 == 0 {
+        let mut last = text.iter().rev();
+        while places > 0 && last.next() == Some(&b'0') {
             (units, places) = (units / 10, places - 1);
         }
         let units = i128::from(select_unpredictable(is_negative, -units, units));

@@ -63,9 +63,8 @@ impl Avx2 {
 
     #[cfg(feature = "_embed")]
     kernel! {
-        /// Writes `units` of the last of `places` as the shortest decimal, and tells its length.
-        /// It has at most 15 digits and 14 places, and `text` has 16 bytes.
-        pub(crate) fn decimal(units: u64, places: u32, text: &mut [u8]) -> usize {
+        /// The shortest text of `units` of the last of `places`, and its length. It has at most 15 digits and 14 places.
+        pub(crate) fn decimal(units: u64, places: u32) -> ([u8; 16], usize) {
             // Each step halves every group of digits, by multiplications that divide by 10,000, 100 and 10.
             let eights = _mm_set_epi64x((units % 100_000_000) as i64, (units / 100_000_000) as i64);
             let high = _mm_srli_epi64::<45>(_mm_mul_epu32(eights, _mm_set1_epi64x(0xd1b7_1759)));
@@ -87,9 +86,10 @@ impl Avx2 {
             let ascii = _mm_or_si128(moved, _mm_set1_epi8(b'0' as i8));
             let ascii = _mm_blendv_epi8(ascii, _mm_set1_epi8(b'.' as i8), _mm_cmpeq_epi8(at, bytes));
             let ascii = _mm_shuffle_epi8(ascii, _mm_add_epi8(bytes, _mm_set1_epi8(first as i8 - 1)));
-            // SAFETY: the slice has the vector's size.
-            unsafe { _mm_storeu_si128(text[..16].as_mut_ptr().cast(), ascii) };
-            (last - first + 1 + u32::from(last > point)) as usize
+            let mut text = [0; 16];
+            // SAFETY: the array has the vector's size.
+            unsafe { _mm_storeu_si128(text.as_mut_ptr().cast(), ascii) };
+            (text, (last - first + 1 + u32::from(last > point)) as usize)
         }
     }
 

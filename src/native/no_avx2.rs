@@ -15,7 +15,7 @@ impl Avx2 {
         match self {}
     }
     #[cfg(feature = "_embed")]
-    pub(crate) fn decimal(self, _: u64, _: u32, _: &mut [u8]) -> usize {
+    pub(crate) fn decimal(self, _: u64, _: u32) -> ([u8; 16], usize) {
         match self {}
     }
     pub(crate) fn rises(self, _: &[i64; 66]) -> u64 {

@@ -192,10 +192,15 @@ impl<M: Scan> Scanned<M> {
         checkpoint: Checkpoint,
         mut visit: impl FnMut(&[u8]) -> Result<(), Error>,
     ) -> Result<(), Error> {
-        each_value::<M>(&self.bytes, checkpoint, |field, value| match field {
-            Repeated::Decimals => visit(value),
-            _ => Ok(()),
-        })?;
+        each_value::<M>(
+            &self.bytes,
+            checkpoint,
+            #[inline(always)]
+            |field, value| match field {
+                Repeated::Decimals => visit(value),
+                _ => Ok(()),
+            },
+        )?;
         Ok(())
     }
 
@@ -254,9 +259,10 @@ fn each_value<M: Scan>(
             Some(raw @ Repeated::RawNumbers(_)) if field.is_delimited() => {
                 visit(raw, field.delimited()?)
             }
-            Some(decimals @ Repeated::Decimals) if field.is_delimited() => {
-                field.strings(|text| visit(decimals, text))
-            }
+            Some(decimals @ Repeated::Decimals) if field.is_delimited() => field.strings(
+                #[inline(always)]
+                |text| visit(decimals, text),
+            ),
             Some(games @ Repeated::Games) => visit(games, field.message()?),
             // A repeated field of any other wire type is an error here, so it stays empty.
             _ => field.merge_into(&mut options),

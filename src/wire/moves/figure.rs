@@ -1,28 +1,49 @@
 //! Writes a figure as `Decimal` displays it, without allocating. A move has three.
 
+use std::hint::select_unpredictable;
+
 use crate::native::Avx2;
 
 /// A sign, a zero, the point and 38 places.
 pub(super) const MAX_BYTES: usize = 41;
 
-/// Writes `units` of the last of `places` to the start of `room`, and tells the length.
-#[inline(always)]
-pub(super) fn write(
-    avx2: Option<Avx2>,
+/// So many `units` of the last of `places`.
+pub(super) struct Figure {
     units: i128,
     places: u32,
-    room: &mut [u8; MAX_BYTES],
-) -> usize {
-    if let Some(avx2) = avx2
-        && let Ok(units) = i64::try_from(units)
-        && units.unsigned_abs() < 10u64.pow(15)
-        && places < 15
-    {
-        let start = usize::from(units < 0);
-        room[0] = b'-';
-        return start + avx2.decimal(units.unsigned_abs(), places, &mut room[start..][..16]);
+    /// The text without its sign, and its length, if it is short.
+    ready: Option<([u8; 16], usize)>,
+}
+
+impl Figure {
+    #[inline(always)]
+    pub(super) fn new(avx2: Option<Avx2>, units: i128, places: u32) -> Self {
+        // With `unsigned_abs`, the compiler branches on the sign.
+        let size = select_unpredictable(units < 0, units.wrapping_neg(), units).cast_unsigned();
+        let ready = match avx2 {
+            Some(avx2) if size < 10u128.pow(15) && places < 15 => {
+                Some(avx2.decimal(size as u64, places))
+            }
+            _ => None,
+        };
+        Self {
+            units,
+            places,
+            ready,
+        }
     }
-    write_any(units, places, room)
+
+    /// Writes it to the start of `room`, and tells its length.
+    #[inline(always)]
+    pub(super) fn write(&self, room: &mut [u8; MAX_BYTES]) -> usize {
+        let Some((text, len)) = self.ready else {
+            return write_any(self.units, self.places, room);
+        };
+        let start = usize::from(self.units < 0);
+        room[0] = b'-';
+        room[start..][..16].copy_from_slice(&text);
+        start + len
+    }
 }
 
 fn write_any(units: i128, places: u32, room: &mut [u8; MAX_BYTES]) -> usize {
@@ -54,7 +75,7 @@ mod tests {
             for (zeros, sign) in [(0, 1), (3, -1), (4, 1), (8, -1), (11, 1), (12, -1)] {
                 let (units, places) = (sign * group * 10i128.pow(zeros), (group % 17) as u32);
                 let mut room = [0; MAX_BYTES];
-                let len = write(Avx2::detect(), units, places, &mut room);
+                let len = Figure::new(Avx2::detect(), units, places).write(&mut room);
                 assert_eq!(
                     &room[..len],
                     Decimal::new(units, places).to_string().as_bytes()

@@ -61,7 +61,7 @@ pub(super) fn write_decimal_move(step: &DecimalMove, out: &mut Vec<u8>) {
         (r#"","playerTwoScore":""#, step.scores[1]),
     ] {
         let mut text = [0; figure::MAX_BYTES];
-        let len = figure::write(Avx2::detect(), units, step.places, &mut text);
+        let len = figure::Figure::new(Avx2::detect(), units, step.places).write(&mut text);
         put!(out, name);
         out.extend(&text[..len]);
     }

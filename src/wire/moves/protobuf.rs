@@ -6,7 +6,7 @@
 
 use prost::Message;
 
-use super::{MoveStream, Moves, Step, figure};
+use super::{MoveStream, Moves, Step, figure::Figure};
 use crate::api::proto;
 use crate::game::DecimalMove;
 use crate::native::{Avx2, vectorized};
@@ -73,10 +73,23 @@ pub(super) fn write_decimal_moves(
     vectorized(
         #[inline(always)]
         || {
-            for _ in 0..count {
-                let Some(step) = moves.next() else { break };
+            // All digits come first, so that no move waits for the length of the one before it.
+            let mut steps = Vec::with_capacity(count);
+            for step in moves.take(count) {
+                let value = Figure::new(avx2, step.value, step.places);
+                let score = Figure::new(avx2, step.scores[step.player as usize], step.places);
+                steps.push((step, value, score));
+            }
+            let Some((first, ..)) = steps.first() else {
+                return 0;
+            };
+            // A move changes only its player's score.
+            let before = first.scores.map(|it| Figure::new(avx2, it, first.places));
+            let mut scores = before.each_ref();
+            for (step, value, score) in &steps {
+                scores[step.player as usize] = score;
                 let mut at = Cursor::new(&mut room[end..]);
-                at.message(2, Some(&(step, avx2)));
+                at.message(2, Some(&(step, [value, scores[0], scores[1]])));
                 // With the longest figures, its length takes a second byte.
                 if at.bytes[1] >= 0x80 {
                     at.bytes.copy_within(2..at.len.into(), 3);
@@ -161,9 +174,9 @@ impl<'a> Cursor<'a> {
     }
 
     #[inline(always)]
-    fn figure(&mut self, field: u8, avx2: Option<Avx2>, units: i128, places: u32) {
+    fn figure(&mut self, field: u8, figure: &Figure) {
         let room = self.bytes[usize::from(self.len) + 2..].first_chunk_mut();
-        let len = figure::write(avx2, units, places, room.expect("a move is tiny")) as u8;
+        let len = figure.write(room.expect("a move is tiny")) as u8;
         self.push(field << 3 | 2);
         self.push(len);
         self.len += len;
@@ -213,17 +226,17 @@ impl TinyMessage for proto::ReviewedMove {
     }
 }
 
-impl TinyMessage for (DecimalMove, Option<Avx2>) {
+impl TinyMessage for (&DecimalMove, [&Figure; 3]) {
     #[inline(always)]
     fn write(&self, out: &mut Cursor) {
-        let (step, avx2) = *self;
+        let (step, [value, one, two]) = self;
         out.int(1, step.ply as i32);
         out.variant(2, messages::player(step.player));
         out.variant(3, messages::side(step.side));
         out.int(4, step.index as i32);
-        out.figure(5, avx2, step.value, step.places);
-        out.figure(6, avx2, step.scores[0], step.places);
-        out.figure(7, avx2, step.scores[1], step.places);
+        out.figure(5, value);
+        out.figure(6, one);
+        out.figure(7, two);
     }
 }
 
