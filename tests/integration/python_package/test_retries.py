@@ -261,10 +261,13 @@ def test_a_stream_that_another_thread_closes_is_not_retried(shared_server):
 
 @pytest.mark.parametrize("closed", ["stream", "channel"])
 def test_what_another_task_closes_is_an_error_for_the_reader(shared_server, closed):
+    async def read(stream):
+        return [move async for move in stream]
+
     async def main(valve):
         async with grpc.aio.insecure_channel(valve.address) as channel:
-            stream = ga.AsyncClient(channel, on_retry=pytest.fail).trace(LONG)
-            reader = asyncio.create_task(anext(stream))
+            stream = await ga.AsyncClient(channel, on_retry=pytest.fail).trace(LONG)
+            reader = asyncio.create_task(asyncio.wait_for(read(stream), TIMEOUT))
             await asyncio.to_thread(valve.spent.wait, TIMEOUT)
             if closed == "stream":
                 stream.close()
@@ -273,7 +276,7 @@ def test_what_another_task_closes_is_an_error_for_the_reader(shared_server, clos
             with pytest.raises(ga.GameAnalyzerError, match=f"^CANCELLED: the {closed} is closed"):
                 await reader
 
-    with Valve(shared_server.address, limit=5_000) as valve:
+    with Valve(shared_server.address, limit=50_000) as valve:
         asyncio.run(main(valve))
 
 

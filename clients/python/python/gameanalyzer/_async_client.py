@@ -50,7 +50,8 @@ class AsyncExchange(RemoteExchange):
 
     async def _read(self, rpc: Any) -> bytes | None:
         try:
-            response = await (rpc if self._call.is_unary else rpc.read())
+            # As grpcio 1.62 closes a channel, it ends only the calls that have a task of their own.
+            response = await (rpc if self._call.is_unary else asyncio.create_task(rpc.read()))
         except asyncio.CancelledError:
             # gRPC raises this also where only the call was cancelled, and not the task.
             if (task := asyncio.current_task()) and task.cancelling():
