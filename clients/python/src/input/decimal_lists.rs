@@ -24,6 +24,7 @@ impl Divisor {
     fn append(self, game: &[i128], out: &mut Vec<i64>) -> bool {
         let (start, mut magnitude) = (out.len(), 0u64);
         out.extend(game.iter().map(|&value| {
+            // No game has room for the least `i64`.
             let quotient = self.divide(value).unwrap_or(i64::MIN);
             magnitude = magnitude.saturating_add(quotient.unsigned_abs());
             quotient
