@@ -165,6 +165,29 @@ async fn the_only_column_with_numbers_needs_no_flag() {
 }
 
 #[tokio::test]
+async fn a_spoilt_first_row_is_no_header() {
+    for gap in [",", ";", "\t", " "] {
+        let table = |top: &str| format!("{top}\nBo,6\nCy,20\nDi,5\n").replace(',', gap);
+        for spoilt in ["Al,n/a", "Al,~7", "Al,", "Al,n/a\nEd,n/a"] {
+            let table = table(&format!("name,points\n{spoilt}"));
+            for flags in ["", "--column 2"] {
+                refuses(flags, &table, &["line 1", "--column by its name"]).await;
+            }
+            refuses("--column points", &table, &["line 2"]).await;
+        }
+        reads(
+            "--column points",
+            &table("My,scores\nname,points"),
+            &[B],
+            "heading",
+        )
+        .await;
+        reads("", &table("My,scores\n\nname,points"), &[B], "heading").await;
+    }
+    refuses("", "id,game\na,oops\nb,[6 20 5]\n", &["line 1", "--column"]).await;
+}
+
+#[tokio::test]
 async fn an_empty_first_cell_is_no_heading() {
     for flags in ["", "--column 1"] {
         reads(

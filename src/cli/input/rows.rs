@@ -118,6 +118,19 @@ pub(super) fn of_numbers(text: &str, options: &Options) -> Option<Top> {
     })
 }
 
+/// The line of the highest row that is as wide as a table's `first`, and stands above it with no blank line between.
+pub(super) fn as_wide_above(text: &str, delimiter: char, first: &Row) -> Option<usize> {
+    let above = Vec::from_iter(rows(text, delimiter).take_while(|row| row.0 < first.0));
+    let adjoining =
+        (above.into_iter().rev().zip(1..)).take_while(|(row, up)| row.0 + up == first.0);
+    let as_wide = |row: &Row| row.1.len() == first.1.len() && row.1.len() > 1;
+    adjoining
+        .map(|it| it.0)
+        .filter(as_wide)
+        .last()
+        .map(|row| row.0)
+}
+
 fn is_numeric(row: &Row) -> bool {
     row.1.iter().all(|it| it.is_empty() || is_meant(it))
 }

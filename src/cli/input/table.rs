@@ -21,6 +21,15 @@ pub(super) fn read(text: &str, reading: &mut Reading) -> Result<Games> {
     let (start, first) = &top[0];
     let below = rows::rows(text, delimiter).skip_while(|row| row.0 <= *start);
     let (index, has_header) = choose_column(&top, below, &reading.options)?;
+    let is_named =
+        (reading.options.column.as_ref()).is_some_and(|it| first[index].eq_ignore_ascii_case(it));
+    if !is_named && let Some(title) = rows::as_wide_above(text, delimiter, &top[0]) {
+        let cause = format!(
+            "is a row without its number, unless line {title} is only a title; give the --column by its name"
+        );
+        let row = text.lines().nth(title).unwrap_or_default();
+        bail!(line_error(title + 1, row, &cause));
+    }
     let headings = lines(text, 1).take_while(|it| it.0 < *start);
     headings.for_each(|(line, text)| reading.skip_heading(line, text));
     if has_header && has_number(&first[index]) {
