@@ -81,8 +81,11 @@ impl Builder {
 
     #[cfg(feature = "cli")]
     pub(crate) fn uses_tls(&self, address: &str) -> bool {
-        let is_https = |it: Address| it.scheme() == Some("https");
-        self.has_tls_options() || Address::parse(address).is_some_and(is_https)
+        Address::parse(address).is_some_and(|it| self.uses_tls_for(&it))
+    }
+
+    fn uses_tls_for(&self, address: &Address) -> bool {
+        self.has_tls_options() || address.scheme() == Some("https")
     }
 
     fn has_tls_options(&self) -> bool {
@@ -98,7 +101,7 @@ impl Builder {
     }
 
     fn endpoint(&self, address: &Address) -> Result<Endpoint, Error> {
-        let uses_tls = self.has_tls_options() || address.scheme() == Some("https");
+        let uses_tls = self.uses_tls_for(address);
         if uses_tls && address.scheme() == Some("http") {
             return Err(Error::invalid("TLS options need https:// or HOST:PORT"));
         }

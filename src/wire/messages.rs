@@ -9,7 +9,7 @@ use crate::solver::{
     Summary,
 };
 
-pub(crate) fn player(player: Player) -> i32 {
+pub(super) fn player(player: Player) -> i32 {
     i32::from(match player {
         Player::One => proto::Player::One,
         Player::Two => proto::Player::Two,

@@ -2,7 +2,7 @@
 
 use regex::regex;
 
-use crate::cli::game::Array;
+use crate::{cli::game::Array, game::Decimal};
 
 /// Whether `cell` is the word itself, as in `Total`, `Grand total (EUR):` or, under `points`, `Total points`.
 pub(super) fn is_label(cell: &str, column: &str) -> bool {
@@ -21,7 +21,7 @@ pub(super) fn ends_in_sum(nums: &Array, round: Option<u8>) -> bool {
     let mut numbers = (0..nums.len()).filter_map(|index| nums.get(index));
     let finest = numbers.clone().map(|it| it.places()).max();
     let places = round.map(u32::from).or(finest).unwrap_or(0);
-    let units = |it: crate::Decimal| it.units().checked_mul(10i128.pow(places - it.places()));
+    let units = |it: Decimal| it.units().checked_mul(Decimal::power(places - it.places()));
     let last = numbers.next_back().and_then(units);
     let gap = last.and_then(|last| numbers.try_fold(last, |gap, it| gap.checked_sub(units(it)?)));
     let lost = round.map_or(0, |_| nums.len() as u128 / 2);
