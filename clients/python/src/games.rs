@@ -241,8 +241,11 @@ impl Games {
 /// Why a game with so many `places` does not fit columns of `scale`.
 fn misfit(nums: &[i64], places: u8, scale: u8) -> Option<Failure> {
     if let Some(zeros) = scale.checked_sub(places) {
+        if embed::fits(magnitude(nums)?, zeros) {
+            return None;
+        }
         let message = format!("with {scale} decimal places, its figures need more than 38 digits");
-        return (!embed::fits(magnitude(nums)?, zeros)).then(|| failure(SCORE_OVERFLOW, message));
+        return Some(failure(SCORE_OVERFLOW, message));
     }
     let numbers = nums.iter().map(|&it| embed::with_point(it, places));
     let (index, it) = (numbers.enumerate()).find(|(_, it)| it.places() > scale.into())?;
