@@ -5,10 +5,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 	"time"
 
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
+	spb "google.golang.org/genproto/googleapis/rpc/status"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 )
@@ -26,8 +28,13 @@ type Error struct {
 	Game *int
 
 	retryDelay time.Duration
+	// The status of a reply that was not gRPC's, and otherwise 0.
+	httpStatus int
 	cause      error
 }
+
+// gRPC tells the status of a reply that is not its own only in these words.
+var httpStatus = regexp.MustCompile(`unexpected HTTP status code received from server: (\d+)`)
 
 func (e *Error) Error() string {
 	return cmp.Or(e.Reason, e.Code.String()) + ": " + e.Message
@@ -36,13 +43,19 @@ func (e *Error) Error() string {
 // Unwrap returns gRPC's or the context's own error, if there was one.
 func (e *Error) Unwrap() error { return e.cause }
 
+// GRPCStatus lets status.FromError and status.Code read the error.
+func (e *Error) GRPCStatus() *status.Status {
+	reply := status.Convert(e.cause).Proto()
+	return status.FromProto(&spb.Status{Code: int32(e.Code), Message: e.Message, Details: reply.GetDetails()})
+}
+
 // isTransient is true of Unavailable, and of a reset, which shows as one of three other codes with no reason.
 func (e *Error) isTransient() bool {
 	switch e.Code {
 	case codes.Unavailable:
 		return true
 	case codes.Canceled, codes.Internal, codes.Unknown:
-		return e.Reason == ""
+		return e.Reason == "" && (e.httpStatus == 0 || e.httpStatus >= 500)
 	default:
 		return false
 	}
@@ -71,6 +84,12 @@ func fromStatus(err error) *Error {
 			}
 		case *errdetails.RetryInfo:
 			failure.retryDelay = detail.GetRetryDelay().AsDuration()
+		}
+	}
+	if found := httpStatus.FindStringSubmatch(failure.Message); found != nil && failure.Reason == "" {
+		if failure.httpStatus, _ = strconv.Atoi(found[1]); failure.httpStatus == 413 {
+			failure.Code, failure.Reason = codes.ResourceExhausted, "REQUEST_TOO_LARGE"
+			failure.Message = "HTTP 413: a proxy refuses so large a request"
 		}
 	}
 	return failure

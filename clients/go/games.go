@@ -29,7 +29,7 @@ func (c *Client) BatchPredict(ctx context.Context, games []*pb.Game) ([]Result, 
 	results := make([]Result, 0, len(games))
 	for len(results) < len(games) {
 		request := &pb.BatchPredictRequest{Games: p.from(len(results))}
-		response, err := unary(a, int64(len(results)), c.stub.BatchPredict, request, nil)
+		response, err := unary(a, int64(len(results)), a.stub.BatchPredict, request, nil)
 		switch {
 		case isTooLarge(err):
 			if !p.halve() {
@@ -73,7 +73,7 @@ func (c *Client) Export(ctx context.Context, games []*pb.Game, content pb.Conten
 	e.attempts = c.attempts(ctx, "Export")
 	e.start = func(ctx context.Context) (grpc.ServerStreamingClient[pb.ExportResponse], error) {
 		request := &pb.ExportRequest{Games: e.from(e.game), Content: content, SkipRows: e.skipRows, FirstGame: int32(e.game)}
-		return c.stub.Export(ctx, request)
+		return e.stub.Export(ctx, request)
 	}
 	return func(yield func(ExportPart, error) bool) {
 		defer e.leave()
@@ -110,7 +110,7 @@ func (e *export) nextPart() (ExportPart, error) {
 	if isTooLarge(err) {
 		return ExportPart{}, fromStatus(err).inGame(e.game)
 	} else if err != nil {
-		return ExportPart{}, fromStatus(err)
+		return ExportPart{}, err
 	}
 	e.rows += int64(response.RowCount)
 	e.skipRows += int64(response.RowCount)

@@ -56,21 +56,23 @@ type Variant struct {
 // and nums must not change until then or meanwhile.
 func (c *Client) Trace(ctx context.Context, nums []int64, options ...CallOption) *Trace {
 	request := &pb.TraceRequest{Nums: nums, BatchSize: movesInAResponse}
-	return &Trace{newReplay(c.attempts(ctx, "Trace"), c.stub.Trace, request, options, (*pb.TraceResponse).GetPrediction, (*pb.Move).GetPly)}
+	a := c.attempts(ctx, "Trace")
+	return &Trace{newReplay(a, a.stub.Trace, request, options, (*pb.TraceResponse).GetPrediction, (*pb.Move).GetPly)}
 }
 
 // TraceDecimal is Trace for exact decimals such as "9.99", and for integers whose sum passes 64 bits.
 func (c *Client) TraceDecimal(ctx context.Context, nums []string, options ...CallOption) *DecimalTrace {
 	request := &pb.TraceDecimalRequest{Nums: sendable(nums), BatchSize: movesInAResponse}
 	a := c.attempts(ctx, "TraceDecimal")
-	return &DecimalTrace{newReplay(a, c.stub.TraceDecimal, request, options, (*pb.TraceDecimalResponse).GetSolution, (*pb.DecimalMove).GetPly)}
+	return &DecimalTrace{newReplay(a, a.stub.TraceDecimal, request, options, (*pb.TraceDecimalResponse).GetSolution, (*pb.DecimalMove).GetPly)}
 }
 
 // Review streams the played moves, each graded against optimal play. It is read as a Trace is.
 func (c *Client) Review(ctx context.Context, nums []int64, played []pb.Side, options ...CallOption) *Review {
 	request := &pb.ReviewRequest{Nums: nums, Played: slices.Clip(played), BatchSize: movesInAResponse}
 	ply := func(it *pb.ReviewedMove) int32 { return it.GetPlayedMove().GetPly() }
-	return &Review{newReplay(c.attempts(ctx, "Review"), c.stub.Review, request, options, (*pb.ReviewResponse).GetSummary, ply)}
+	a := c.attempts(ctx, "Review")
+	return &Review{newReplay(a, a.stub.Review, request, options, (*pb.ReviewResponse).GetSummary, ply)}
 }
 
 // TraceVariant streams a game in which the numbers form a circle, or a player is greedy. It is read as a Trace is.
@@ -79,7 +81,7 @@ func (c *Client) TraceVariant(ctx context.Context, nums []int64, variant Variant
 		Nums: nums, Shape: variant.Shape, PlayerOne: variant.PlayerOne, PlayerTwo: variant.PlayerTwo, BatchSize: movesInAResponse,
 	}
 	a := c.attempts(ctx, "TraceVariant")
-	return &VariantTrace{newReplay(a, c.stub.TraceVariant, request, options, (*pb.TraceVariantResponse).GetOutcome, (*pb.Move).GetPly)}
+	return &VariantTrace{newReplay(a, a.stub.TraceVariant, request, options, (*pb.TraceVariantResponse).GetOutcome, (*pb.Move).GetPly)}
 }
 
 // replay is a stream of responses R, with a head H and moves M.

@@ -8,6 +8,8 @@ import (
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/metadata"
+
+	pb "gameanalyzer/v1"
 )
 
 const (
@@ -15,7 +17,9 @@ const (
 	longestPause = 4 * time.Second
 )
 
-// Retry is what the hook hears before each pause.
+var errClientClosed = errors.New("the client is closed")
+
+// Retry is what the hook hears before a call is tried again.
 type Retry struct {
 	// The RPC, such as "Trace".
 	Method string
@@ -32,6 +36,7 @@ type attempts struct {
 	client *Client
 	ctx    context.Context
 	method string
+	stub   pb.GameAnalyzerClient
 	// It ends when a stream is closed. Unlike a child of ctx, it needs no release.
 	closed context.Context
 	close  context.CancelFunc
@@ -39,13 +44,21 @@ type attempts struct {
 	stuckAt    int64
 	stuckSince time.Time
 	nextPause  time.Duration
+	failed     failures
+	// The latest attempt's, if it had them.
+	connection *connection
+	token      *string
+	// The server's refusal of that token, until the next has been asked for.
+	refusal       *Error
+	mayRenewToken bool
 }
 
+// final is an error that the caller gets as it is, such as that of its own function.
+type final struct{ error }
+
 func (c *Client) attempts(ctx context.Context, method string) *attempts {
-	if c.token != nil {
-		ctx = metadata.AppendToOutgoingContext(ctx, "authorization", "Bearer "+*c.token)
-	}
-	a := &attempts{client: c, ctx: ctx, method: method}
+	a := &attempts{client: c, ctx: ctx, method: method, failed: failures{}}
+	a.stub = pb.NewGameAnalyzerClient(a)
 	a.closed, a.close = context.WithCancel(context.Background())
 	return a
 }
@@ -63,7 +76,7 @@ func (a *attempts) begin() (context.Context, context.CancelFunc) {
 // ended returns an error if the caller has ended the call.
 func (a *attempts) ended() error {
 	if a.client.closed.Err() != nil {
-		return fromContext(errors.New("the client is closed"))
+		return fromContext(errClientClosed)
 	}
 	if a.closed.Err() != nil {
 		return fromContext(errors.New("the stream is closed"))
@@ -87,18 +100,25 @@ func (a *attempts) repeat(position int64, attempt func() error) error {
 		err := attempt()
 		if err == nil {
 			a.client.answered.Store(true)
+			clear(a.failed)
 			return nil
 		}
-		if err := a.pauseAfter(a.explain(err), position); err != nil {
+		if _, isFinal := err.(final); isFinal {
+			return a.explain(err)
+		}
+		if err := a.pauseAfter(fromStatus(a.explain(err)), position); err != nil {
 			return err
 		}
 	}
 }
 
 // explain gives the error that the caller should hear of a failed attempt.
-func (a *attempts) explain(err error) *Error {
+func (a *attempts) explain(err error) error {
 	if ended := a.ended(); ended != nil {
-		return fromStatus(ended)
+		return ended
+	}
+	if it, isFinal := err.(final); isFinal {
+		return it.error
 	}
 	failure := fromStatus(err)
 	if failure.Reason != "" && failure.Code != codes.DeadlineExceeded {
@@ -117,16 +137,28 @@ func (a *attempts) noteHeader(header metadata.MD) {
 // pauseAfter waits for the next attempt, or gives the error back if there is to be none.
 func (a *attempts) pauseAfter(err *Error, position int64) error {
 	if a.stuckSince.IsZero() || position != a.stuckAt {
-		a.stuckAt, a.stuckSince, a.nextPause = position, time.Now(), firstPause
+		a.stuckAt, a.stuckSince, a.nextPause, a.mayRenewToken = position, time.Now(), firstPause, true
 	}
-	left := a.client.retryFor - time.Since(a.stuckSince)
-	if !err.isTransient() || !a.client.answered.Load() || err.retryDelay >= left {
-		a.stuckSince = time.Time{}
-		return err
+	if err.Code == codes.Unauthenticated && a.token != nil && a.mayRenewToken {
+		a.refusal, a.mayRenewToken = err, false
+		return nil
 	}
-	least := max(a.nextPause, err.retryDelay)
-	delay := least + min(rand.N(least/2), left-least)
-	a.nextPause = min(2*a.nextPause, longestPause)
+	left, answered := a.client.retryFor-time.Since(a.stuckSince), a.client.answered.Load()
+	mayRetry := err.isTransient() && left > 0
+	if mayRetry && a.connection != nil {
+		a.client.replicas.noteFailure(a.ctx, a.failed, a.connection)
+	}
+	var delay time.Duration
+	if !mayRetry || !a.client.replicas.hasAnother(a.failed, answered) {
+		clear(a.failed)
+		if !mayRetry || !answered || err.retryDelay >= left {
+			a.stuckSince = time.Time{}
+			return err
+		}
+		least := max(a.nextPause, err.retryDelay)
+		delay = least + min(rand.N(least/2), left-least)
+		a.nextPause, a.mayRenewToken = min(2*a.nextPause, longestPause), true
+	}
 
 	deadline, ok := a.ctx.Deadline()
 	if a.client.onRetry != nil && (!ok || time.Until(deadline) > delay) {
@@ -134,9 +166,6 @@ func (a *attempts) pauseAfter(err *Error, position int64) error {
 	}
 	ctx, cancel := a.begin()
 	defer cancel()
-	select {
-	case <-time.After(delay):
-	case <-ctx.Done():
-	}
+	sleep(ctx, delay)
 	return nil
 }

@@ -121,7 +121,7 @@ func (c *Client) Solve(ctx context.Context, nums Numbers) (solved *Solved, err e
 		// Unless the upload is complete, this cancels it. To end it would ask for an answer.
 		ctx, cancel := a.begin()
 		defer cancel()
-		stream, err := c.stub.Solve(ctx)
+		stream, err := a.stub.Solve(ctx)
 		if err != nil {
 			return err
 		}

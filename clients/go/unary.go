@@ -12,7 +12,8 @@ import (
 
 // Predict tells who wins under optimal play, by how much, and with which move.
 func (c *Client) Predict(ctx context.Context, nums []int64, options ...CallOption) (*pb.Prediction, error) {
-	response, err := unary(c.attempts(ctx, "Predict"), 0, c.stub.Predict, &pb.PredictRequest{Nums: nums}, options)
+	a := c.attempts(ctx, "Predict")
+	response, err := unary(a, 0, a.stub.Predict, &pb.PredictRequest{Nums: nums}, options)
 	if err == nil && response.GetPrediction() == nil {
 		err = malformed("it has no prediction")
 	}
@@ -21,18 +22,21 @@ func (c *Client) Predict(ctx context.Context, nums []int64, options ...CallOptio
 
 // Explain tells why the line of a game of at most 500 numbers is best.
 func (c *Client) Explain(ctx context.Context, nums []int64) (*pb.ExplainResponse, error) {
-	return unary(c.attempts(ctx, "Explain"), 0, c.stub.Explain, &pb.ExplainRequest{Nums: nums}, nil)
+	a := c.attempts(ctx, "Explain")
+	return unary(a, 0, a.stub.Explain, &pb.ExplainRequest{Nums: nums}, nil)
 }
 
 // ChooseMove makes the next move, as an opponent of this level would. One seed serves a game.
 func (c *Client) ChooseMove(ctx context.Context, nums []int64, level pb.Level, seed uint64, options ...CallOption) (*pb.ChooseMoveResponse, error) {
 	request := &pb.ChooseMoveRequest{Nums: nums, Level: level, Seed: seed}
-	return unary(c.attempts(ctx, "ChooseMove"), 0, c.stub.ChooseMove, request, options)
+	a := c.attempts(ctx, "ChooseMove")
+	return unary(a, 0, a.stub.ChooseMove, request, options)
 }
 
 // Deal makes a puzzle. The same request always gives the same one.
 func (c *Client) Deal(ctx context.Context, request *pb.DealRequest) (*pb.DealResponse, error) {
-	return unary(c.attempts(ctx, "Deal"), 0, c.stub.Deal, request, nil)
+	a := c.attempts(ctx, "Deal")
+	return unary(a, 0, a.stub.Deal, request, nil)
 }
 
 type method[Q, R any] func(context.Context, Q, ...grpc.CallOption) (R, error)

@@ -9,7 +9,8 @@
 
   <properties>
     <grpc.version>1.85.1</grpc.version>
-    <protobuf.version>4.36.2</protobuf.version>
+    <!-- Stubs of this version also run on protobuf 4. Those of 4 do not run on gRPC's own 3.25. -->
+    <protobuf.version>3.25.9</protobuf.version>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>

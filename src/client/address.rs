@@ -1,19 +1,30 @@
 //! The forms that a server's address takes.
 
-use std::{net::IpAddr, path::PathBuf};
+use std::{fmt, net::IpAddr, path::PathBuf};
 
 use http::Uri;
 
+#[derive(Clone)]
 pub(super) enum Address {
     Url(Uri),
     Unix(PathBuf),
 }
 
 impl Address {
-    pub(super) fn parse(text: &str) -> Option<Self> {
+    /// One, or several with commas between them.
+    pub(super) fn parse_all(text: &str) -> Option<Vec<Self>> {
+        match text.starts_with("unix:") {
+            // A socket's path may hold a comma.
+            true => Some(vec![Self::parse(text)?]),
+            false => text.split(',').map(str::trim).map(Self::parse).collect(),
+        }
+    }
+
+    fn parse(text: &str) -> Option<Self> {
         if text.starts_with("unix:") {
             return socket_path(text).map(Self::Unix);
         }
+        let text = text.strip_prefix("dns:///").unwrap_or(text);
         // The parser drops a fragment.
         let url = text.parse().ok().filter(|_| !text.contains('#'));
         url.filter(is_exact).map(Self::Url)
@@ -21,11 +32,30 @@ impl Address {
 
     /// Whether a token may go there without TLS: it stays on this machine, or the caller has asked for that.
     pub(super) fn allows_plain_token(&self) -> bool {
-        let Self::Url(url) = self else { return true };
-        let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
         self.scheme() == Some("http")
-            || host.eq_ignore_ascii_case("localhost")
-            || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+            || self.host().eq_ignore_ascii_case("localhost")
+            || self.host().parse().is_ok_and(|ip: IpAddr| ip.is_loopback())
+    }
+
+    /// The host, if it may have several addresses.
+    pub(super) fn name(&self) -> Option<&str> {
+        let is_name = |it: &&str| it.parse::<IpAddr>().is_err();
+        Some(self.host()).filter(|it| is_name(it) && !it.eq_ignore_ascii_case("localhost"))
+    }
+
+    fn host(&self) -> &str {
+        match self {
+            Self::Url(url) => url.host().unwrap_or_default().trim_matches(['[', ']']),
+            Self::Unix(_) => "localhost",
+        }
+    }
+
+    /// Goes before each method's path.
+    pub(super) fn prefix(&self) -> &str {
+        match self {
+            Self::Url(url) => url.path().trim_end_matches('/'),
+            Self::Unix(_) => "",
+        }
     }
 
     /// `None` if it is left to the TLS options.
@@ -45,6 +75,15 @@ impl Address {
     }
 }
 
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Url(_) => f.write_str(self.authority()),
+            Self::Unix(path) => write!(f, "unix:{}", path.display()),
+        }
+    }
+}
+
 /// Whether it has a host with a scheme or a port, and nothing that would be ignored.
 fn is_exact(url: &Uri) -> bool {
     let (host, authority) = (url.host().unwrap_or_default(), url.authority());
@@ -52,9 +91,10 @@ fn is_exact(url: &Uri) -> bool {
         Some(port) => port > 0 && *authority == format!("{host}:{port}"),
         None => url.scheme().is_some() && authority == host,
     });
-    let has_path = url.path_and_query().is_some_and(|path| path != "/");
+    let is_in_a_path = |byte: u8| byte.is_ascii_alphanumeric() || b"/_.~%-".contains(&byte);
+    let has_plain_path = url.query().is_none() && url.path().bytes().all(is_in_a_path);
     let is_http = matches!(url.scheme_str(), None | Some("http" | "https"));
-    is_http && is_whole && !host.is_empty() && !has_path
+    is_http && is_whole && !host.is_empty() && has_plain_path
 }
 
 /// The path in either of gRPC's forms: `unix:PATH`, or `unix://` and an absolute one.

@@ -1,17 +1,16 @@
 //! A client's settings, and connecting with them.
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::HashMap, error, sync::Arc, time::Duration};
 
-use futures_util::TryFutureExt;
-use http::HeaderValue;
-use hyper_util::rt::TokioIo;
+use futures_util::{FutureExt, TryFutureExt};
 use tonic::Code;
 use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity};
 
-use super::{Address, Client, Error, Policy, Retry, Transport};
+use super::connection::{Dialer, TIMEOUT};
+use super::headers::{Credentials, Token, owned};
+use super::transport::{Route, Shared};
+use super::{Address, Client, Error, Policy, Retry, error::caused, replicas::Replicas};
 
-/// For connecting, for the silence before a ping and for its answer.
-const TIMEOUT: Duration = Duration::from_secs(10);
 /// Room for hundreds of streams' windows. With hyper's default, three unread streams hold up all other calls.
 const CONNECTION_WINDOW: u32 = 1 << 30;
 
@@ -21,7 +20,8 @@ const CONNECTION_WINDOW: u32 = 1 << 30;
 pub struct Builder {
     authority: Option<Certificate>,
     identity: Option<Identity>,
-    token: Option<String>,
+    server_name: Option<String>,
+    credentials: Credentials,
     policy: Policy,
 }
 
@@ -38,9 +38,46 @@ impl Builder {
         self
     }
 
+    /// The name that the server's certificate must have, if that is not the address's. Turns TLS on.
+    pub fn tls_server_name(mut self, name: impl Into<String>) -> Self {
+        self.server_name = Some(name.into());
+        self
+    }
+
     /// Sends this bearer token. Beyond this machine it needs TLS, or an address that says `http://`.
     pub fn token(mut self, token: impl Into<String>) -> Self {
-        self.token = Some(token.into());
+        self.credentials.token = Some(Token::Fixed(token.into()));
+        self
+    }
+
+    /// Asks for the token before each attempt, and once more if the server refuses it.
+    ///
+    /// If `ask` fails, the call is `Unauthenticated`, and has that failure as its `source`.
+    pub fn token_with<F, E>(mut self, ask: impl Fn() -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = Result<String, E>> + Send + 'static,
+        E: Into<Box<dyn error::Error + Send + Sync>> + 'static,
+    {
+        let ask = move || ask().map_err(E::into).boxed();
+        self.credentials.token = Some(Token::Asked(Arc::new(ask)));
+        self
+    }
+
+    /// Sends these names and values with every call.
+    pub fn headers(
+        mut self,
+        headers: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>,
+    ) -> Self {
+        self.credentials.headers.extend(owned(headers));
+        self
+    }
+
+    /// Asks for more headers before each attempt, in the task that makes the call or reads the stream.
+    pub fn headers_with(
+        mut self,
+        ask: impl Fn() -> HashMap<String, String> + Send + Sync + 'static,
+    ) -> Self {
+        self.credentials.ask_headers = Some(Arc::new(ask));
         self
     }
 
@@ -50,24 +87,24 @@ impl Builder {
         self
     }
 
-    /// Calls `hook` before each pause.
+    /// Calls `hook` before a call is tried again.
     pub fn on_retry(mut self, hook: impl Fn(&Retry) + Send + Sync + 'static) -> Self {
         self.policy.on_retry = Arc::new(hook);
         self
     }
 
-    /// Connects to `HOST:PORT`, `http://…`, `https://…` or `unix:PATH`. A server that is not there is an error.
-    pub async fn connect(self, address: &str) -> Result<Client, Error> {
-        let parsed = Address::parse(address).ok_or_else(bad_address)?;
-        let (endpoint, bearer) = (self.endpoint(&parsed)?, self.bearer()?);
-        let channel = open(&endpoint, parsed).await.map_err(|cause| {
-            Error::caused(
-                Code::Unavailable,
-                &format!("cannot connect to {address}"),
-                cause,
-            )
-        })?;
-        Ok(self.finish(channel, bearer))
+    /// Connects to `HOST:PORT`, `http://…`, `https://…` or `unix:PATH`, or to several replicas with commas between them.
+    ///
+    /// It is an error if no server is there.
+    pub async fn connect(mut self, address: &str) -> Result<Client, Error> {
+        let addresses = Address::parse_all(address).ok_or_else(bad_address)?;
+        let is_exposed = |it| !self.uses_tls_for(it) && !it.allows_plain_token();
+        self.credentials.is_exposed = addresses.iter().any(is_exposed);
+        let dialers = addresses.into_iter().map(|it| self.dialer(it));
+        let replicas = Replicas::new(dialers.collect::<Result<_, _>>()?);
+        self.credentials.check()?;
+        replicas.choose(&mut Vec::new()).await?.channel()?;
+        Ok(self.finish(Route::Own(replicas)))
     }
 
     /// Calls over a channel that has its own TLS and keepalive.
@@ -75,13 +112,13 @@ impl Builder {
         if self.has_tls_options() {
             return Err(Error::invalid("a channel takes no TLS options"));
         }
-        let bearer = self.bearer()?;
-        Ok(self.finish(channel, bearer))
+        self.credentials.check()?;
+        Ok(self.finish(Route::Given(channel)))
     }
 
     #[cfg(feature = "cli")]
     pub(crate) fn uses_tls(&self, address: &str) -> bool {
-        Address::parse(address).is_some_and(|it| self.uses_tls_for(&it))
+        (Address::parse_all(address).iter().flatten()).any(|it| self.uses_tls_for(it))
     }
 
     fn uses_tls_for(&self, address: &Address) -> bool {
@@ -89,38 +126,50 @@ impl Builder {
     }
 
     fn has_tls_options(&self) -> bool {
-        self.authority.is_some() || self.identity.is_some()
+        self.authority.is_some() || self.identity.is_some() || self.server_name.is_some()
     }
 
-    fn finish(self, channel: Channel, bearer: Option<HeaderValue>) -> Client {
+    fn finish(self, route: Route) -> Client {
         Client {
-            transport: Transport::new(channel, bearer),
+            shared: Arc::new(Shared {
+                route,
+                credentials: self.credentials,
+                has_been_answered: false.into(),
+            }),
             policy: self.policy,
             timeout: None,
+            headers: Vec::new(),
         }
     }
 
-    fn endpoint(&self, address: &Address) -> Result<Endpoint, Error> {
-        let uses_tls = self.uses_tls_for(address);
+    fn dialer(&self, address: Address) -> Result<Dialer, Error> {
+        let uses_tls = self.uses_tls_for(&address);
         if uses_tls && address.scheme() == Some("http") {
             return Err(Error::invalid("TLS options need https:// or HOST:PORT"));
         }
-        if self.token.is_some() && !uses_tls && !address.allows_plain_token() {
-            return Err(Error::invalid(
-                "the token would go in the clear; use TLS, or begin the address with http:// to allow that",
-            ));
+        let is_in_a_name = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte);
+        if (self.server_name.iter()).any(|it| it.is_empty() || !it.bytes().all(is_in_a_name)) {
+            let message = "the TLS server name must be a host's name, with no port";
+            return Err(Error::invalid(message));
         }
-        let authority = address.authority();
+        let authority = self.server_name.as_deref().unwrap_or(address.authority());
         let scheme = if uses_tls { "https" } else { "http" };
-        let endpoint = Endpoint::from_shared(format!("{scheme}://{authority}"))
+        let mut endpoint = Endpoint::from_shared(format!("{scheme}://{authority}"))
             .map_err(|_| bad_address())?
             .connect_timeout(TIMEOUT)
             .initial_connection_window_size(CONNECTION_WINDOW)
             .http2_keep_alive_interval(TIMEOUT)
             .keep_alive_timeout(TIMEOUT);
-        if !uses_tls {
-            return Ok(endpoint);
+        if uses_tls {
+            endpoint = endpoint.tls_config(self.tls()?).map_err(|cause| {
+                let what = "the TLS options are not usable";
+                caused(Code::InvalidArgument, what, cause.into())
+            })?;
         }
+        Ok(Dialer { address, endpoint })
+    }
+
+    fn tls(&self) -> Result<ClientTlsConfig, Error> {
         let mut tls = ClientTlsConfig::new().timeout(TIMEOUT);
         tls = match self.authority.clone() {
             // tonic would trust nobody, and blame the server.
@@ -133,50 +182,13 @@ impl Builder {
         if let Some(identity) = self.identity.clone() {
             tls = tls.identity(identity);
         }
-        endpoint.tls_config(tls).map_err(|cause| {
-            Error::caused(
-                Code::InvalidArgument,
-                "the TLS options are not usable",
-                cause,
-            )
-        })
-    }
-
-    fn bearer(&self) -> Result<Option<HeaderValue>, Error> {
-        let Some(token) = &self.token else {
-            return Ok(None);
-        };
-        let is_visible = !token.is_empty() && token.bytes().all(|byte| byte.is_ascii_graphic());
-        let mut value = (HeaderValue::try_from(format!("Bearer {token}")).ok())
-            .filter(|_| is_visible)
-            .ok_or_else(|| {
-                Error::invalid("a token must be visible ASCII, with no space or line break")
-            })?;
-        value.set_sensitive(true);
-        Ok(Some(value))
+        Ok(tls)
     }
 }
 
 /// It does not repeat the address, which may hold a password.
 fn bad_address() -> Error {
     Error::invalid(
-        "the address is none of HOST:PORT, http://HOST:PORT, https://HOST:PORT and unix:PATH, with no user or path",
+        "an address is none of HOST:PORT, http://HOST:PORT/PATH, https://HOST:PORT/PATH and unix:PATH, with no user or query",
     )
-}
-
-async fn open(endpoint: &Endpoint, address: Address) -> Result<Channel, tonic::transport::Error> {
-    let Address::Unix(path) = address else {
-        return endpoint.connect().await;
-    };
-    // tonic's own `unix:` endpoints cannot have TLS.
-    let connect = move |_| {
-        let stream = cfg_select! {
-            unix => tokio::net::UnixStream::connect(path.clone()),
-            _ => futures_util::future::err::<tokio::net::TcpStream, std::io::Error>(std::io::ErrorKind::Unsupported.into()),
-        };
-        stream.map_ok(TokioIo::new)
-    };
-    endpoint
-        .connect_with_connector(tower::service_fn(connect))
-        .await
 }

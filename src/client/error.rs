@@ -1,12 +1,15 @@
 //! The one error type.
 
-use std::{error, fmt, iter, sync::Arc, time::Duration};
+use std::{error, fmt, iter, time::Duration};
 
 use tonic::{Code, Status};
 use tonic_types::StatusExt;
+use tower::BoxError;
 
 /// With no reason, these are how a reset shows.
 const RESETS: [Code; 3] = [Code::Cancelled, Code::Internal, Code::Unknown];
+/// The metadata that marks a proxy's HTTP status below 500.
+pub(super) const PROXYS_REFUSAL: &str = "refused-with-http-status";
 
 /// A call that failed, or settings that allow none.
 #[derive(Clone, Debug)]
@@ -22,7 +25,7 @@ impl Error {
         self.status.code()
     }
 
-    /// A stable name for the cause, such as `SCORE_OVERFLOW`. An error of the transport or a proxy has none.
+    /// A stable name for the cause, such as `SCORE_OVERFLOW`. An error of the transport or a proxy has none, but for a 413.
     pub fn reason(&self) -> Option<&str> {
         self.reason.as_deref()
     }
@@ -58,14 +61,8 @@ impl Error {
         Status::unavailable("the reply ended before its last message").into()
     }
 
-    pub(super) fn caused(
-        code: Code,
-        what: &str,
-        cause: impl error::Error + Send + Sync + 'static,
-    ) -> Self {
-        let mut status = Status::new(code, format!("{what}: {}", innermost(&cause)));
-        status.set_source(Arc::new(cause));
-        status.into()
+    pub(super) fn status(&self) -> &Status {
+        &self.status
     }
 
     /// For an error about a request that held only this game.
@@ -77,7 +74,9 @@ impl Error {
     }
 
     pub(super) fn is_transient(&self) -> bool {
-        self.code() == Code::Unavailable || (RESETS.contains(&self.code()) && self.reason.is_none())
+        let is_refusal =
+            self.reason.is_some() || self.status.metadata().contains_key(PROXYS_REFUSAL);
+        self.code() == Code::Unavailable || (RESETS.contains(&self.code()) && !is_refusal)
     }
 
     /// How long the server asks to wait.
@@ -93,6 +92,12 @@ impl Error {
     }
 }
 
+pub(super) fn caused(code: Code, what: &str, cause: BoxError) -> Status {
+    let mut status = Status::new(code, format!("{what}: {}", innermost(&*cause)));
+    status.set_source(cause.into());
+    status
+}
+
 fn innermost(error: &(dyn error::Error + 'static)) -> String {
     let chain = iter::successors(Some(error), |&it| it.source());
     chain.last().unwrap_or(error).to_string()
@@ -102,7 +107,7 @@ impl From<Status> for Error {
     fn from(status: Status) -> Self {
         // tonic has these codes for a broken connection too, and says only "transport error".
         if RESETS.contains(&status.code()) && error::Error::source(&status).is_some() {
-            return Self::caused(Code::Unavailable, "the connection broke", status);
+            return caused(Code::Unavailable, "the connection broke", status.into()).into();
         }
         let info = status.get_details_error_info();
         Self {

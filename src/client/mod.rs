@@ -20,20 +20,23 @@
 
 mod address;
 mod builder;
+mod connection;
 mod error;
+mod headers;
 mod many_games;
 mod replay;
+mod replicas;
 mod requests;
 mod retry;
 mod solve;
 mod transport;
 mod unary;
 
-use std::{fmt, time::Duration};
+use std::{fmt, sync::Arc, time::Duration};
 
 pub use tonic::Code;
 
-use self::{address::Address, retry::Policy, transport::Transport};
+use self::{address::Address, headers::Headers, retry::Policy, transport::Shared};
 #[cfg(feature = "cli")]
 pub(crate) use self::{address::socket_path, solve::upload};
 pub use self::{
@@ -45,12 +48,13 @@ pub use self::{
     solve::{Solved, SolvedMove},
 };
 
-/// Calls one server. Clones are cheap, and share the connection, which closes with the last of them.
+/// Calls a server, or its replicas in turn. Clones are cheap, and share the connections, which close with the last of them.
 #[derive(Clone)]
 pub struct Client {
-    pub(crate) transport: Transport,
+    shared: Arc<Shared>,
     policy: Policy,
     timeout: Option<Duration>,
+    headers: Headers,
 }
 
 impl Client {
@@ -59,7 +63,7 @@ impl Client {
         Self::builder().connect(address).await
     }
 
-    /// For TLS, a token, retries, or a channel of your own.
+    /// For TLS, a token, headers, retries, or a channel of your own.
     pub fn builder() -> Builder {
         Builder::default()
     }
@@ -71,6 +75,17 @@ impl Client {
             timeout: Some(timeout),
             ..self.clone()
         }
+    }
+
+    /// A clone that also sends these names and values, in place of any of the same name.
+    #[must_use]
+    pub fn with_headers(
+        &self,
+        headers: impl IntoIterator<Item = (impl Into<String>, impl Into<String>)>,
+    ) -> Self {
+        let mut client = self.clone();
+        client.headers.extend(headers::owned(headers));
+        client
     }
 }
 

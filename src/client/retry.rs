@@ -1,16 +1,18 @@
 //! Whether to try a call again, and after how long.
 
-use std::{sync::Arc, time::Duration};
+use std::sync::{Arc, atomic::Ordering::Relaxed};
+use std::time::Duration;
 
 use tokio::time::{self, Instant};
 use tonic::{Code, Response, Status, Streaming};
 
-use super::{Client, Error, transport::Stub};
+use super::transport::{Call, Route, Stub, Transport};
+use super::{Client, Error};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(4);
 
-/// What the hook hears before each pause.
+/// What the hook hears before a call is tried again.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Retry {
@@ -41,9 +43,9 @@ impl Default for Policy {
 
 /// The attempts at one call.
 pub(crate) struct Attempts {
-    client: Client,
+    call: Arc<Call>,
+    policy: Policy,
     method: &'static str,
-    deadline: Option<Instant>,
     outage: Option<Outage>,
 }
 
@@ -52,22 +54,37 @@ struct Outage {
     position: u64,
     since: Instant,
     next_pause: Duration,
+    may_renew_token: bool,
 }
 
 impl Client {
     pub(crate) fn attempts(&self, method: &'static str) -> Attempts {
         Attempts {
-            client: self.clone(),
+            call: Arc::new(Call {
+                shared: Arc::clone(&self.shared),
+                headers: self.headers.clone(),
+                deadline: self.timeout.and_then(|it| Instant::now().checked_add(it)),
+                history: Default::default(),
+            }),
+            policy: self.policy.clone(),
             method,
-            deadline: self.timeout.and_then(|it| Instant::now().checked_add(it)),
             outage: None,
         }
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn has_been_answered(&self) -> bool {
+        self.shared.has_been_answered.load(Relaxed)
     }
 }
 
 impl Attempts {
     pub(crate) fn stub(&self) -> Stub {
-        self.client.transport.stub(self.deadline)
+        Stub::new(self.transport())
+    }
+
+    pub(crate) fn transport(&self) -> Transport {
+        Transport(Arc::clone(&self.call))
     }
 
     /// Runs one attempt, within the deadline.
@@ -75,7 +92,7 @@ impl Attempts {
         &self,
         attempt: impl Future<Output = Result<T, Error>>,
     ) -> Result<T, Error> {
-        let Some(deadline) = self.deadline else {
+        let Some(deadline) = self.call.deadline else {
             return attempt.await;
         };
         if Instant::now() < deadline {
@@ -100,7 +117,10 @@ impl Attempts {
     ) -> Result<T, Error> {
         loop {
             match self.once(attempt(self.stub())).await {
-                Ok(value) => return Ok(value),
+                Ok(value) => {
+                    self.call.history.lock().unwrap().failed.clear();
+                    return Ok(value);
+                }
                 Err(error) => self.pause_after(error, position).await?,
             }
         }
@@ -137,33 +157,14 @@ impl Attempts {
 
     /// Waits for the next attempt, or gives the error back if there is to be none.
     async fn pause_after(&mut self, error: Error, position: u64) -> Result<(), Error> {
-        let Client {
-            transport, policy, ..
-        } = &self.client;
-        if error.reason().is_some() && error.code() != Code::DeadlineExceeded {
-            transport.note_answer();
-        }
-        self.outage.take_if(|it| it.position != position);
-        let outage = self.outage.get_or_insert_with(|| Outage {
-            position,
-            since: Instant::now(),
-            next_pause: FIRST_PAUSE,
-        });
-        let left = policy.retry_for.saturating_sub(outage.since.elapsed());
-        let asked = error.retry_delay();
-        if !error.is_transient() || !transport.has_been_answered() || asked >= left {
-            return Err(error);
-        }
-        let least = outage.next_pause.max(asked);
-        let delay = least
-            .saturating_add(least.mul_f64(fastrand::f64() / 2.0))
-            .min(left);
-        outage.next_pause = LONGEST_PAUSE.min(2 * outage.next_pause);
-        match self.deadline {
+        let Some(delay) = self.delay_after(&error, position)? else {
+            return Ok(());
+        };
+        match self.call.deadline {
             // No attempt follows: `once` gives the deadline's error.
             Some(end) if end - Instant::now() <= delay => time::sleep_until(end).await,
             _ => {
-                (policy.on_retry)(&Retry {
+                (self.policy.on_retry)(&Retry {
                     method: self.method,
                     error,
                     delay,
@@ -173,5 +174,48 @@ impl Attempts {
             }
         }
         Ok(())
+    }
+
+    /// `None` if only the token is to be asked for again.
+    fn delay_after(&mut self, error: &Error, position: u64) -> Result<Option<Duration>, Error> {
+        let (shared, mut history) = (&self.call.shared, self.call.history.lock().unwrap());
+        if error.reason().is_some() && error.code() != Code::DeadlineExceeded {
+            shared.has_been_answered.store(true, Relaxed);
+        }
+        self.outage.take_if(|it| it.position != position);
+        let outage = self.outage.get_or_insert_with(|| Outage {
+            position,
+            since: Instant::now(),
+            next_pause: FIRST_PAUSE,
+            may_renew_token: true,
+        });
+        let is_refused = error.code() == Code::Unauthenticated && history.token.is_some();
+        if is_refused && outage.may_renew_token {
+            (history.refusal, outage.may_renew_token) = (Some(error.status().clone()), false);
+            return Ok(None);
+        }
+        let left = self.policy.retry_for.saturating_sub(outage.since.elapsed());
+        let may_retry = error.is_transient() && !left.is_zero();
+        let latest = history.replica.filter(|_| may_retry);
+        history.failed.extend(latest);
+        let has_been_answered = shared.has_been_answered.load(Relaxed);
+        let has_another = || match &shared.route {
+            Route::Own(replicas) if has_been_answered => replicas.has_ready(&history.failed),
+            Route::Own(replicas) => replicas.has_untried(&history.failed),
+            Route::Given(_) => false,
+        };
+        if may_retry && has_another() {
+            return Ok(Some(Duration::ZERO));
+        }
+        history.failed.clear();
+        let asked = error.retry_delay();
+        if !may_retry || !has_been_answered || asked >= left {
+            return Err(error.clone());
+        }
+        let least = outage.next_pause.max(asked);
+        outage.next_pause = LONGEST_PAUSE.min(2 * outage.next_pause);
+        outage.may_renew_token = true;
+        let jitter = least.mul_f64(fastrand::f64() / 2.0);
+        Ok(Some(least.saturating_add(jitter).min(left)))
     }
 }

@@ -187,8 +187,7 @@ impl Router {
         if self.is_grpc_only && !is_grpc {
             return Err(service::needs_grpc(request));
         }
-        let is_get = request.method() == Method::GET;
-        if is_get && self.cors.is_from_other_site(request.headers()) {
+        if service::is_get(request) && self.cors.is_from_other_site(request.headers()) {
             return Err(Protocol::JSON.refusal(api::Error::OtherSite.into()));
         }
         let protocol = service::detect(content_type, method, request)?;

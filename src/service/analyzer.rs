@@ -15,7 +15,7 @@ use tonic::{body::Body, server::NamedService};
 use super::builder::{Builder, InvalidLimit};
 use super::{
     Call, ContentType, Refusal, Supervisor, detect, discard, exchange, http2, method_at,
-    no_such_method,
+    no_such_method, without_body_for_head,
 };
 use crate::admission::{Admission, Caller, Peer};
 use crate::api::proto::game_analyzer_server::SERVICE_NAME;
@@ -99,13 +99,15 @@ impl tower::Service<Request<Body>> for Analyzer {
     }
 
     fn call(&mut self, mut request: Request<Body>) -> Self::Future {
+        let finish = without_body_for_head(&request);
         match (self.accept(&mut request), request.into_body()) {
             (Ok((call, method)), body) => {
-                exchange(self.clone(), call, method, body).map(Ok).boxed()
+                let response = exchange(self.clone(), call, method, body);
+                response.map(finish).map(Ok).boxed()
             }
             (Err(refusal), body) => {
                 discard(body);
-                ok(*refusal).boxed()
+                ok(finish(*refusal)).boxed()
             }
         }
     }

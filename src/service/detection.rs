@@ -1,7 +1,7 @@
 //! Tells which protocol a request speaks, or why it is no call.
 
 use http::header::{ALLOW, CONTENT_ENCODING};
-use http::{HeaderValue, Request, StatusCode, Version};
+use http::{HeaderValue, Request, Response, StatusCode, Version};
 use http_body_util::Full;
 use tonic::{Status, body::Body};
 
@@ -16,6 +16,19 @@ pub(crate) fn method_at(path: &str) -> Option<&'static Method> {
     METHODS.iter().find(|it| names == (SERVICE_NAME, it.name))
 }
 
+/// A HEAD is answered as a GET.
+pub(crate) fn is_get(request: &Request<Body>) -> bool {
+    matches!(*request.method(), http::Method::GET | http::Method::HEAD)
+}
+
+/// Finishes the response to `request`. hyper leaves a HEAD's body out only over HTTP/1.
+pub(crate) fn without_body_for_head<B>(
+    request: &Request<B>,
+) -> impl Fn(Response<Body>) -> Response<Body> + use<B> {
+    let is_head = request.method() == http::Method::HEAD;
+    move |response| response.map(|body| if is_head { Body::empty() } else { body })
+}
+
 /// Fails unless `request` is a call in a protocol that can carry `method`. gRPC can carry other services' too.
 ///
 /// A GET is given the body and the `content-encoding` that its query stands for.
@@ -27,14 +40,17 @@ pub(crate) fn detect(
     let takes_one_message = method.is_some_and(Method::takes_one_message);
     let takes_get = takes_one_message && matches!(content_type, None | Some(ContentType::Bare(_)));
     let is_http1 = request.version() < Version::HTTP_2;
+    let is_get = is_get(request);
     match (request.method(), content_type, method) {
-        (&http::Method::GET, _, Some(method)) if takes_get => {
+        (.., Some(method)) if is_get && takes_get => {
             bare(move_query_to_body(request)?, method, request)
         }
-        (&http::Method::GET, _, None) => Err(no_such_path(request)),
-        (verb, ..) if verb != http::Method::POST => {
-            Err(wrong_verb(if takes_get { "GET, POST" } else { "POST" }))
-        }
+        (.., None) if is_get => Err(no_such_path(request)),
+        (verb, ..) if verb != http::Method::POST => Err(wrong_verb(if takes_get {
+            "GET, HEAD, POST"
+        } else {
+            "POST"
+        })),
         (_, Some(ContentType::Bare(format)), Some(method)) => {
             match bare(format, method, request)? {
                 // Whoever posts protobuf does not expect JSON back.
@@ -147,7 +163,10 @@ fn wrong_type(method: &Method) -> Refusal {
 }
 
 fn wrong_verb(allowed: &'static str) -> Refusal {
-    let cause = format!("the HTTP method must be {}", allowed.replace(",", " or"));
+    let cause = format!(
+        "the HTTP method must be {}",
+        allowed.replace(", HEAD,", " or")
+    );
     let mut response = not_a_call(StatusCode::METHOD_NOT_ALLOWED, &cause);
     (response.headers_mut()).insert(ALLOW, HeaderValue::from_static(allowed));
     response

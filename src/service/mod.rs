@@ -55,7 +55,7 @@ pub(crate) use {
 };
 pub(crate) use {
     call::Call,
-    detection::{detect, method_at, no_such_method},
+    detection::{detect, is_get, method_at, no_such_method, without_body_for_head},
     exchange::exchange,
     headers::ContentType,
     plain::PlainStream,

@@ -40,7 +40,8 @@ def credentials(tmp_path_factory):
     """Files: a certificate that is its own authority and serves both ends, its key, and a token."""
     folder = tmp_path_factory.mktemp("credentials")
     command = """openssl req -x509 -newkey rsa:2048 -nodes -keyout key -out cert -subj /CN=a
-        -addext subjectAltName=DNS:localhost,IP:127.0.0.1 -addext basicConstraints=CA:FALSE"""
+        -addext subjectAltName=DNS:localhost,DNS:games.test,IP:127.0.0.1
+        -addext basicConstraints=CA:FALSE"""
     subprocess.run(command.split(), cwd=folder, check=True, capture_output=True)
     (folder / "tokens").write_text("a-token-for-tests\n")
     return {name: folder / name for name in ["cert", "key", "tokens"]}

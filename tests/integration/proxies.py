@@ -21,7 +21,7 @@ NOBODY = 65534
 OPTIONS = [("grpc.http2.bdp_probe", 0), ("grpc.enable_retries", 0)]
 
 
-def run_nginx(spawn, stack, first, second):
+def run_nginx(spawn, stack, first, second, text=NGINX_CONFIG):
     folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
     command = [os.environ.get("NGINX_BIN", "nginx"), "-e", "stderr", "-p", folder]
     if os.getuid() == 0:
@@ -31,7 +31,7 @@ def run_nginx(spawn, stack, first, second):
         address, web = address_of(http2), address_of(http1)
         ports = {"50051": address, "8080": web, "50061": first, "50062": second}
         config = folder / "nginx.conf"
-        config.write_text(re.sub(r"127\.0\.0\.1:(\d+)", lambda port: ports[port[1]], NGINX_CONFIG))
+        config.write_text(re.sub(r"127\.0\.0\.1:(\d+)", lambda port: ports[port[1]], text))
         config.chmod(0o644)
         # nginx takes over the sockets that its variable lists, so no port is ever free.
         http2.setblocking(False)

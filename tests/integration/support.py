@@ -100,11 +100,11 @@ class Server:
         return moves
 
 
-def start_haproxy(spawn, *addresses):
+def start_haproxy(spawn, *addresses, config=ROOT / "deploy/haproxy.cfg"):
     with listener() as sock:
         env = os.environ | {"LISTEN": f"fd@{sock.fileno()}"}
         env |= {f"REPLICA_{n}": address for n, address in enumerate(addresses, 1)}
-        args = ["haproxy", "-db", "-f", ROOT / "deploy/haproxy.cfg"]
+        args = ["haproxy", "-db", "-f", config]
         process = spawn(args, env=env, pass_fds=[sock.fileno()])
         process.address = address_of(sock)
     return process
@@ -136,7 +136,7 @@ def listener():
 
 
 def address_of(sock):
-    return f"127.0.0.1:{sock.getsockname()[1]}"
+    return "{}:{}".format(*sock.getsockname())
 
 
 def side(move):

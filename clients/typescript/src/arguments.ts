@@ -38,6 +38,13 @@ export function iterable<T>(name: string, values: Iterable<T>): Iterable<T> {
   throw new TypeError(`${name} must be an array or another iterable, and no string`);
 }
 
+/** In plain JavaScript, an option that is misspelt would be ignored. */
+export function checkOptions<T extends object>(options: T, names: readonly (keyof T & string)[]): void {
+  if (typeof options !== "object" || options === null) throw new TypeError("the options must be an object");
+  const unknown = Object.keys(options).find((name) => !(names as readonly string[]).includes(name));
+  if (unknown !== undefined) throw new TypeError(`there is no option ${JSON.stringify(unknown)}; there are ${names.join(", ")}`);
+}
+
 export function checkGame(nums: Integers, played: Iterable<Side> = []): CheckedGame {
   return { nums: [...iterable("nums", nums)].map(int64), played: [...iterable("played", played)].map(side) };
 }

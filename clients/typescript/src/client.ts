@@ -1,11 +1,13 @@
-import { type Client as Stub, createClient, type Transport } from "@connectrpc/connect";
+import type { Transport } from "@connectrpc/connect";
 
-import { open } from "#connection";
+import { dialer } from "#connection";
 
-import { checkDecimalGame, checkGame, type Decimals, type Game, int32, type Integer, type Integers, seed } from "./arguments.js";
-import { type Connection, hasTlsOptions, parseAddress, type TlsOptions } from "./connection/endpoint.js";
+import { checkDecimalGame, checkGame, checkOptions, type Decimals, type Game, int32, type Integer, type Integers, seed } from "./arguments.js";
+import { type Dialer, hasTlsOptions, parseAddresses, TLS_OPTIONS, type TlsOptions } from "./connection/endpoint.js";
+import { Replicas } from "./connection/replicas.js";
 import { type GameAnalyzerError, malformed } from "./error.js";
-import * as v1 from "./generated/gameanalyzer/v1/game_analyzer_pb.js";
+import type * as v1 from "./generated/gameanalyzer/v1/game_analyzer_pb.js";
+import { type Asked, checkCredentials, type HeaderValues } from "./headers.js";
 import { batchPredict, Export } from "./many-games.js";
 import { DecimalTrace, Review, Trace, VariantTrace } from "./replay.js";
 import { Attempts, type CallOptions, type Policy, type Retry } from "./retry.js";
@@ -14,10 +16,12 @@ import type { Solved } from "./solved.js";
 
 export interface ClientOptions extends TlsOptions {
   /** A bearer token. Beyond this machine it needs TLS, or an address that says http://. */
-  token?: string;
+  token?: Asked<string>;
+  /** More headers for every call. */
+  headers?: Asked<HeaderValues>;
   /** How long a call is retried without progress: 60,000 by default, and 0 for no retry. */
   retryForMs?: number;
-  /** Is called before each pause. If it throws, so does the call. */
+  /** Is called before a call is tried again. If it throws, so does the call. */
   onRetry?: (retry: Retry) => void;
 }
 
@@ -31,36 +35,30 @@ interface StreamOptions extends CallOptions {
   resumeAfterPly?: number;
 }
 
-/** Calls one server. It resumes broken streams, waits out restarts, and splits what is too large for one call. */
+/** Calls a server, or its replicas in turn. It resumes broken streams, waits out restarts, and splits what is too large for one call. */
 export class Client {
-  readonly #stub: Stub<typeof v1.GameAnalyzer>;
   readonly #policy: Policy;
-  readonly #connection: Connection;
 
-  /** Takes HOST:PORT, http://…, https://… or unix:PATH, or a transport, which `close` leaves open. */
-  constructor(target: string | Transport, options: ClientOptions = {}) {
-    const { token, retryForMs = 60_000, onRetry } = options;
-    if (token !== undefined && !/^[!-~]+$/.test(token)) {
-      throw new TypeError("a token must be visible ASCII, with no space or line break");
-    }
+  /**
+   * Takes HOST:PORT, http://…, https://… or unix:PATH; or several replicas, as an array or with commas between them;
+   * or a transport, which `close` leaves open.
+   */
+  constructor(target: string | readonly string[] | Transport, options: ClientOptions = {}) {
+    checkOptions(options, [...TLS_OPTIONS, "token", "headers", "retryForMs", "onRetry"]);
+    const { token, headers, retryForMs = 60_000, onRetry } = options;
     if (typeof retryForMs !== "number" || !(retryForMs >= 0)) throw new RangeError("retryForMs must be a number from 0 up");
-    if (typeof target !== "string" && typeof target?.unary !== "function") {
-      throw new TypeError("the target must be an address or a transport");
-    }
-    if (typeof target !== "string" && hasTlsOptions(options)) throw new TypeError("a transport takes no TLS options");
-
-    const headers: Policy["headers"] = token ? { authorization: `Bearer ${token}` } : {};
-    this.#policy = { headers, retryForMs, onRetry, hasBeenAnswered: false, isClosed: false, active: new Set() };
-    this.#connection =
-      typeof target === "string" ? open(parseAddress(target, options), options) : { transport: target, close: () => undefined };
-    this.#stub = createClient(v1.GameAnalyzer, this.#connection.transport);
+    const endpoints = isTransport(target) ? [] : parseAddresses(target, options);
+    const credentials = { token, headers, allowsToken: endpoints.every((it) => it.allowsToken) };
+    checkCredentials(credentials);
+    const replicas = new Replicas(isTransport(target) ? [given(target, options)] : endpoints.map((it) => dialer(it, options)));
+    this.#policy = { ...credentials, replicas, retryForMs, onRetry, hasBeenAnswered: false, isClosed: false, active: new Set() };
   }
 
-  /** Ends the client's calls, and closes a connection that it made. */
+  /** Ends the client's calls, and closes the connections that it made. */
   close(): void {
     this.#policy.isClosed = true;
     for (const call of this.#policy.active) call.stop();
-    this.#connection.close();
+    this.#policy.replicas.close();
   }
 
   /** Tells who wins under optimal play, by how much, and with which move. */
@@ -69,37 +67,38 @@ export class Client {
       ...checkGame(nums, options.played),
       algorithm: int32("algorithm", options.algorithm, "UNKNOWN_ALGORITHM"),
     };
-    const { prediction } = await this.#attempts("Predict", options).unary(0, (it) => this.#stub.predict(request, it));
+    const attempts = this.#attempts("Predict", options, ["played", "algorithm"]);
+    const { prediction } = await attempts.unary(0, (stub, it) => stub.predict(request, it));
     if (!prediction) throw malformed("it has no prediction");
     return prediction;
   }
 
   /** Predicts any count of games. One that cannot be played has its error in its place. */
   async batchPredict(games: Iterable<Game>, options: CallOptions = {}): Promise<(v1.Prediction | GameAnalyzerError)[]> {
-    return batchPredict(this.#stub, this.#attempts("BatchPredict", options), games);
+    return batchPredict(this.#attempts("BatchPredict", options), games);
   }
 
   /** Streams optimal play, from the position after `played` to the end. `evaluate` sets each move's evaluation. */
   trace(nums: Integers, options: GameOptions & StreamOptions & { evaluate?: boolean } = {}): Trace {
     const request = { ...checkGame(nums, options.played), evaluate: Boolean(options.evaluate) };
-    return new Trace(this.#attempts("Trace", options), firstPly(options), (range, it) =>
-      this.#stub.trace({ ...request, ...range }, it),
+    return new Trace(this.#attempts("Trace", options, ["played", "resumeAfterPly", "evaluate"]), firstPly(options), (stub, range, it) =>
+      stub.trace({ ...request, ...range }, it),
     );
   }
 
   /** Does so for decimals, which are strings such as "9.99", and for integers whose sum passes 64 bits. */
   traceDecimal(nums: Decimals, options: GameOptions & StreamOptions = {}): DecimalTrace {
     const request = checkDecimalGame(nums, options.played);
-    return new DecimalTrace(this.#attempts("TraceDecimal", options), firstPly(options), (range, it) =>
-      this.#stub.traceDecimal({ ...request, ...range }, it),
+    return new DecimalTrace(this.#attempts("TraceDecimal", options, ["played", "resumeAfterPly"]), firstPly(options), (stub, range, it) =>
+      stub.traceDecimal({ ...request, ...range }, it),
     );
   }
 
   /** Streams the played moves, each graded against optimal play. */
   review(nums: Integers, played: Iterable<v1.Side>, options: StreamOptions & { summaryOnly?: boolean } = {}): Review {
     const request = { ...checkGame(nums, played), summaryOnly: Boolean(options.summaryOnly) };
-    return new Review(this.#attempts("Review", options), firstPly(options), (range, it) =>
-      this.#stub.review({ ...request, ...range }, it),
+    return new Review(this.#attempts("Review", options, ["resumeAfterPly", "summaryOnly"]), firstPly(options), (stub, range, it) =>
+      stub.review({ ...request, ...range }, it),
     );
   }
 
@@ -115,15 +114,14 @@ export class Client {
       playerTwo: int32("playerTwo", options.playerTwo, "UNKNOWN_VARIANT"),
       outcomeOnly: Boolean(options.outcomeOnly),
     };
-    return new VariantTrace(this.#attempts("TraceVariant", options), firstPly(options), (range, it) =>
-      this.#stub.traceVariant({ ...request, ...range }, it),
-    );
+    const attempts = this.#attempts("TraceVariant", options, ["resumeAfterPly", "shape", "playerOne", "playerTwo", "outcomeOnly"]);
+    return new VariantTrace(attempts, firstPly(options), (stub, range, it) => stub.traceVariant({ ...request, ...range }, it));
   }
 
   /** Tells why the line of a game of at most 500 numbers is best. */
   async explain(nums: Integers, options: CallOptions = {}): Promise<v1.ExplainResponse> {
     const request = { nums: checkGame(nums).nums };
-    return this.#attempts("Explain", options).unary(0, (it) => this.#stub.explain(request, it));
+    return this.#attempts("Explain", options).unary(0, (stub, it) => stub.explain(request, it));
   }
 
   /**
@@ -131,13 +129,13 @@ export class Client {
    * If `nums` throws, the upload is cancelled and this throws the same.
    */
   async solve(nums: Numbers, options: CallOptions = {}): Promise<Solved> {
-    return solve(this.#stub, this.#attempts("Solve", options), nums);
+    return solve(this.#attempts("Solve", options), nums);
   }
 
   /** Streams the moves or the results of any count of games, as one table. A bad game fails the call. */
   export(games: Iterable<Game>, options: CallOptions & { content?: v1.Content } = {}): Export {
     const content = int32("content", options.content, "UNKNOWN_CONTENT");
-    return new Export(this.#stub, this.#attempts("Export", options), games, content);
+    return new Export(this.#attempts("Export", options, ["content"]), games, content);
   }
 
   /** Makes the next move, as an opponent of this level would. One seed serves a game. */
@@ -147,7 +145,7 @@ export class Client {
       level: int32("level", options.level, "UNKNOWN_LEVEL"),
       seed: seed(options.seed, "INVALID_NUMBER"),
     };
-    return this.#attempts("ChooseMove", options).unary(0, (it) => this.#stub.chooseMove(request, it));
+    return this.#attempts("ChooseMove", options, ["played", "level", "seed"]).unary(0, (stub, it) => stub.chooseMove(request, it));
   }
 
   /** Makes a puzzle. The same options always give the same one. */
@@ -160,12 +158,24 @@ export class Client {
       difficulty: int32("difficulty", options.difficulty, "INVALID_DEAL"),
       seed: seed(options.seed, "INVALID_DEAL"),
     };
-    return this.#attempts("Deal", options).unary(0, (it) => this.#stub.deal(request, it));
+    return this.#attempts("Deal", options, ["length", "maxValue", "difficulty", "seed"]).unary(0, (stub, it) => stub.deal(request, it));
   }
 
-  #attempts(method: string, options: CallOptions): Attempts {
+  #attempts<T extends CallOptions>(method: string, options: T, names: (keyof T & string)[] = []): Attempts {
+    checkOptions(options, [...names, "signal", "timeoutMs", "headers"]);
     return new Attempts(this.#policy, method, options);
   }
+}
+
+function isTransport(target: string | readonly string[] | Transport): target is Transport {
+  if ([target].flat().every((it) => typeof it === "string")) return false;
+  if (typeof (target as Transport)?.unary === "function") return true;
+  throw new TypeError("the target must be an address, an array of them or a transport");
+}
+
+function given(transport: Transport, options: TlsOptions): Dialer {
+  if (hasTlsOptions(options)) throw new TypeError("a transport takes no TLS options");
+  return { open: () => ({ transport, isOpen: () => true, close: () => undefined }) };
 }
 
 function firstPly({ resumeAfterPly }: StreamOptions): number {

@@ -9,6 +9,8 @@ export class GameAnalyzerError extends Error {
   game?: number;
   /** @internal How long the server asks to wait. */
   retryDelayMs = 0;
+  /** @internal Whether a proxy has answered with an HTTP status below 500. */
+  isProxysRefusal = false;
 
   constructor(
     /** The gRPC status code. */
@@ -31,15 +33,21 @@ export function fromConnect(cause: ConnectError): GameAnalyzerError {
   // Only an error that came in a reply has headers.
   const isBreak = BREAKS.includes(cause.code) && [...cause.metadata].length === 0;
   const info = cause.findDetails(ErrorInfoSchema).at(0);
+  // Connect-ES tells the status of a reply that is not gRPC's own only in these words.
+  const httpStatus = info ? NaN : Number(/^HTTP (\d{3})$/.exec(cause.rawMessage)?.[1]);
+  if (httpStatus === 413) {
+    return new GameAnalyzerError(Code.ResourceExhausted, "REQUEST_TOO_LARGE", "HTTP 413: a proxy refuses so large a request", { cause });
+  }
   const error = new GameAnalyzerError(isBreak ? Code.Unavailable : cause.code, info?.reason ?? "", cause.rawMessage, { cause });
+  error.isProxysRefusal = httpStatus < 500;
   if (info?.metadata.game) error.game = Number(info.metadata.game);
   const delay = cause.findDetails(RetryInfoSchema).at(0)?.retryDelay;
   if (delay) error.retryDelayMs = Number(delay.seconds) * 1000 + delay.nanos / 1e6;
   return error;
 }
 
-export function isTransient({ code, reason }: GameAnalyzerError): boolean {
-  return code === Code.Unavailable || (RESETS.includes(code) && !reason);
+export function isTransient({ code, reason, isProxysRefusal }: GameAnalyzerError): boolean {
+  return code === Code.Unavailable || (RESETS.includes(code) && !reason && !isProxysRefusal);
 }
 
 export function unavailable(cause: string): GameAnalyzerError {

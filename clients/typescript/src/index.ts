@@ -15,6 +15,7 @@ export {
   Stakes,
   Strategy,
 } from "./generated/gameanalyzer/v1/game_analyzer_pb.js";
+export { toJson } from "./json.js";
 export type { Export, ExportPart } from "./many-games.js";
 export type { DecimalTrace, Review, Trace, VariantTrace } from "./replay.js";
 export type { CallOptions, Retry } from "./retry.js";

@@ -1,10 +1,10 @@
 // Calls for any count of games, which are sent in parts that fit a server's limits.
 
-import { type Client, Code } from "@connectrpc/connect";
+import { Code } from "@connectrpc/connect";
 
 import { type CheckedGame, checkGame, type Game, iterable } from "./arguments.js";
 import { GameAnalyzerError, malformed } from "./error.js";
-import { type BatchResult, Content, type ExportResponse, type GameAnalyzer, type Prediction } from "./generated/gameanalyzer/v1/game_analyzer_pb.js";
+import { type BatchResult, Content, type ExportResponse, type Prediction } from "./generated/gameanalyzer/v1/game_analyzer_pb.js";
 import { Responses } from "./responses.js";
 import { type Received, ResumingIterable } from "./resuming-iterable.js";
 import type { Attempts } from "./retry.js";
@@ -12,8 +12,6 @@ import type { Attempts } from "./retry.js";
 const MAX_GAMES = 10_000;
 /** The numbers, moves and games in a part, until a server refuses so many. */
 const FIRST_MAX_SIZE = 2_000_000;
-
-type Stub = Client<typeof GameAnalyzer>;
 
 /** The next rows of an exported table. */
 export interface ExportPart {
@@ -23,17 +21,13 @@ export interface ExportPart {
   rowCount: number;
 }
 
-export async function batchPredict(
-  stub: Stub,
-  attempts: Attempts,
-  games: Iterable<Game>,
-): Promise<(Prediction | GameAnalyzerError)[]> {
+export async function batchPredict(attempts: Attempts, games: Iterable<Game>): Promise<(Prediction | GameAnalyzerError)[]> {
   const parts = new Parts(games);
   const all: (Prediction | GameAnalyzerError)[] = [];
   while (all.length < parts.games.length) {
     const request = { games: parts.from(all.length) };
     try {
-      const { results } = await attempts.unary(all.length, (options) => stub.batchPredict(request, options));
+      const { results } = await attempts.unary(all.length, (stub, options) => stub.batchPredict(request, options));
       if (results.length !== request.games.length) throw malformed("it has not one result for each game");
       all.push(...results.map(result));
     } catch (error) {
@@ -62,11 +56,11 @@ export class Export extends ResumingIterable<ExportPart> {
   protected readonly responses: Responses<ExportResponse>;
 
   /** @internal */
-  constructor(stub: Stub, attempts: Attempts, games: Iterable<Game>, content: Content) {
+  constructor(attempts: Attempts, games: Iterable<Game>, content: Content) {
     super();
     this.#parts = new Parts(games);
     this.#content = content;
-    this.responses = new Responses(attempts, (options) =>
+    this.responses = new Responses(attempts, (stub, options) =>
       stub.export({ games: this.#parts.from(this.#game), content, skipRows: BigInt(this.#skipRows), firstGame: this.#game }, options),
     );
   }

@@ -1,5 +1,6 @@
 import type { CallOptions as StubOptions } from "@connectrpc/connect";
 
+import type { Stub } from "./connection/replicas.js";
 import { malformed } from "./error.js";
 import type {
   DecimalMove,
@@ -21,7 +22,7 @@ interface Batch<M> {
   remainingMoveCount: number;
 }
 
-type Start<R> = (range: { batchSize: number; resumeAfterPly: number }, options: StubOptions) => AsyncIterable<R>;
+type Start<R> = (stub: Stub, range: { batchSize: number; resumeAfterPly: number }, options: StubOptions) => AsyncIterable<R>;
 
 /** Moves `M`, and the head `H` that their first response has in the field `K`. */
 abstract class Replay<K extends string, H, M extends Move | DecimalMove | ReviewedMove> extends ResumingIterable<M> {
@@ -37,8 +38,8 @@ abstract class Replay<K extends string, H, M extends Move | DecimalMove | Review
   constructor(attempts: Attempts, ply: number, start: Start<Batch<M> & { [key in K]?: H }>) {
     super();
     this.#ply = ply;
-    this.responses = new Responses(attempts, (options) =>
-      start({ batchSize: MOVES_IN_A_RESPONSE, resumeAfterPly: this.#ply }, options),
+    this.responses = new Responses(attempts, (stub, options) =>
+      start(stub, { batchSize: MOVES_IN_A_RESPONSE, resumeAfterPly: this.#ply }, options),
     );
   }
 

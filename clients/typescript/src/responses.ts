@@ -1,7 +1,5 @@
-import type { CallOptions as StubOptions } from "@connectrpc/connect";
-
 import { unavailable } from "./error.js";
-import type { Attempts } from "./retry.js";
+import type { Attempts, Send } from "./retry.js";
 
 /** Reads a stream, and starts a new one wherever that breaks. */
 export class Responses<R> {
@@ -10,13 +8,13 @@ export class Responses<R> {
   /** `start` asks for what is still missing. */
   constructor(
     readonly attempts: Attempts,
-    readonly start: (options: StubOptions) => AsyncIterable<R>,
+    readonly start: Send<AsyncIterable<R>>,
   ) {}
 
   /** `position` counts what has arrived before this response. */
   next(position: number): Promise<R> {
     return this.attempts.repeat(position, async () => {
-      const stream = this.#open ?? this.start(this.attempts.begin())[Symbol.asyncIterator]();
+      const stream = this.#open ?? (await this.attempts.begin(this.start))[Symbol.asyncIterator]();
       this.#open = undefined;
       const response = await receive(stream);
       this.#open = stream;

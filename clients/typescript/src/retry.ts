@@ -1,19 +1,29 @@
 import { Code, type CallOptions as StubOptions, ConnectError } from "@connectrpc/connect";
 
-import { fromConnect, GameAnalyzerError, isTransient } from "./error.js";
+import { TIMEOUT_MS } from "./connection/endpoint.js";
+import { type Connection, type Replica, type Replicas, silence, type Stub } from "./connection/replicas.js";
+import { fromConnect, GameAnalyzerError, isTransient, unavailable } from "./error.js";
+import { type Asked, CallHeaders, type Credentials, type HeaderValues } from "./headers.js";
 
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 4000;
+/** Between two looks at replicas that are connecting. */
+const LONGEST_WAIT_MS = 50;
 /** A timeout's header has at most eight digits, and a timer 31 bits. */
 const MAX_TIMEOUT_MS = 99_999_999;
 
-/** What every call takes. Both cover all its attempts, and the reading of its stream. */
+/** What every call takes. Each covers all its attempts, and the reading of its stream. */
 export interface CallOptions {
   signal?: AbortSignal;
   timeoutMs?: number;
+  /** They replace the client's of the same name. */
+  headers?: Asked<HeaderValues>;
 }
 
-/** What `onRetry` hears before each pause. */
+/** Makes one attempt. */
+export type Send<T> = (stub: Stub, options: StubOptions) => T;
+
+/** What `onRetry` hears before a call is tried again. */
 export interface Retry {
   /** The RPC, such as "Trace". */
   method: string;
@@ -26,8 +36,8 @@ export interface Retry {
 }
 
 /** What a client's calls share. */
-export interface Policy {
-  headers: Record<string, string>;
+export interface Policy extends Credentials {
+  replicas: Replicas;
   retryForMs: number;
   onRetry?: (retry: Retry) => void;
   /** Until then, a failure more likely means a wrong address than a restart. */
@@ -43,28 +53,38 @@ export class Attempts {
   readonly #method: string;
   readonly #signal?: AbortSignal;
   readonly #deadline: number;
+  readonly #headers: CallHeaders;
+  readonly #failed = new Set<Replica>();
   #controller?: AbortController;
+  /** The latest attempt's, if it had one. */
+  #connection?: Connection;
+  /** What the caller gets as it is, such as the failure of its own function. */
+  #fatal?: unknown;
   #isClosed = false;
   /** Failures in a row, with no progress between them. */
   #outage?: { position: number; since: number; nextPauseMs: number };
 
-  constructor(policy: Policy, method: string, { signal, timeoutMs = Infinity }: CallOptions) {
+  constructor(policy: Policy, method: string, { signal, timeoutMs = Infinity, headers }: CallOptions) {
     if (typeof timeoutMs !== "number" || Number.isNaN(timeoutMs)) throw new TypeError("timeoutMs is not a number");
     this.#policy = policy;
     this.#method = method;
     this.#signal = signal;
+    this.#headers = new CallHeaders(policy, headers);
     this.#deadline = performance.now() + timeoutMs;
   }
 
-  /** Gives the stub's options for a new attempt. */
-  begin(): StubOptions {
+  /** Starts a new attempt, on the replica whose turn it is. */
+  async begin<T>(send: Send<T>): Promise<Awaited<T>> {
+    const signal = this.#watch();
+    this.#connection = undefined;
+    const asking = this.#headers.next().catch((error: unknown) => {
+      throw (this.#fatal = error);
+    });
+    const headers = await this.#wait(signal, Infinity, asking);
+    const { stub } = (this.#connection = await this.#connect(signal));
     const left = Math.max(1, Math.ceil(this.#deadline - performance.now()));
-    return {
-      signal: this.#watch(),
-      timeoutMs: left <= MAX_TIMEOUT_MS ? left : undefined,
-      headers: this.#policy.headers,
-      onHeader: () => (this.#policy.hasBeenAnswered = true),
-    };
+    const timeoutMs = left <= MAX_TIMEOUT_MS ? left : undefined;
+    return await send(stub, { signal, timeoutMs, headers, onHeader: () => (this.#policy.hasBeenAnswered = true) });
   }
 
   /** Cancels the attempt or the pause that is under way. */
@@ -96,11 +116,13 @@ export class Attempts {
   async once<T>(attempt: () => Promise<T>): Promise<T> {
     try {
       this.check();
-      return await attempt();
+      const result = await attempt();
+      this.#failed.clear();
+      return result;
     } catch (cause) {
       this.stop();
       this.check();
-      if (!(cause instanceof ConnectError)) throw cause;
+      if (!(cause instanceof ConnectError) || cause === this.#fatal) throw cause;
       if (cause.code === Code.DeadlineExceeded && this.#deadline < Infinity) throw timedOut(cause);
       const error = fromConnect(cause);
       if (error.reason) this.#policy.hasBeenAnswered = true;
@@ -114,38 +136,78 @@ export class Attempts {
       try {
         return await this.once(attempt);
       } catch (error) {
-        if (!(error instanceof GameAnalyzerError)) throw error;
+        if (!(error instanceof GameAnalyzerError) || error === this.#fatal) throw error;
         await this.#pauseAfter(error, position);
       }
     }
   }
 
-  unary<T>(position: number, call: (options: StubOptions) => Promise<T>): Promise<T> {
-    return this.repeat(position, () => call(this.begin())).finally(this.stop);
+  unary<T>(position: number, send: Send<Promise<T>>): Promise<T> {
+    return this.repeat(position, () => this.begin(send)).finally(this.stop);
+  }
+
+  /** Gives a connection, which is held until the signal is aborted. */
+  async #connect(signal: AbortSignal): Promise<Connection> {
+    const [began, { replicas }] = [performance.now(), this.#policy];
+    // In steps, so that a busy event loop does not pass for a silent server.
+    for (let waitedMs = 0, stepMs = 1; waitedMs < TIMEOUT_MS; waitedMs += stepMs, stepMs = Math.min(2 * stepMs, LONGEST_WAIT_MS)) {
+      this.check();
+      if (signal.aborted) throw unavailable("the attempt was stopped");
+      const connection = replicas.choose(this.#failed, began);
+      if (connection) {
+        connection.calls++;
+        signal.addEventListener("abort", () => connection.release());
+        return connection;
+      }
+      await this.#wait(signal, stepMs);
+    }
+    for (const it of replicas.all) this.#failed.add(it);
+    throw silence();
   }
 
   /** Waits for the next attempt, or throws the error if there is to be none. */
   async #pauseAfter(error: GameAnalyzerError, position: number): Promise<void> {
-    const now = performance.now();
-    if (this.#outage?.position !== position) this.#outage = { position, since: now, nextPauseMs: FIRST_PAUSE_MS };
-    const left = this.#policy.retryForMs - (now - this.#outage.since);
-    if (!isTransient(error) || !this.#policy.hasBeenAnswered || error.retryDelayMs >= left) {
-      this.#outage = undefined;
-      throw error;
+    const [now, { replicas, retryForMs, hasBeenAnswered }] = [performance.now(), this.#policy];
+    if (this.#outage?.position !== position) {
+      this.#outage = { position, since: now, nextPauseMs: FIRST_PAUSE_MS };
+      this.#headers.mayRenewToken = true;
     }
-
-    const least = Math.max(this.#outage.nextPauseMs, error.retryDelayMs);
-    const delayMs = Math.min(least * (1 + Math.random() / 2), left, MAX_TIMEOUT_MS);
-    this.#outage.nextPauseMs = Math.min(2 * this.#outage.nextPauseMs, LONGEST_PAUSE_MS);
+    if (this.#headers.renewAfter(error)) return;
+    const left = retryForMs - (now - this.#outage.since);
+    const mayRetry = isTransient(error) && left > 0;
+    if (mayRetry && this.#connection) {
+      this.#failed.add(this.#connection.replica);
+      if (!error.reason) replicas.suspect(this.#connection);
+    }
+    let delayMs = 0;
+    if (!mayRetry || !replicas.hasAnother(this.#failed, hasBeenAnswered)) {
+      this.#failed.clear();
+      if (!mayRetry || !hasBeenAnswered || error.retryDelayMs >= left) {
+        this.#outage = undefined;
+        throw error;
+      }
+      const least = Math.max(this.#outage.nextPauseMs, error.retryDelayMs);
+      delayMs = Math.min(least * (1 + Math.random() / 2), left, MAX_TIMEOUT_MS);
+      this.#outage.nextPauseMs = Math.min(2 * this.#outage.nextPauseMs, LONGEST_PAUSE_MS);
+      this.#headers.mayRenewToken = true;
+    }
     if (delayMs < this.#deadline - now) {
       this.#policy.onRetry?.({ method: this.#method, error, delayMs, resumeAfter: position });
     }
     this.check();
-    const signal = this.#watch();
-    await new Promise((resolve) => {
-      // Timers round down, and no attempt should come early.
-      const timer = setTimeout(resolve, Math.min(delayMs, this.#deadline - now) + 2);
-      signal.addEventListener("abort", () => resolve(clearTimeout(timer)));
+    await this.#wait(this.#watch(), delayMs);
+  }
+
+  /** Waits so long, or until `work` is done, the deadline passes or the signal is aborted. */
+  #wait<T>(signal: AbortSignal, delayMs: number, work?: Promise<T>): Promise<T | undefined> {
+    let end = (): void => undefined;
+    const ended = new Promise<undefined>((resolve) => (end = () => resolve(undefined)));
+    // Timers round down, and no attempt should come early.
+    const timer = setTimeout(end, Math.max(0, Math.min(delayMs, this.#deadline - performance.now(), MAX_TIMEOUT_MS)) + 2);
+    signal.addEventListener("abort", end);
+    return Promise.race([work ?? ended, ended]).finally(() => {
+      clearTimeout(timer);
+      signal.removeEventListener("abort", end);
     });
   }
 

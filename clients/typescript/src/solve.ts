@@ -1,10 +1,8 @@
 // Uploads a game of any length through Solve, and takes no answer that is for a part of it.
 
-import type { Client } from "@connectrpc/connect";
-
 import { decimal, type Decimals, type Integer, iterable } from "./arguments.js";
 import { unavailable } from "./error.js";
-import type { GameAnalyzer, SolveResponse } from "./generated/gameanalyzer/v1/game_analyzer_pb.js";
+import type { SolveResponse } from "./generated/gameanalyzer/v1/game_analyzer_pb.js";
 import { drain, receive } from "./responses.js";
 import type { Attempts } from "./retry.js";
 import { Solved } from "./solved.js";
@@ -15,7 +13,7 @@ const NUMBERS_IN_A_MESSAGE = 10_000;
 /** Integers of any size, and exact decimals as strings such as "9.99". */
 export type Numbers = Decimals | AsyncIterable<Integer | string>;
 
-export async function solve(stub: Client<typeof GameAnalyzer>, attempts: Attempts, nums: Numbers): Promise<Solved> {
+export async function solve(attempts: Attempts, nums: Numbers): Promise<Solved> {
   let failure: { error: unknown } | undefined;
   const fail = (error: unknown): never => {
     failure = { error };
@@ -24,7 +22,7 @@ export async function solve(stub: Client<typeof GameAnalyzer>, attempts: Attempt
   };
   const attempt = () => {
     const sent: Sent = { count: 0, isComplete: false };
-    return collect(stub.solve(requests(nums, sent, fail), attempts.begin())[Symbol.asyncIterator](), sent);
+    return attempts.begin((stub, options) => collect(stub.solve(requests(nums, sent, fail), options)[Symbol.asyncIterator](), sent));
   };
   try {
     return await (Array.isArray(nums) || ArrayBuffer.isView(nums) ? attempts.repeat(0, attempt) : attempts.once(attempt));

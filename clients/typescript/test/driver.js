@@ -78,7 +78,10 @@ async function sum(nums, bare) {
 async function run(call) {
   const request = fromJson(v1[`${call.method.replace("Time", "Trace")}RequestSchema`], call.request);
   const controller = new AbortController();
-  const options = { ...request, signal: controller.signal, timeoutMs: call.timeoutMs };
+  const positional = ["nums", "decimalNums", "games", call.method === "Review" && "played"];
+  const fields = Object.keys(call.request).filter((it) => !positional.includes(it));
+  const options = Object.fromEntries(fields.map((it) => [it, request[it]]));
+  Object.assign(options, { signal: controller.signal, timeoutMs: call.timeoutMs, headers: call.headers });
   if (call.cancelAfterMs) void sleep(call.cancelAfterMs).then(() => controller.abort());
   const { nums } = request;
   const methods = {
@@ -138,7 +141,16 @@ async function close() {
   say("left", left());
 }
 
-const { address, wrap, ca, cert, key, ...settings } = await read();
+async function ask(what) {
+  say("asking", what);
+  const answer = await read();
+  if (answer === null) throw sourceError;
+  return answer;
+}
+
+const { address, wrap, ca, cert, key, serverName, askToken, askHeaders, ...settings } = await read();
+if (askToken) settings.token = () => ask("token");
+if (askHeaders) settings.headers = () => ask("headers");
 let transport;
 const ownTransport = () => (transport ??= createGrpcTransport({ baseUrl: `http://${address}` }));
 function onRetry(it) {
@@ -147,7 +159,7 @@ function onRetry(it) {
 }
 let client;
 try {
-  client = new Client(wrap ? ownTransport() : address, { ...settings, tlsCa: ca, tlsCert: cert, tlsKey: key, onRetry });
+  client = new Client(wrap ? ownTransport() : address, { ...settings, tlsCa: ca, tlsCert: cert, tlsKey: key, tlsServerName: serverName, onRetry });
   say("ready");
 } catch (error) {
   say("refused", error.message);
@@ -160,6 +172,7 @@ for (let call; (call = await read()); ) {
     const game = error.game === undefined ? "" : ` (game ${error.game})`;
     if (error === sourceError) say("raised");
     else if (error instanceof GameAnalyzerError) say("error", describe(error), error.message.replaceAll("\n", " ") + game);
+    else if (error instanceof TypeError) say("refused", error.message);
     else throw error;
   }
 }

@@ -111,12 +111,12 @@ impl Remote {
         let service = SERVICE_NAME.to_owned();
         let mut request = Request::new(HealthCheckRequest { service });
         request.set_timeout(HEALTH_TIMEOUT);
-        let mut client = HealthClient::new(self.client.transport.clone());
+        let mut client = HealthClient::new(self.client.attempts("Check").transport());
         self.wait(async { Ok(client.check(request).await?.get_ref().status()) })
     }
 
     fn explain(&self, error: &Error) -> anyhow::Error {
-        let cause = (error.root_cause()).filter(|_| !self.client.transport.has_been_answered());
+        let cause = (error.root_cause()).filter(|_| !self.client.has_been_answered());
         match cause.and_then(|cause| advice::for_broken(&cause, self.uses_tls)) {
             Some(advice) => Fatal::Failure(advice.to_owned()).into(),
             None => failure(error),

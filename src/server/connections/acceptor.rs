@@ -5,7 +5,7 @@ use std::{io, pin::pin, sync::Arc, time::Duration};
 
 use futures_util::FutureExt;
 use futures_util::future::{Abortable, BoxFuture, OptionFuture};
-use http::{Method, Request, Response, Version};
+use http::{Request, Response, Version};
 use http_body_util::BodyExt;
 use hyper::{body::Incoming, service::service_fn};
 use hyper_util::rt::{TokioExecutor, TokioIo, TokioTimer};
@@ -167,12 +167,10 @@ impl Acceptor {
                 let _ = &in_use;
                 error
             };
-            let is_head = request.method() == Method::HEAD;
+            let finish = crate::service::without_body_for_head(&request);
             let request = request.map(|body| Body::new(body.map_err(hold)));
             let response = (self.handler)(request, Arc::clone(&connection));
-            // hyper leaves the body out only over HTTP/1.
-            let strip = move |body| if is_head { Body::empty() } else { body };
-            response.map(move |it| it.map(strip)).never_error()
+            response.map(finish).never_error()
         });
         let mut http = pin!(self.http.serve_connection(TokioIo::new(socket), service));
         tokio::select! {

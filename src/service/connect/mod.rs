@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 use http::header::AUTHORIZATION;
-use http::{HeaderMap, HeaderName, Method, Request};
+use http::{HeaderMap, HeaderName, Request};
 use serde_json::{Value, json};
 use tokio::time::Instant;
 use tonic::{Code, Status, body::Body};
@@ -34,7 +34,7 @@ pub(super) enum Caches {
 }
 
 pub(super) fn caches(request: &Request<Body>) -> Option<Caches> {
-    (request.method() == Method::GET).then(|| match request.headers().get(AUTHORIZATION) {
+    super::is_get(request).then(|| match request.headers().get(AUTHORIZATION) {
         Some(_) => Caches::Private,
         None => Caches::Any,
     })

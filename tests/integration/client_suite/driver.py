@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -36,6 +37,13 @@ def wait():
     gc.collect()
     print("waiting", 4096 * int(Path("/proc/self/statm").read_text().split()[1]), flush=True)
     sys.stdin.readline()
+
+
+def ask(what):
+    print("asking", what, flush=True)
+    if (answer := json.loads(sys.stdin.readline())) is None:
+        raise SourceError
+    return answer
 
 
 def move_line(move):
@@ -92,6 +100,8 @@ def run(call):
     options = arguments(ParseDict(call["request"], kind()))
     if "timeoutMs" in call:
         options["timeout"] = call["timeoutMs"] / 1000
+    if "headers" in call:
+        options["headers"] = call["headers"]
     if "cancelAfterMs" in call:
         threading.Timer(call["cancelAfterMs"] / 1000, client.close).start()
     if method in ("BatchPredict", "Export"):
@@ -160,7 +170,9 @@ try:
         channel if settings.get("wrap") else settings["address"],
         **{f"tls_{it}": settings[it].encode() for it in ["ca", "cert", "key"] if it in settings},
         **{"retry_for": settings["retryForMs"] / 1000} if "retryForMs" in settings else {},
-        token=settings.get("token"),
+        tls_server_name=settings.get("serverName"),
+        token=partial(ask, "token") if "askToken" in settings else settings.get("token"),
+        headers=partial(ask, "headers") if "askHeaders" in settings else settings.get("headers"),
         on_retry=report,
     )
 except ValueError as error:
@@ -176,3 +188,5 @@ for call in map(json.loads, sys.stdin):
         print("error", describe(error), error.message + game, flush=True)
     except SourceError:
         print("raised", flush=True)
+    except ValueError as error:
+        print("refused", error, flush=True)

@@ -1,7 +1,7 @@
 //! The Rust client's driver. See drivers.py.
 
 use std::time::{Duration, Instant};
-use std::{fs, future, io, mem};
+use std::{collections::HashMap, error::Error as _, fs, future, io, mem};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use futures_util::{Stream, StreamExt, TryStreamExt, stream};
@@ -13,6 +13,8 @@ use serde_json::value::RawValue;
 use tokio::{runtime::Handle, sync::Notify, task, time::sleep};
 use tonic::transport::Channel;
 
+type Headers = HashMap<String, String>;
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Settings {
@@ -23,6 +25,10 @@ struct Settings {
     key: Option<String>,
     token: Option<String>,
     retry_for_ms: Option<u64>,
+    server_name: Option<String>,
+    headers: Option<Headers>,
+    ask_token: Option<bool>,
+    ask_headers: Option<bool>,
 }
 
 #[derive(Default, Deserialize)]
@@ -38,6 +44,7 @@ struct Call {
     bare: bool,
     again: bool,
     unread: bool,
+    headers: Headers,
 }
 
 impl Call {
@@ -59,6 +66,11 @@ impl From<Error> for Failure {
 
 fn read_line() -> Option<String> {
     task::block_in_place(|| io::stdin().lines().next()).map(Result::unwrap)
+}
+
+fn ask<T: DeserializeOwned>(what: &str) -> io::Result<T> {
+    println!("asking {what}");
+    Ok(serde_json::from_str(&read_line().unwrap())?)
 }
 
 fn wait() {
@@ -273,6 +285,16 @@ async fn connect(it: &Settings) -> Result<Client, Error> {
     if let Some(token) = &it.token {
         builder = builder.token(token);
     }
+    if let Some(name) = &it.server_name {
+        builder = builder.tls_server_name(name);
+    }
+    if it.ask_token.is_some() {
+        builder = builder.token_with(|| async { ask("token") });
+    }
+    if it.ask_headers.is_some() {
+        builder = builder.headers_with(|| ask("headers").unwrap());
+    }
+    builder = builder.headers(it.headers.clone().unwrap_or_default());
     if let Some(time) = it.retry_for_ms {
         builder = builder.retry_for(Duration::from_millis(time));
     }
@@ -306,11 +328,16 @@ async fn serve() {
             println!("left {}\nend", left());
             continue;
         }
+        if client.as_ref().is_some_and(Result::is_err) {
+            client = Some(connect(&settings).await);
+        }
         let (client, cancel) = (client.clone().unwrap(), Notify::new());
         let work = async {
             let timeout = call.timeout_ms.map_or(Duration::MAX, Duration::from_millis);
             run(
-                &client?.with_timeout(timeout),
+                &client?
+                    .with_timeout(timeout)
+                    .with_headers(call.headers.clone()),
                 &settings.address,
                 &call,
                 &cancel,
@@ -323,6 +350,12 @@ async fn serve() {
         tokio::select! {
             result = work => match result {
                 Ok(()) => println!("end"),
+                Err(Failure::Call(error)) if error.code() == Code::Unauthenticated && error.source().is_some_and(|it| it.is::<io::Error>()) => {
+                    println!("raised");
+                }
+                Err(Failure::Call(error)) if error.code() == Code::InvalidArgument && error.reason().is_none() => {
+                    println!("refused {error}");
+                }
                 Err(Failure::Call(error)) => {
                     let game = error.game().map(|it| format!(" (game {it})")).unwrap_or_default();
                     println!("error {} {}{game}", describe(&error), error.message());

@@ -1,9 +1,11 @@
 """Starts the program that makes one package's calls for the suite, and for its benchmark.
 
 A driver reads lines of JSON. The first has the client's settings, and gets `ready` or
-`refused MESSAGE`: `address`, `wrap`, `ca`, `cert`, `key`, `token` and `retryForMs`. Each later
-one is a call: `method`, `request` in protobuf's JSON, and any of these.
+`refused MESSAGE`: `address`, `wrap`, `ca`, `cert`, `key`, `serverName`, `token`, `headers` and
+`retryForMs`. `askToken` and `askHeaders` give the client a function for those. Each later line
+is a call: `method`, `request` in protobuf's JSON, and any of these.
 
+    headers                    For this call alone.
     timeoutMs, cancelAfterMs   End the call from the caller's side.
     leaveAt, waitAt            Counts of items, after which to leave the loop or to wait.
     again, unread              Loop once more after leaving; or take only a stream's head.
@@ -15,8 +17,10 @@ The driver prints the lines of `answers.py`, and among them:
 
     retry METHOD CODE REASON DELAY_MS RESUME_AFTER   The hook's call. No reason is `-`.
     waiting BYTES                                    It holds so much, and reads a line to go on.
-    end, error CODE REASON MESSAGE, or raised        The last. `raised` is the source's own failure.
-                                                     `(game N)` follows an error that has a game.
+    asking token, or asking headers                  A function reads its value, and fails on null.
+    end, or error CODE REASON MESSAGE                The last. `(game N)` follows one with a game.
+    raised, or refused MESSAGE                       The last: the driver's own failure, as it is,
+                                                     or a bad setting.
 
 Two methods are no RPCs. `Close` closes the client, and prints `left COUNT` for the threads, tasks
 or handles that outlast it. `Time` sums a Trace's values, through the bare stubs if `bare` is set,

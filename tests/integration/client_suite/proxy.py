@@ -33,6 +33,7 @@ class Fault:
     reason: str = ""
     delay_ms: int = 0
     row_count: int = 0
+    status: int = 0
     end_upload_at: float = NEVER
 
     def trailers(self):
@@ -88,6 +89,7 @@ class Messages:
 class Call:
     headers: dict
     fault: Fault
+    proxy: "Proxy"
     began: float = field(default_factory=time.monotonic)
     has_head: bool = False
     is_uploading: bool = True
@@ -222,6 +224,10 @@ class Connection:
                 self._client.send_headers(
                     stream, head * (not call.has_head) + fault.trailers(), True
                 )
+            case "page":
+                head = [(":status", str(fault.status)), ("content-type", "text/html")]
+                self._client.send_headers(stream, head, False)
+                self._client.send(DataFrame(stream, b"<html>Sorry</html>", flags=["END_STREAM"]))
             case _:
                 raise ValueError(fault.do)
         call.has_ended = True
@@ -229,15 +235,18 @@ class Connection:
 
 
 class Proxy:
-    def __init__(self, target, faults):
-        self.calls, self.connections = [], []
+    def __init__(self, target, faults, calls=None, sock=None):
+        """Several may share an iterator of faults, and a list of calls."""
+        self.calls, self.connections = [] if calls is None else calls, []
         self._target, self._faults = target, iter(faults)
-        self._listener = listener()
+        self._listener = sock or listener()
         self.address = address_of(self._listener)
         threading.Thread(target=self._accept, daemon=True).start()
 
     def begin(self, headers):
-        self.calls.append(call := Call(headers, Fault(**next(self._faults, None) or {})))
+        if headers[":path"].startswith("/grpc.health."):
+            return Call(headers, Fault(), self)
+        self.calls.append(call := Call(headers, Fault(**next(self._faults, None) or {}), self))
         return call
 
     def _accept(self):

@@ -4,25 +4,36 @@
 # A scenario has:
 #   server    Flags. `$cert`, `$key`, `$tokens` and `$socket` are files, and the certificate is its own authority.
 #             `$port` is one that is free.
-#   client    The driver's settings (see drivers.py). `$address` is the proxy's, and `$server` the server's own.
+#   replicas  How many such servers, each behind a proxy of its own.
+#   client    The driver's settings (see drivers.py). `$address` is the proxies', and `$server` the servers' own.
+#             `$silent` accepts connections, and never answers.
+#   named     The replicas, from 1, whose proxies are at `games.test:$port`.
+#   nginx, haproxy   A rule for that program's file in deploy/. `$address` is then its own.
 #   refused   Those settings must be refused, with this in the message.
 #   proxied   The environment names an HTTP proxy, which must get no connection.
 #   except    Packages for which the scenario has no meaning.
-#   faults    One for each call that reaches the proxy, in order. `~` is none, and `forever` repeats the last.
+#   faults    One for each call that reaches the proxy, in order. `~` is none, `times` repeats one, and `forever` the last.
 #               at: start (before the reply's head), end (before its status), or so many responses; 1.5 is amid the second
 #               do: cut (the connection), reset, hang, fall silent (pings too), or end (with code, reason and delay_ms)
 #                   or export: send a row with this row_count and no first_game, and hang
+#                   or page: send HTML with this HTTP status
 #               end_upload_at: the server is told that so many messages are the whole upload
 #   calls     What the driver is sent. `{random: N}`, `{valley: N}`, `{sides: N}`, `{decimals: N}` and `{games: N}` are made up.
 #
 # A call must print what the bare stubs give, whole. Its other keys are:
-#   meanwhile    What happens while the driver waits: kill, restart (after `down_for` seconds), evict, or await upload.
+#   meanwhile    What happens while the driver waits: kill, freeze, restart (after `down_for` seconds), evict, await upload,
+#                rotate (the token, and restart), or move (the name to the second replica, and kill).
+#   stall        The most seconds without a line after that.
+#   before       What happens before the call: one of those, or start (a server at `$port`).
+#   times        How often the call is made. `spread` is the least that each replica gets of those.
+#   answers      What the `token` and `headers` functions give in turn. The last repeats. `asked` counts their calls.
+#   sent         Some of the headers of each attempt.
 #   error        The code and any reason. What was printed must be the start of the answer.
 #   message      A pattern for the error's message.
 #   differs      Lines of the answer, by index, that this server gives otherwise.
 #   retries      The hook's `resume_after` for each retry, or `some` or `any`. Without this there must be none.
 #   retried      The code and the reason that the first retry was for.
-#   pauses       The least milliseconds for each. Jitter adds up to half.
+#   pauses       The least milliseconds for each. Jitter adds up to half. After 0, another replica must be next.
 #   attempts     How many calls have reached the proxy.
 #   seconds      The least and the most that the call takes.
 #   logged       A pattern that the server's log must then have.
@@ -90,7 +101,57 @@ Connecting:
     calls: [{<<: *trace, retries: some, seconds: [10, 40]}]
   to an address with no port: {client: {address: localhost}, refused: is none of HOST:PORT}
   to a port that is too high: {client: {address: "localhost:65536"}, refused: is none of HOST:PORT}
-  to a URL with a path: {client: {address: "http://localhost:1/api"}, refused: is none of HOST:PORT}
+  to a path with no scheme: {client: {address: "localhost:1/api"}, refused: is none of HOST:PORT}
+  to a list with a gap: {client: {address: "localhost:1,,localhost:2"}, refused: is none of HOST:PORT}
+  to a list with a password: {client: {address: "localhost:1,http://user:12,secret@localhost"}, refused: is none of HOST:PORT}
+  to a list with a token in the clear: {client: {address: "localhost:1,0.0.0.0:1", token: secret}, refused: in the clear}
+  to a list of which only the last answers:
+    client: {address: "$silent, 127.0.0.1:$port, http://$address"}
+    calls: [{<<: *predict, seconds: [0, 8], times: 5}, {<<: *solve, source: once}, {method: Close}]
+  to a list of which none is there:
+    client: {address: "127.0.0.1:$port,127.0.0.2:$port"}
+    calls: [{<<: *predict, error: UNAVAILABLE, message: "(?i)refused", seconds: [0, 8]}]
+  to a list of which none answers:
+    slow: true
+    client: {address: "$silent,127.0.0.1:$port"}
+    calls: [{<<: *predict, error: UNAVAILABLE, seconds: [0, 15]}]
+  to a name as gRPC writes it, with no look-up of a TXT record:
+    named: [1]
+    client: {address: "dns:///games.test:$port"}
+    calls: [{<<: *predict, seconds: [0, 8]}]
+  under a path of nginx:
+    nginx: "client_max_body_size 0; rewrite ^/games/v1(/.*)$ $1 last; return 404;"
+    client: {address: "http://$address/games/v1/"}
+    calls: [*predict, *trace, *solve]
+  under a path of HAProxy:
+    haproxy: |
+      http-request deny deny_status 404 unless { path_beg /games/ }
+      http-request replace-path ^/games(/.*) \1
+    client: {address: "http://$address/games,http://$address/games"}
+    calls: [*predict, *trace, *solve]
+  with a TLS server name:
+    server: [--listen, "127.0.0.2:$port", --tls-cert, $cert, --tls-key, $key]
+    client: {address: "127.0.0.2:$port", ca: $cert, serverName: games.test}
+    calls: [*predict, *trace]
+  with a TLS server name, over a Unix socket:
+    server: [--listen, "unix:$socket", --tls-cert, $cert, --tls-key, $key]
+    client: {address: "unix:$socket", ca: $cert, serverName: games.test}
+    calls: [*predict]
+  with a TLS server name that the certificate lacks:
+    server: *tls
+    client: {address: $server, ca: $cert, serverName: other.test}
+    calls: [{<<: *predict, error: UNAVAILABLE}]
+  with a TLS server name that has a port: {client: {ca: $cert, serverName: "games.test:1"}, refused: must be a host's name}
+  with headers:
+    client: {headers: {X-Team: replays, x-empty: ""}}
+    calls: [{<<: *predict, sent: [{x-team: replays, x-empty: ""}]}]
+  with a space in a header's name: {client: {headers: {"x team": secret}}, refused: header's name must be}
+  with a header that is not ASCII: {client: {headers: {x-team: "secret é"}}, refused: x-team must be ASCII}
+  with a header that starts another: {client: {headers: {x-team: "secret\r\nx: y"}}, refused: x-team must be ASCII}
+  with a header of HTTP/1: {client: {headers: {Connection: close}}, refused: is reserved}
+  with a header of gRPC: {client: {headers: {grpc-timeout: 1S}}, refused: is reserved}
+  with authorization in the clear: {client: {address: "0.0.0.0:1", headers: {authorization: secret}}, refused: in the clear}
+  with a function for the token, in the clear: {client: {address: "0.0.0.0:1", askToken: true}, refused: in the clear}
   to a URL with a password: {client: {address: "http://user:secret@localhost:1"}, refused: is none of HOST:PORT}
   to an address with a password: {client: {address: "user:secret@localhost:1"}, refused: is none of HOST:PORT}
   to a URL with a query: {client: {address: "http://localhost?key=secret"}, refused: is none of HOST:PORT}
@@ -125,6 +186,141 @@ Connecting:
   with TLS options and http: {client: {address: "http://localhost:1", ca: $cert}, refused: "need https://"}
   with TLS options and a channel: {client: {wrap: true, ca: $cert}, refused: takes no TLS options}
   with a line break in the token: {client: {token: "secret\n"}, refused: visible ASCII}
+
+Replicas:
+  take turns:
+    replicas: 3
+    calls: [{<<: *predict, times: 3000, spread: 800}]
+  take turns behind one name:
+    replicas: 3
+    named: [1, 2, 3]
+    client: {address: "games.test:$port"}
+    calls: [{<<: *predict, times: 300, spread: 80}]
+  get a failed attempt at once, and a pause only when all have failed:
+    replicas: 3
+    faults: &five_failures [{times: 60}, {<<: *overloaded, times: 4}, {at: start, do: cut}]
+    calls: &fail_over [{<<: *predict, times: 60, spread: 1}, {<<: *predict, retries: [0, 0, 0, 0, 0], pauses: [0, 0, 250, 0, 0]}]
+  do so behind one name:
+    replicas: 3
+    named: [1, 2, 3]
+    client: {address: "games.test:$port"}
+    faults: *five_failures
+    calls: *fail_over
+  are all tried before one that has never answered is an error:
+    replicas: 2
+    faults: [{<<: &gateway {at: start, do: page, status: 502}, times: 3}]
+    calls: [{<<: *predict, error: UNAVAILABLE, retries: [0], attempts: 2}, {<<: *predict, retries: [0], attempts: 4}]
+  are left out once they have gone, even by a call that cannot be repeated:
+    replicas: 2
+    client: {address: $server}
+    calls: [{<<: *predict, times: 10}, {<<: *trace, before: kill, retries: any}, {<<: *solve, source: once, times: 2}]
+  are looked up again after a failure:
+    replicas: 2
+    named: [1]
+    client: {address: "games.test:$port"}
+    calls: [{<<: *long, waitAt: [10], meanwhile: move, retries: some, stall: 15}]
+  go on with 2 million moves within a second of a kill:
+    slow: true
+    replicas: 2
+    client: {address: "$silent,$server"}
+    calls: [&two_million {method: Trace, request: {nums: {random: 2000000}}, waitAt: [500000], meanwhile: kill, retries: some, stall: 1}]
+  go on with 2 million moves within the keepalive's time of a freeze:
+    slow: true
+    replicas: 2
+    client: {address: "$silent,$server"}
+    calls: [{<<: *two_million, meanwhile: freeze, stall: 21}]
+
+A function for the token:
+  is asked before each attempt:
+    client: {askToken: true}
+    faults: [*overloaded]
+    calls: [{<<: *predict, answers: {token: [one, two]}, retries: [0], sent: [{authorization: Bearer one}, {authorization: Bearer two}]}]
+  is asked once more after a refusal, and the call repeated if the token has changed:
+    server: *tokens
+    client: {askToken: true}
+    calls:
+      - {<<: *predict, answers: &renewed {token: [expired, a-token-for-tests]}, asked: {token: 2}, attempts: 2}
+      - {<<: *trace, answers: *renewed, asked: {token: 2}, attempts: 4}
+      - {<<: *solve, answers: *renewed, asked: {token: 2}, attempts: 6}
+      - {<<: *predict, answers: {token: [same]}, error: UNAUTHENTICATED INVALID_TOKEN, asked: {token: 2}, attempts: 7}
+      - {<<: *predict, answers: {token: [a, b, c]}, error: UNAUTHENTICATED INVALID_TOKEN, asked: {token: 2}, attempts: 9}
+      - {<<: *solve, source: once, answers: *renewed, error: UNAUTHENTICATED INVALID_TOKEN, attempts: 10}
+  outlasts a rotation amid a stream and a restart:
+    server: *tokens
+    client: {askToken: true}
+    calls:
+      - {<<: *long, waitAt: [10], meanwhile: rotate, answers: {token: [a-token-for-tests, a-token-for-tests, the-next-token]}, retries: some}
+      - {<<: *predict, answers: {token: [a-token-for-tests, the-next-token]}}
+  fails the call with its own failure, or a bad token:
+    client: {askToken: true}
+    faults: [~, {at: 1, do: end, code: UNAVAILABLE}]
+    calls:
+      - {<<: *predict, answers: {token: [one]}}
+      - {<<: *trace, answers: {token: [one, ~]}, error: raised, retries: [1000], asked: {token: 2}}
+      - {<<: *predict, answers: &failing {token: [~]}, error: raised, asked: {token: 1}}
+      - {<<: *solve, answers: *failing, error: raised}
+      - {<<: *solve, source: once, answers: *failing, error: raised}
+      - {method: Export, request: {}, answers: *failing, error: raised}
+      - {<<: *predict, answers: {token: ["secret\n"]}, error: refused, message: visible ASCII, attempts: 2}
+
+Headers:
+  of a call replace the client's, for that call alone:
+    client: {headers: {x-team: replays, x-request-id: none}}
+    faults: [{at: 1, do: end, code: UNAVAILABLE}]
+    calls:
+      - {<<: *trace, headers: &id {x-request-id: "7"}, retries: [1000], sent: [&both {x-team: replays, x-request-id: "7"}, *both]}
+      - {<<: *solve, headers: *id, sent: [*both]}
+      - {method: Export, request: {}, headers: *id, sent: [*both]}
+      - {<<: *predict, sent: [{x-team: replays, x-request-id: none}]}
+      - {<<: *predict, headers: {x-request-id: "secret\n"}, error: refused, message: must be ASCII, attempts: 5}
+  come from a function before each attempt:
+    client: {askHeaders: true, wrap: true}
+    faults: [*overloaded]
+    calls:
+      - {<<: *predict, answers: {headers: &spans [{traceparent: one}, {traceparent: two}]}, retries: [0], sent: *spans}
+      - {<<: *predict, answers: {headers: [{te: secret}]}, error: refused, message: is reserved, attempts: 2}
+
+An HTTP status:
+  maps as gRPC's documents say, and is retried only if it may pass:
+    faults: [~, {<<: *gateway, status: 400}, {<<: *gateway, status: 401}, {<<: *gateway, status: 403}, {<<: *gateway, status: 404},
+      {<<: *gateway, status: 302}, {<<: *gateway, status: 429}, ~, {<<: *gateway, status: 503}, ~, {<<: *gateway, status: 500}]
+    calls:
+      - *predict
+      - {<<: *predict, error: INTERNAL}
+      - {<<: *trace, error: UNAUTHENTICATED}
+      - {<<: *predict, error: PERMISSION_DENIED}
+      - {<<: *trace, error: UNIMPLEMENTED}
+      - {<<: *predict, error: UNKNOWN}
+      - {<<: *predict, retries: [0], retried: UNAVAILABLE}
+      - {<<: *trace, retries: [0], retried: UNAVAILABLE}
+      - {<<: *predict, retries: [0], retried: UNKNOWN}
+  from nginx:
+    nginx: "if ($http_x_status = 401) { return 401; } if ($http_x_status = 429) { return 429; }"
+    client: {retryForMs: 400}
+    calls: &statuses
+      - {<<: *predict, headers: {x-status: "429"}, error: UNAVAILABLE, message: "429"}
+      - *predict
+      - {<<: *trace, headers: {x-status: "429"}, error: UNAVAILABLE, message: "429", retries: some}
+      - {<<: *predict, headers: {x-status: "401"}, error: UNAUTHENTICATED, message: "401"}
+  from HAProxy:
+    haproxy: |
+      http-request deny deny_status 401 if { hdr(x-status) 401 }
+      http-request deny deny_status 429 if { hdr(x-status) 429 }
+    client: {retryForMs: 400}
+    calls: *statuses
+  of 413 from nginx halves a batch, and fails any other call at once:
+    nginx: "client_max_body_size 8k;"
+    calls: &too_large
+      - {method: BatchPredict, request: {games: {games: 3000}}}
+      - {method: Export, request: {games: {games: 3000}}}
+      - {<<: *long, error: RESOURCE_EXHAUSTED REQUEST_TOO_LARGE, message: HTTP 413}
+      - {<<: *solve, error: RESOURCE_EXHAUSTED REQUEST_TOO_LARGE, message: HTTP 413}
+      - {method: Predict, request: {nums: {random: 3500}}, error: RESOURCE_EXHAUSTED REQUEST_TOO_LARGE}
+  of 413 from HAProxy does the same:
+    haproxy: |
+      http-request wait-for-body time 10s at-least 8200
+      http-request deny deny_status 413 if { req.body_len gt 8192 }
+    calls: *too_large
 
 Calls:
   of every RPC, with every option:
@@ -180,6 +376,17 @@ Streams:
     calls: [{method: Trace, request: {nums: {random: 60000}}, shared: true}, *predict]
   that are unread delay no other call:
     calls: [&unread {<<: *long, unread: true}, *unread, *unread, *unread, *trace]
+  that are unread delay no other call, however many:
+    client: {address: $server}
+    calls: &many_unread [{method: Trace, request: {nums: {random: 1001}}, unread: true, times: 300}, {<<: *trace, seconds: [0, 10]}]
+  that are unread delay no other call through HAProxy:
+    haproxy: "# As it is."
+    calls: *many_unread
+  that are unread and too long to be buffered delay no other call:
+    slow: true
+    server: [--memory-budget, 4GiB]
+    client: {address: $server}
+    calls: [{method: Trace, request: {nums: {random: 100000}, evaluate: true}, unread: true, times: 135}, {<<: *trace, seconds: [0, 10]}]
   are not cancelled when they are read to the end:
     server: [--log-level, debug]
     calls:
@@ -263,6 +470,9 @@ Waiting:
   is not for a server that is not there:
     client: {address: "127.0.0.1:$port"}
     calls: [{<<: *predict, error: UNAVAILABLE, seconds: [0, 10]}]
+  is not for a server that has come since:
+    client: {address: "127.0.0.1:$port"}
+    calls: [{<<: *predict, error: UNAVAILABLE, times: 3}, {<<: *predict, before: start}]
   is not for a proxy that has never reached a server:
     faults: [{at: start, do: end, code: UNAVAILABLE}]
     calls: [{<<: *trace, error: UNAVAILABLE, attempts: 1}]

@@ -1,31 +1,27 @@
 """Runs each of scenarios.yaml with each client package, against the real server."""
 
 import json
-import os
 import re
-import select
-import socket
 import subprocess
-import threading
 import time
-from contextlib import contextmanager, suppress
-from functools import cache
+from collections import Counter
+from contextlib import ExitStack, suppress
+from functools import cache, partial
 from itertools import chain, pairwise, repeat
 from pathlib import Path
-from string import Template
 
 import grpc
 import pytest
 import yaml
 from google.protobuf.json_format import ParseDict
 from google.rpc.code_pb2 import Code
+from stage import Stage
 
 import answers
 import drivers
 from gameanalyzer.v1 import game_analyzer_pb2 as pb
 from gameanalyzer.v1.game_analyzer_pb2_grpc import GameAnalyzerStub
-from proxy import Proxy
-from support import BINARY, TIMEOUT, Server, address_of, listener, numbers, until
+from support import BINARY, TIMEOUT, numbers, until
 
 TOPICS = yaml.safe_load(Path(__file__).with_name("scenarios.yaml").read_text())
 SCENARIOS = [
@@ -35,7 +31,7 @@ SCENARIOS = [
     for name, it in scenarios.items()
 ]
 FOR_THE_DRIVER = {"method", "request", "timeoutMs", "cancelAfterMs", "source"}
-FOR_THE_DRIVER |= {"leaveAt", "waitAt", "again", "unread", "shared"}
+FOR_THE_DRIVER |= {"leaveAt", "waitAt", "again", "unread", "shared", "headers"}
 
 
 def expand(value):
@@ -80,52 +76,46 @@ def answer(shared_server):
         yield lambda call: lines(call["method"], yaml.safe_dump(call["request"]))
 
 
+@pytest.fixture
+def staged(spawn, credentials, tmp_path):
+    with ExitStack() as stack:
+        yield partial(Stage, spawn, stack, credentials, tmp_path)
+
+
 class Run:
-    """A scenario's server, proxy and driver."""
+    """One call of a driver, and what it has printed."""
 
-    def __init__(self, spawn, flags):
-        self.spawn, self.flags = spawn, flags
-        self.server = Server(spawn, flags=flags)
-        self.proxy = self.driver = None
-
-    def send(self, line):
-        self.driver.stdin.write(f"{json.dumps(line)}\n")
-        self.driver.stdin.flush()
-
-    def call(self, call):
-        """The lines that the driver prints, the retries among them, and the last."""
-        self.send(expand({key: it for key, it in call.items() if key in FOR_THE_DRIVER}))
-        lines, retries = [], []
+    def __init__(self, stage, driver, call):
+        self.lines, self.retries, self.asked = [], [], Counter()
+        # The longest wait for a line, after something has happened to a server.
+        self.stall, latest = 0, None
+        values = {what: chain(it, repeat(it[-1])) for what, it in call.get("answers", {}).items()}
+        began = time.monotonic()
+        send(driver, expand({key: it for key, it in call.items() if key in FOR_THE_DRIVER}))
         while True:
-            line = self.driver.out.next()
-            match line.split(maxsplit=1)[0]:
-                case "retry":
-                    retries.append(line.split()[1:])
-                case "waiting":
-                    self.meanwhile(call)
-                    self.send({})
-                case "end" | "error" | "raised":
-                    return lines, retries, line
+            line, now = driver.out.next(), time.monotonic()
+            match line.split(maxsplit=1):
+                case ["retry", rest]:
+                    self.retries.append(rest.split())
+                case ["asking", what]:
+                    self.asked[what] += 1
+                    send(driver, next(values[what]))
+                case ["waiting", _]:
+                    stage.do(call["meanwhile"], call.get("down_for", 0))
+                    send(driver, {})
+                    latest = time.monotonic()
+                case ["end" | "error" | "raised" | "refused", *_]:
+                    self.ending, self.seconds = line, now - began
+                    return
                 case _:
-                    lines += answers.printed_rows(line) if call["method"] == "Export" else [line]
+                    is_export = call["method"] == "Export"
+                    self.lines += answers.printed_rows(line) if is_export else [line]
+                    if latest:
+                        self.stall, latest = max(self.stall, now - latest), now
 
-    def meanwhile(self, call):
-        match call["meanwhile"]:
-            case "kill":
-                self.server.process.stop()
-            case "restart":
-                self.server.process.stop()
-                arguments = [self.spawn, self.server.address, self.flags]
-                threading.Timer(call.get("down_for", 0), Server, arguments).start()
-            case "evict":
-                with grpc.insecure_channel(self.server.address) as channel:
-                    request = pb.PredictRequest(nums=[0] * 1_650_000)
-                    GameAnalyzerStub(channel).Predict(request, timeout=TIMEOUT)
-                assert self.server.count("game_analyzer_evictions_total") == 1
-            case "await upload":
-                until(lambda: self.proxy.calls and self.proxy.calls[-1].requests.whole)
-            case other:
-                raise ValueError(other)
+
+def send(driver, line):
+    print(json.dumps(line), file=driver.stdin, flush=True)
 
 
 def status(code, reason):
@@ -137,6 +127,10 @@ def check_ending(call, ending):
         _, code, reason, message = ending.split(" ", 3)
         assert status(code, reason) == call.get("error"), ending
         assert re.search(call.get("message", "."), message)
+    elif ending.startswith("refused "):
+        assert call.get("error") == "refused", ending
+        assert re.search(call["message"], ending)
+        assert "secret" not in ending
     else:
         assert ending == call.get("error", "end")
 
@@ -166,9 +160,13 @@ def check_retries(call, retries, calls):
         for least, delay, (one, other) in zip(call["pauses"], delays, pairwise(calls), strict=True):
             assert least <= delay <= 1.5 * least
             assert other.began - one.began >= delay / 1000
+            assert delay or one.proxy is not other.proxy
 
 
 def check_requests(call, calls):
+    if "sent" in call:
+        names = {name for it in call["sent"] for name in it}
+        assert [{n: it.headers[n] for n in names & {*it.headers}} for it in calls] == call["sent"]
     for it in calls:
         assert "timeoutMs" not in call or "grpc-timeout" in it.headers
         for message in it.requests.whole:
@@ -178,107 +176,94 @@ def check_requests(call, calls):
                 assert getattr(pb, f"{it.method}Request").FromString(message).batch_size == 1000
 
 
-def check_call(run, call, answer):
-    proxy = run.proxy
+def check_call(stage, driver, call, answer):
     if call["method"] == "Close":
-        assert run.call(call) == (["left 0"], [], "end")
-        until(lambda: not any(it.is_open for it in proxy.connections))
+        run = Run(stage, driver, call)
+        assert (run.lines, run.retries, run.ending) == (["left 0"], [], "end")
+        until(lambda: not any(it.is_open for proxy in stage.proxies for it in proxy.connections))
         return
-    expected, before, began = answer(call), len(proxy.calls), time.monotonic()
-    lines, retries, ending = run.call(call)
-    seconds = time.monotonic() - began
-    check_ending(call, ending)
-    check_lines(call, lines, expected)
-    check_retries(call, retries, proxy.calls)
-    check_requests(call, proxy.calls[before:])
-    least, most = call.get("seconds", [0, TIMEOUT])
-    assert least <= seconds <= most
-    assert len(proxy.calls) == call.get("attempts", len(proxy.calls))
+    if "before" in call:
+        stage.do(call["before"])
+    expected, first = answer(call), len(stage.calls)
+    for _ in range(call.get("times", 1)):
+        before = len(stage.calls)
+        run = Run(stage, driver, call)
+        check_ending(call, run.ending)
+        check_lines(call, run.lines, expected)
+        check_retries(call, run.retries, stage.calls[before:])
+        check_requests(call, stage.calls[before:])
+        least, most = call.get("seconds", [0, TIMEOUT])
+        assert least <= run.seconds <= most
+        assert run.stall <= call.get("stall", TIMEOUT)
+        assert run.asked == call.get("asked", run.asked)
+    assert len(stage.calls) == call.get("attempts", len(stage.calls))
+    shares = Counter(it.proxy for it in stage.calls[first:])
+    assert min(shares[it] for it in stage.proxies) >= call.get("spread", 0)
+    if "stall" in call or "spread" in call:
+        print(f"stall {run.stall:.2f} s, shares {[*shares.values()]}")
     if "cancelled" in call:
-        until(lambda: proxy.calls[-1].has_ended)
+        until(lambda: stage.calls[-1].has_ended)
     if "logged" in call:
-        run.server.process.err.expect(call["logged"])
-
-
-@contextmanager
-def staged(spawn, credentials, folder, scenario):
-    """Starts a scenario's server and proxy. Gives those, and the client's settings and env."""
-    if "[::1]" in str(scenario):
-        try:
-            socket.create_server(("::1", 0), family=socket.AF_INET6).close()
-        except OSError:
-            pytest.skip("this machine has no IPv6 loopback")
-    with listener() as sock:
-        files = {"socket": folder / "a #%.sock", "port": sock.getsockname()[1], **credentials}
-    run = Run(spawn, [Template(flag).substitute(files) for flag in scenario.get("server", [])])
-    faults = scenario.get("faults", [])
-    if faults[-1:] == ["forever"]:
-        faults = chain(faults[:-1], repeat(faults[-2]))
-
-    with Proxy(run.server.address, faults) as run.proxy, listener() as http_proxy:
-        names = {key: path.read_text() for key, path in credentials.items()}
-        names |= {"socket": files["socket"], "port": files["port"]}
-        names |= {"address": run.proxy.address, "server": run.server.address}
-        settings = {
-            key: Template(it).substitute(names) if isinstance(it, str) else it
-            for key, it in ({"address": "$address"} | scenario.get("client", {})).items()
-        }
-        env = {key: it for key, it in os.environ.items() if not key.lower().endswith("_proxy")}
-        # grpcio's own log is not the package's.
-        env |= {"GAME_ANALYZER_TOKEN_FILE": credentials["tokens"], "GRPC_VERBOSITY": "NONE"}
-        if "proxied" in scenario:
-            url = f"http://{address_of(http_proxy)}"
-            env |= dict.fromkeys(["http_proxy", "https_proxy", "HTTPS_PROXY", "grpc_proxy"], url)
-        yield run, settings, env
-        assert select.select([http_proxy], [], [], 0)[0] == []
+        stage.servers[0].process.err.expect(call["logged"])
 
 
 @pytest.mark.parametrize("language", drivers.LANGUAGES)
 @pytest.mark.parametrize("scenario", SCENARIOS)
-def test_scenario(spawn, credentials, answer, tmp_path, scenario, language):
+def test_scenario(spawn, staged, answer, scenario, language):
     if language in scenario.get("except", []):
         pytest.skip("it has no meaning in this language")
-    with staged(spawn, credentials, tmp_path, scenario) as (run, settings, env):
-        command = drivers.command(language)
-        if language == "java" and "proxied" in scenario:
-            port = env["https_proxy"].rpartition(":")[2]
-            command[1:1] = [
-                "-Dhttps.proxyHost=127.0.0.1",
-                f"-Dhttps.proxyPort={port}",
-                "-Dhttp.nonProxyHosts=",
-            ]
-        run.driver = spawn(command, stdin=subprocess.PIPE, env=env)
-        run.send(settings)
-        greeting = run.driver.out.next()
-        assert re.match(
-            f"refused .*{scenario['refused']}" if "refused" in scenario else "ready", greeting
-        )
-        assert "secret" not in greeting
-        for call in scenario.get("calls", []):
-            check_call(run, call, answer)
-        run.driver.stdin.close()
-        assert (run.driver.finish(), run.driver.err.all) == (0, [])
+    stage, command = staged(scenario), drivers.command(language)
+    if language == "java" and "proxied" in scenario:
+        port = stage.env["https_proxy"].rpartition(":")[2]
+        command[1:1] = [
+            "-Dhttps.proxyHost=127.0.0.1",
+            f"-Dhttps.proxyPort={port}",
+            "-Dhttp.nonProxyHosts=",
+        ]
+    if language == "java" and "named" in scenario:
+        # Otherwise the JVM keeps a name's addresses for 30 s.
+        command.insert(1, "-Dsun.net.inetaddr.ttl=0")
+    driver = spawn([*stage.wrapper, *command], stdin=subprocess.PIPE, env=stage.env)
+    send(driver, stage.settings)
+    greeting = driver.out.next()
+    assert re.match(
+        f"refused .*{scenario['refused']}" if "refused" in scenario else "ready", greeting
+    )
+    assert "secret" not in greeting
+    for call in scenario.get("calls", []):
+        check_call(stage, driver, call, answer)
+    driver.stdin.close()
+    assert (driver.finish(), driver.err.all) == (0, [])
+    stage.check_nothing_else_was_called()
 
 
-# The command line has no channel to wrap, and takes its token from a line of a file.
-FLAGS = {"ca": "--tls-ca", "cert": "--tls-cert", "key": "--tls-key", "token": "--token-file"}
+# The command line has no channel and no function, and takes its token from a line of a file.
+FILES = {"ca": "--tls-ca", "cert": "--tls-cert", "key": "--tls-key", "token": "--token-file"}
 FOR_THE_COMMAND_LINE = {
     name: it
     for name, it in TOPICS["Connecting"].items()
-    if not ("faults" in it or "wrap" in it.get("client", {}) or "line break" in name)
+    if not (
+        {"faults", "slow", "wrap", "askToken"} & {*it, *it.get("client", {})}
+        or "line break" in name
+    )
 }
 
 
 @pytest.mark.parametrize("name", FOR_THE_COMMAND_LINE)
-def test_the_command_line_connects_as_the_packages_do(spawn, credentials, tmp_path, name):
-    scenario = FOR_THE_COMMAND_LINE[name]
-    with staged(spawn, credentials, tmp_path, scenario) as (_, settings, env):
-        command = [BINARY, "predict", "1", "5", "233", "7", "--server", settings.pop("address")]
-        for key, text in settings.items():
-            (tmp_path / key).write_text(text)
-            command += [FLAGS[key], tmp_path / key]
-        process = spawn(command, env=env)
-        status, errors = process.finish(), " ".join(process.err.all)
+def test_the_command_line_connects_as_the_packages_do(spawn, staged, tmp_path, name):
+    stage = staged(scenario := FOR_THE_COMMAND_LINE[name])
+    command = [BINARY, "predict", "1", "5", "233", "7"]
+    for key, it in stage.settings.items():
+        if key in FILES:
+            (tmp_path / key).write_text(it)
+            command += [FILES[key], tmp_path / key]
+        elif key == "headers":
+            command += [f"--header={name}: {value}" for name, value in it.items()]
+        else:
+            command += [{"address": "--server", "serverName": "--tls-server-name"}[key], it]
+    process = spawn([*stage.wrapper, *command], env=stage.env)
+    status, errors = process.finish(), " ".join(process.err.all)
+    stage.check_nothing_else_was_called()
     assert "secret" not in errors
     if "refused" in scenario:
         assert status == 2
@@ -288,3 +273,24 @@ def test_the_command_line_connects_as_the_packages_do(spawn, credentials, tmp_pa
         assert " " not in call["error"] or call["error"].split()[1] in errors
     else:
         assert "wins 234 to 12" in process.out.all[0]
+        check_requests(call, stage.calls)
+
+
+def test_the_command_line_goes_on_at_another_replica_with_a_rotated_token(staged, tmp_path):
+    stage = staged({"replicas": 2, "server": ["--token-file", "$tokens"]})
+    (game := tmp_path / "game").write_text("\n".join(map(str, nums := numbers(400_000))))
+    command = [BINARY, "trace", "--json", "--file", game, "--token-file", stage.tokens]
+    command += ["--server", ",".join(it.address for it in stage.servers)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        # Its pipe is full, so it cannot reach the end meanwhile.
+        first = process.stdout.readline()
+        streaming = stage.streaming()
+        (other,) = (it for it in stage.servers if it is not streaming)
+        stage.rotate_token()
+        other.process.err.expect("reloaded")
+        streaming.process.stop()
+        lines = [first, *process.stdout]
+        assert process.wait(TIMEOUT) == 0, process.stderr.read()
+    assert other.started("Trace") == 1
+    plies = [move["ply"] for line in lines for move in json.loads(line).get("moves", [])]
+    assert plies == list(range(1, len(nums) + 1))

@@ -22,7 +22,10 @@ import (
 	"time"
 
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
@@ -46,6 +49,7 @@ type call struct {
 	WaitAt                   []int
 	Bare, Again, Unread      bool
 	Shared                   bool
+	Headers                  map[string]string
 }
 
 func must[T any](value T, err error) T {
@@ -168,6 +172,9 @@ func run(c call) error {
 	}
 	// To cancel on return would hide a call that the package leaves open.
 	_ = cancel
+	for name, value := range c.Headers {
+		ctx = metadata.AppendToOutgoingContext(ctx, name, value)
+	}
 	switch c.Method {
 	case "Predict":
 		r := parse(c, &pb.PredictRequest{})
@@ -268,12 +275,23 @@ func sum(ctx context.Context, nums []int64, bare bool) (total int64) {
 	return total
 }
 
+func ask[T any](what string) (value T, err error) {
+	var answer *T
+	say("asking", what)
+	if read(&answer); answer == nil {
+		return value, errSource
+	}
+	return *answer, nil
+}
+
 func connect() (*ga.Client, error) {
 	var it struct {
-		Address, Ca, Cert, Key string
-		Token                  *string
-		Wrap                   bool
-		RetryForMs             *int
+		Address, Ca, Cert, Key, ServerName string
+		AskToken, AskHeaders               bool
+		Headers                            map[string]string
+		Token                              *string
+		Wrap                               bool
+		RetryForMs                         *int
 	}
 	read(&it)
 	options := []ga.Option{ga.WithOnRetry(func(it ga.Retry) {
@@ -281,7 +299,7 @@ func connect() (*ga.Client, error) {
 		out.Flush()
 	})}
 	if it.Ca != "" {
-		config := &tls.Config{RootCAs: x509.NewCertPool()}
+		config := &tls.Config{RootCAs: x509.NewCertPool(), ServerName: it.ServerName}
 		config.RootCAs.AppendCertsFromPEM([]byte(it.Ca))
 		if it.Cert != "" {
 			config.Certificates = []tls.Certificate{must(tls.X509KeyPair([]byte(it.Cert), []byte(it.Key)))}
@@ -291,6 +309,15 @@ func connect() (*ga.Client, error) {
 	if it.Token != nil {
 		options = append(options, ga.WithToken(*it.Token))
 	}
+	if it.AskToken {
+		options = append(options, ga.WithTokenFunc(func(context.Context) (string, error) { return ask[string]("token") }))
+	}
+	if it.AskHeaders {
+		options = append(options, ga.WithHeadersFunc(func(context.Context) (map[string]string, error) {
+			return ask[map[string]string]("headers")
+		}))
+	}
+	options = append(options, ga.WithHeaders(it.Headers))
 	if it.RetryForMs != nil {
 		options = append(options, ga.WithRetryFor(ms(*it.RetryForMs)))
 	}
@@ -320,7 +347,12 @@ func main() {
 			say("end")
 		} else if err := run(c); err == nil {
 			say("end")
-		} else if failure, ok := errors.AsType[*ga.Error](err); ok {
+		} else if failure, ok := errors.AsType[*ga.Error](err); ok && failure.Code == codes.InvalidArgument && failure.Reason == "" {
+			say("refused", failure.Message)
+		} else if ok {
+			if status.Code(err) != failure.Code {
+				panic(status.Code(err))
+			}
 			if failure.Game != nil {
 				failure.Message += fmt.Sprintf(" (game %d)", *failure.Game)
 			}

@@ -8,7 +8,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar, get_args
 
 from . import _methods, _streams
 from ._calls import Call
-from ._remote import RemoteExchange
+from ._exchange import RemoteExchange
 
 P = ParamSpec("P")
 T = TypeVar("T")

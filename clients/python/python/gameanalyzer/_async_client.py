@@ -1,8 +1,10 @@
 """The back end that asks a server under asyncio."""
 
 import asyncio
+import socket
 from collections.abc import AsyncIterable, AsyncIterator, Coroutine
 from contextlib import suppress
+from inspect import isawaitable
 from typing import Any, Self
 
 import grpc
@@ -10,23 +12,25 @@ import grpc
 from ._analyzer import AsyncAnalyzer
 from ._calls import Call, Solve
 from ._errors import cancelled
-from ._remote import Remote, RemoteExchange
+from ._exchange import RemoteExchange
+from ._remote import Remote
+from ._replicas import Replicas
 
 # How many numbers of an asynchronous iterable go into one message.
 PART_LENGTH = 8192
 
 
 class AsyncClient(Remote[grpc.aio.Channel], AsyncAnalyzer):
-    """`Client` for asyncio, with the same arguments. It belongs to the loop of its first call.
+    """`Client` for asyncio, with the same arguments. Its functions may be asynchronous.
 
     A stream's call starts when the stream is awaited or read.
     """
 
-    _grpc, _event = grpc.aio, asyncio.Event
+    _grpc = grpc.aio
 
     async def close(self) -> None:
         """As `Client.close`."""
-        if channel := self._stop():
+        for channel in self._stop():
             await channel.close(None)
 
     async def __aenter__(self) -> Self:
@@ -40,6 +44,32 @@ class AsyncClient(Remote[grpc.aio.Channel], AsyncAnalyzer):
 
 
 class AsyncExchange(RemoteExchange):
+    async def _replicas(self) -> Replicas:
+        """A channel works only in the loop that made it, so each loop has its own."""
+        by_loop = self._client._replicas
+        replicas = self._client._replicas_in(asyncio.get_running_loop(), asyncio.Event)
+        unused = replicas.take_unused()
+        for loop in [*by_loop]:
+            if loop.is_closed() and (abandoned := by_loop.pop(loop, None)):
+                unused += abandoned.close()
+        for channel in unused:
+            await channel.close(None)
+        return replicas
+
+    async def _ask(self, setting: Any) -> Any:
+        if not isawaitable(value := setting() if callable(setting) else setting):
+            return value
+        try:
+            async with asyncio.timeout(self._attempts.timeout()):
+                return await value
+        except TimeoutError:
+            # The call's deadline has an error of its own.
+            self._attempts.timeout()
+            raise
+
+    async def _look_up(self, name: str) -> list[Any]:
+        return await asyncio.get_running_loop().getaddrinfo(name, None, type=socket.SOCK_STREAM)
+
     async def _send(self, channel: Any, path: str, options: dict[str, Any]) -> None:
         if isinstance(call := self._call, Solve):
             self._rpc = channel.stream_stream(path)(**options)
@@ -63,9 +93,9 @@ class AsyncExchange(RemoteExchange):
     async def _read_status(self, rpc: Any) -> None:
         await rpc.code()
 
-    async def _pause(self, seconds: float) -> None:
+    async def _pause(self, replicas: Replicas, seconds: float) -> None:
         with suppress(TimeoutError):
-            await asyncio.wait_for(self._client._closed.wait(), seconds)
+            await asyncio.wait_for(replicas.closed.wait(), seconds)
 
 
 async def _upload(rpc: Any, messages: AsyncIterator[bytes]) -> None:

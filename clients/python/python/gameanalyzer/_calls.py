@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import AsyncIterable, Iterator
 from dataclasses import replace
 from decimal import Decimal
-from typing import Generic, TypeAlias, TypeVar
+from typing import Generic, Self, TypeAlias, TypeVar
 
 from grpc import StatusCode
 
@@ -17,6 +17,7 @@ from . import _native
 from ._arguments import Numbers
 from ._deadline import Deadline
 from ._errors import GameAnalyzerError
+from ._headers import Headers
 from ._results import Move, Player, Prediction, Side, Solution
 from .v1 import game_analyzer_pb2 as pb
 
@@ -40,10 +41,15 @@ class Call(ABC, Generic[T]):
     is_done = False
     # The plies, rows or games that have arrived.
     position = 0
+    headers: Headers | None = None
 
     def __init__(self, method: str, timeout: float | None) -> None:
         self.method = method
         self.deadline = None if timeout is None else Deadline(timeout)
+
+    def with_headers(self, headers: Headers | None) -> Self:
+        self.headers = headers
+        return self
 
     @abstractmethod
     def request(self) -> bytes | Iterator[bytes]:

@@ -1,6 +1,7 @@
 """The back end that asks a server, and blocks."""
 
 import contextvars
+import socket
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
@@ -13,7 +14,9 @@ import grpc
 
 from ._analyzer import Analyzer
 from ._calls import Call
-from ._remote import Remote, RemoteExchange
+from ._exchange import RemoteExchange
+from ._remote import Remote
+from ._replicas import Replicas
 
 # How many messages of Solve may wait to be sent.
 PARTS_AHEAD = 2
@@ -23,22 +26,27 @@ class Client(Remote[grpc.Channel], Analyzer):
     """The module's functions, answered by a server. Threads may share one.
 
     A broken call is resumed or repeated, and many games are split to fit the server's limits.
+    A pickled client holds its settings, with its token and its key, and connects anew.
 
     Args:
-        target: "HOST:PORT", "http://…", "https://…", "unix:PATH", or a channel, which stays open.
+        target: "HOST:PORT", "http://…", "https://…" or "unix:PATH". Or several replicas, as a list
+            or with commas between them. Or a channel, which stays open.
         tls_ca: The certificate authority to trust: a PEM file's path, or its bytes. Turns TLS on.
         tls_cert: This client's certificate, in the same form.
         tls_key: Its key.
-        token: A bearer token. Beyond this machine it needs TLS, or a target that says "http://".
+        tls_server_name: The name that the server's certificate must have, if not the address's.
+        token: A bearer token, or a function that is asked for it before each attempt. Beyond this
+            machine it needs TLS, or a target that says "http://".
+        headers: More headers for every call, or such a function. A call takes `headers` too.
         retry_for: Seconds without progress, after which a call gives up. 0 means no retry.
         on_retry: Hears of each retry. If it raises an error, so does the call.
     """
 
-    _grpc, _event = grpc, threading.Event
+    _grpc = grpc
 
     def close(self) -> None:
-        """Allows no more attempts. Closes a channel that this client made, which ends its calls."""
-        if channel := self._stop():
+        """Allows no more attempts. Closes the channels that it made, which ends its calls."""
+        for channel in self._stop():
             channel.close()
 
     def __enter__(self) -> Self:
@@ -57,6 +65,18 @@ class BlockingExchange(RemoteExchange):
         with suppress(StopIteration):
             self.step().send(None)
 
+    async def _replicas(self) -> Replicas:
+        replicas = self._client._replicas_in(None, threading.Event)
+        for channel in replicas.take_unused():
+            channel.close()
+        return replicas
+
+    async def _ask(self, setting: Any) -> Any:
+        return setting() if callable(setting) else setting
+
+    async def _look_up(self, name: str) -> list[Any]:
+        return socket.getaddrinfo(name, None, type=socket.SOCK_STREAM)
+
     async def _send(self, channel: Any, path: str, options: dict[str, Any]) -> None:
         if not isinstance(request := self._call.request(), bytes):
             self._rpc = _upload(partial(channel.stream_stream(path), **options), request)
@@ -73,8 +93,8 @@ class BlockingExchange(RemoteExchange):
         with suppress(grpc.RpcError):
             next(rpc, None)
 
-    async def _pause(self, seconds: float) -> None:
-        self._client._closed.wait(seconds)
+    async def _pause(self, replicas: Replicas, seconds: float) -> None:
+        replicas.closed.wait(seconds)
 
 
 def _upload(

@@ -22,6 +22,7 @@ from ._arguments import (
 from ._calls import Call, Replay, Solve, Unary, WideTrace
 from ._errors import GameAnalyzerError
 from ._export import Export
+from ._headers import Headers
 from ._many_games import BatchPredict
 from ._results import (
     ChosenMove,
@@ -46,6 +47,7 @@ def predict(
     *,
     algorithm: Algorithm = "linear",
     timeout: float | None = None,
+    headers: Headers | None = None,
 ) -> Call[Prediction]:
     """Tells who wins under optimal play, by how much, and with which move.
 
@@ -56,13 +58,17 @@ def predict(
         played: The moves made so far, as in "RRLL" or ["right", Side.LEFT].
         algorithm: All give the same answer. The others are slower, and take fewer numbers.
         timeout: Seconds for the whole call, retries included. Every call takes it.
+        headers: Are sent to a server, and replace the client's of the same name. Every call takes
+            them, and one that is solved in this process ignores them.
     """
     options = b""
     # The default needs no field, which would take as long to encode as a small game to solve.
     if algorithm != "linear":
         number = choice("algorithm", algorithm, Algorithm, "UNKNOWN_ALGORITHM")
         options = pb.PredictRequest(algorithm=number).SerializeToString()
-    return Unary("Predict", _native.encode_game(nums, played), options, timeout)
+    return Unary("Predict", _native.encode_game(nums, played), options, timeout).with_headers(
+        headers
+    )
 
 
 def batch_predict(
@@ -70,6 +76,7 @@ def batch_predict(
     played: Iterable[Played] | None = None,
     *,
     timeout: float | None = None,
+    headers: Headers | None = None,
 ) -> Call[list[Prediction | GameAnalyzerError]]:
     """Predicts many games. One that cannot be played has its error in its place.
 
@@ -77,7 +84,7 @@ def batch_predict(
         games: A list of arrays, a 2-D array or a column of lists.
         played: The moves made so far, with an entry for each game.
     """
-    return BatchPredict(_native.Games(games, played), timeout)
+    return BatchPredict(_native.Games(games, played), timeout).with_headers(headers)
 
 
 def trace(
@@ -87,6 +94,7 @@ def trace(
     evaluate: bool = False,
     resume_after_ply: int = 0,
     timeout: float | None = None,
+    headers: Headers | None = None,
 ) -> Replay[Prediction, Move]:
     """Streams optimal play, from the position after `played` to the end.
 
@@ -97,11 +105,13 @@ def trace(
     """
     options = pb.TraceRequest(evaluate=evaluate, resume_after_ply=_ply(resume_after_ply))
     if evaluate:
-        return Replay("Trace", _native.encode_game(nums, played), options, timeout)
+        return Replay("Trace", _native.encode_game(nums, played), options, timeout).with_headers(
+            headers
+        )
     game, turn = _native.encode_trace(nums, played)
     if turn:
-        return WideTrace(game, turn, options.resume_after_ply, timeout)
-    return Replay("Trace", game, options, timeout)
+        return WideTrace(game, turn, options.resume_after_ply, timeout).with_headers(headers)
+    return Replay("Trace", game, options, timeout).with_headers(headers)
 
 
 def review(
@@ -111,6 +121,7 @@ def review(
     summary_only: bool = False,
     resume_after_ply: int = 0,
     timeout: float | None = None,
+    headers: Headers | None = None,
 ) -> Replay[ReviewSummary, ReviewedMove]:
     """Streams the moves in `played`, each graded against optimal play.
 
@@ -120,22 +131,29 @@ def review(
     """
     options = pb.ReviewRequest(summary_only=summary_only, resume_after_ply=_ply(resume_after_ply))
     game = _native.encode_game(nums, played)
-    return Replay("Review", game, options, timeout)
+    return Replay("Review", game, options, timeout).with_headers(headers)
 
 
-def explain(nums: Numbers, *, timeout: float | None = None) -> Call[Explanation]:
+def explain(
+    nums: Numbers, *, timeout: float | None = None, headers: Headers | None = None
+) -> Call[Explanation]:
     """Tells why the line of a game of at most 500 numbers is best."""
     game = _native.encode_game(nums, ())
-    return Unary("Explain", game, b"", timeout)
+    return Unary("Explain", game, b"", timeout).with_headers(headers)
 
 
-def solve(nums: Numbers | AsyncIterable[object], *, timeout: float | None = None) -> Call[Solution]:
+def solve(
+    nums: Numbers | AsyncIterable[object],
+    *,
+    timeout: float | None = None,
+    headers: Headers | None = None,
+) -> Call[Solution]:
     """Solves a game of any length while it reads it.
 
     Integers of any size, `Decimal`s and strings are exact, and a float counts as it prints.
     If `nums` raises an error, so does this. Only `AsyncClient` takes an asynchronous iterable.
     """
-    return Solve(nums, timeout)
+    return Solve(nums, timeout).with_headers(headers)
 
 
 def export(
@@ -146,6 +164,7 @@ def export(
     places: int | None = None,
     errors: Errors = "raise",
     timeout: float | None = None,
+    headers: Headers | None = None,
 ) -> Call["pyarrow.Table"]:
     """Gives the moves or the results of many games as one table. Needs pyarrow.
 
@@ -159,7 +178,9 @@ def export(
         errors: "raise" fails the call for a bad game. "null" treats it as a null game, and gives
             a table of results the column `error`.
     """
-    return Export(_native.Games(games, played), content, places, errors, timeout)
+    return Export(_native.Games(games, played), content, places, errors, timeout).with_headers(
+        headers
+    )
 
 
 def choose_move(
@@ -169,6 +190,7 @@ def choose_move(
     level: Level = "perfect",
     seed: int = 0,
     timeout: float | None = None,
+    headers: Headers | None = None,
 ) -> Call[ChosenMove]:
     """Makes the next move, as an opponent of this level would. One seed serves a game."""
     options = pb.ChooseMoveRequest(
@@ -176,7 +198,7 @@ def choose_move(
         seed=integer("seed", seed, UINT64, "INVALID_NUMBER"),
     )
     game = _native.encode_game(nums, played)
-    return Unary("ChooseMove", game, options.SerializeToString(), timeout)
+    return Unary("ChooseMove", game, options.SerializeToString(), timeout).with_headers(headers)
 
 
 def deal(
@@ -186,6 +208,7 @@ def deal(
     difficulty: Difficulty = "medium",
     seed: int = 0,
     timeout: float | None = None,
+    headers: Headers | None = None,
 ) -> Call[Deal]:
     """Makes a puzzle of 8 to 64 numbers. The same arguments always give the same one."""
     request = pb.DealRequest(
@@ -194,7 +217,7 @@ def deal(
         difficulty=choice("difficulty", difficulty, Difficulty, "INVALID_DEAL"),
         seed=integer("seed", seed, UINT64, "INVALID_DEAL"),
     )
-    return Unary("Deal", (b"", 0), request.SerializeToString(), timeout)
+    return Unary("Deal", (b"", 0), request.SerializeToString(), timeout).with_headers(headers)
 
 
 def trace_variant(
@@ -206,6 +229,7 @@ def trace_variant(
     outcome_only: bool = False,
     resume_after_ply: int = 0,
     timeout: float | None = None,
+    headers: Headers | None = None,
 ) -> Replay[Outcome, Move]:
     """Streams a game in which the numbers form a circle, or a player is greedy.
 
@@ -221,7 +245,7 @@ def trace_variant(
         resume_after_ply=_ply(resume_after_ply),
     )
     game = _native.encode_game(nums, ())
-    return Replay("TraceVariant", game, options, timeout)
+    return Replay("TraceVariant", game, options, timeout).with_headers(headers)
 
 
 def _ply(ply: int) -> int:

@@ -6,7 +6,7 @@ from collections.abc import AsyncIterator, Generator, Iterator
 from typing import Any, Generic, Protocol, Self, TypeVar
 
 from ._calls import Replay
-from ._remote import RemoteExchange
+from ._exchange import RemoteExchange
 from ._results import Move, Outcome, Prediction, ReviewedMove, ReviewSummary
 
 H = TypeVar("H")

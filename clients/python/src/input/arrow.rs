@@ -12,7 +12,7 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 
-use super::{COLUMN_CHUNK, Number};
+use super::{COLUMN_CHUNK, Number, is_table};
 
 /// Appends the numbers of an array of one type.
 type Decode = for<'py> fn(&dyn Array, &mut Vec<Number<'py>>);
@@ -24,17 +24,22 @@ pub struct Column {
 }
 
 impl Column {
-    /// `None` if `value` cannot be exported, as a pandas column cannot without pyarrow.
-    fn open(value: &Bound<PyAny>) -> PyResult<Option<Self>> {
+    /// `None` if `value` is not of a `wanted` type, or cannot be exported, as a pandas column cannot without pyarrow.
+    fn open(value: &Bound<PyAny>, wanted: fn(&Field) -> bool) -> PyResult<Option<Self>> {
         // To export a pandas column of objects, pyarrow would convert them by rules of its own.
         if let Some(dtype) = value.getattr_opt(intern!(value.py(), "dtype"))?
             && dtype.str()? == "object"
         {
             return Ok(None);
         }
-        match Self::import(value) {
+        // Exporting may use a stream up, so its type is checked first wherever it tells that.
+        let import = || match is_table(value)? || declared(value)?.is_some_and(|it| !wanted(&it)) {
+            true => Ok(None),
+            false => Self::import(value),
+        };
+        match import() {
             Err(error) if error.is_instance_of::<PyException>(value.py()) => Ok(None),
-            column => column,
+            column => Ok(column?.filter(|it| wanted(&it.field))),
         }
     }
 
@@ -78,19 +83,30 @@ impl Column {
 
     /// `None` unless `games` is a column of lists of plain numbers.
     pub fn of_lists(games: &Bound<PyAny>) -> PyResult<Option<Self>> {
-        Ok(
-            Self::open(games)?.filter(|column| match column.field.data_type() {
-                DataType::List(item)
-                | DataType::LargeList(item)
-                | DataType::FixedSizeList(item, _) => decoder(item).is_some(),
-                _ => false,
-            }),
-        )
+        Self::open(games, |field| match field.data_type() {
+            DataType::List(item) | DataType::LargeList(item) | DataType::FixedSizeList(item, _) => {
+                decoder(item).is_some()
+            }
+            _ => false,
+        })
     }
 
     pub fn next_chunk(&mut self) -> Option<PyResult<ArrayRef>> {
         Some(self.chunks.next()?.map_err(unreadable))
     }
+}
+
+#[allow(unsafe_code, reason = "Arrow's C interface")]
+fn declared(value: &Bound<PyAny>) -> PyResult<Option<Field>> {
+    let Some(export) = value.getattr_opt(intern!(value.py(), "__arrow_c_schema__"))? else {
+        return Ok(None);
+    };
+    let capsule: Bound<PyCapsule> = export.call0()?.cast_into()?;
+    let schema = capsule.pointer_checked(Some(c"arrow_schema"))?;
+    // SAFETY: a capsule of this name holds this struct. Moving it out marks it as released.
+    let schema = unsafe { FFI_ArrowSchema::from_raw(schema.as_ptr().cast()) };
+    let field = schema.release().map(|_| Field::try_from(&schema));
+    field.transpose().map_err(unreadable)
 }
 
 fn unreadable(error: ArrowError) -> PyErr {
@@ -107,7 +123,7 @@ pub struct Numbers {
 
 impl Numbers {
     pub fn open(nums: &Bound<PyAny>) -> PyResult<Option<Self>> {
-        Ok(Column::open(nums)?.and_then(Self::new))
+        Ok(Column::open(nums, |it| decoder(it).is_some())?.and_then(Self::new))
     }
 
     pub fn of(array: ArrayRef) -> Option<Self> {

@@ -100,7 +100,13 @@ fn is_text(value: &Bound<PyAny>) -> bool {
         || value.is_instance_of::<PyByteArray>()
 }
 
-/// The items in their order. What would yield keys, letters or column names is refused.
+/// Or a stream of tables.
+fn is_table(value: &Bound<PyAny>) -> PyResult<bool> {
+    let (py, kind) = (value.py(), value.get_type());
+    Ok(kind.hasattr(intern!(py, "columns"))? || kind.hasattr(intern!(py, "read_next_batch"))?)
+}
+
+/// The items in their order. What would yield keys, letters, column names or chunks is refused.
 pub fn iterate<'py>(
     value: &Bound<'py, PyAny>,
     name: impl Display,
@@ -110,19 +116,25 @@ pub fn iterate<'py>(
         return value.try_iter();
     }
     let (py, value) = (value.py(), plain(value)?);
-    let is_table = value.get_type().hasattr(intern!(py, "columns"))?;
+    let is_table = is_table(&value)?;
+    let is_stream = value.is_instance_of::<PyIterator>()
+        && value.hasattr(intern!(py, "__arrow_c_stream__"))?;
     // This runs Python code, in which `is_instance_of` would swallow a Ctrl-C.
     let is_mapping = value.is_instance(&py.get_type::<PyMapping>())?;
     let is_unordered =
         value.is_instance_of::<PySet>() || value.is_instance_of::<PyFrozenSet>() || is_mapping;
-    if !(is_table || is_unordered || is_text(&value)) {
+    if !(is_table || is_stream || is_unordered || is_text(&value)) {
         match value.try_iter() {
             Err(error) if error.is_instance_of::<PyTypeError>(py) => {}
             items => return items,
         }
     }
     let kind = value.get_type().name()?;
-    let advice = if is_table { "; pass one column" } else { "" };
+    let advice = match (is_table, is_stream) {
+        (true, _) => "; pass one column",
+        (_, true) => ", an Arrow stream of another type",
+        _ => "",
+    };
     let message = format!("{name} must be {wanted}, not {kind}{advice}");
     Err(PyTypeError::new_err(message))
 }

@@ -6,11 +6,11 @@ import { createAsyncIterable, encodeEnvelope } from "@connectrpc/connect/protoco
 import { createConnectTransport } from "@connectrpc/connect-web";
 
 import { ErrorInfoSchema } from "../generated/details_pb.js";
-import { type Connection, type Endpoint, hasTlsOptions, type TlsOptions } from "./endpoint.js";
+import { type Dialer, type Endpoint, hasTlsOptions, type TlsOptions } from "./endpoint.js";
 
-export function open({ url, socketPath }: Endpoint, options: TlsOptions): Connection {
+export function dialer({ url, socketPath }: Endpoint, options: TlsOptions): Dialer {
   if (socketPath || hasTlsOptions(options)) throw new TypeError("unix: and the TLS options need Node");
-  const settings = { baseUrl: url.origin, useBinaryFormat: true };
+  const settings = { baseUrl: url.href, useBinaryFormat: true };
   const plain = createConnectTransport(settings);
 
   const stream: Transport["stream"] = async (method, signal, timeoutMs, headers, requests) => {
@@ -26,7 +26,7 @@ export function open({ url, socketPath }: Endpoint, options: TlsOptions): Connec
     const placeholder = createAsyncIterable([create(method.input)]);
     return whole.stream({ ...method, methodKind: "server_streaming" }, signal, timeoutMs, headers, placeholder);
   };
-  return { transport: { ...plain, stream }, close: () => undefined };
+  return { open: () => ({ transport: { ...plain, stream }, isOpen: () => true, close: () => undefined }) };
 }
 
 /** Connect-ES does not read a stream's refusal, and this one would pass for a reset. */

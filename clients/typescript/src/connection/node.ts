@@ -1,31 +1,55 @@
 // gRPC, over Node's HTTP/2.
 
+import dns from "node:dns/promises";
 import net from "node:net";
 import tls from "node:tls";
 
 import { createGrpcTransport, Http2SessionManager } from "@connectrpc/connect-node";
 
-import type { Connection, Endpoint, TlsOptions } from "./endpoint.js";
+import { type Channel, type Dialer, type Endpoint, isLoopback, TIMEOUT_MS, type TlsOptions } from "./endpoint.js";
 
-/** For connecting, for the silence before a ping and for its answer. */
-const TIMEOUT_MS = 10_000;
 const TICK_MS = 1000;
 /** The most that Node takes. It counts our own unsent requests against this, and then refuses the replies. */
 const MAX_SESSION_MEGABYTES = 2 ** 32 - 1;
 
-export function open(endpoint: Endpoint, options: TlsOptions): Connection {
-  const secureContext = endpoint.url.protocol === "https:" ? contextFor(options) : undefined;
+export function dialer(endpoint: Endpoint, options: TlsOptions): Dialer {
+  const { url, socketPath } = endpoint;
+  if (options.tlsServerName !== undefined && !/^[\w.-]+$/.test(options.tlsServerName)) {
+    throw new TypeError("the TLS server name must be a host's name, with no port");
+  }
+  const secureContext = url.protocol === "https:" ? contextFor(options) : undefined;
+  const host = url.hostname.replace(/^\[|\]$/g, "");
+  const port = Number(url.port || (secureContext ? 443 : 80));
+  const name = options.tlsServerName ?? host;
+  const security = secureContext && {
+    secureContext,
+    servername: net.isIP(name) ? undefined : name,
+    checkServerIdentity: (_: string, certificate: tls.PeerCertificate) => tls.checkServerIdentity(name, certificate),
+  };
+  return {
+    lookUp: net.isIP(host) || isLoopback(url) ? undefined : () => lookUp(host),
+    open: (ip = host) => open(url, options.tlsServerName ?? url.host, () => connect({ host: ip, port, path: socketPath }, security)),
+  };
+}
+
+async function lookUp(host: string): Promise<string[]> {
+  const found = await dns.lookup(host, { all: true });
+  // One server may have an address of each family.
+  return found.length > new Set(found.map((it) => it.family)).size ? found.map((it) => it.address) : [];
+}
+
+function open(url: URL, authority: string, createConnection: () => net.Socket): Channel {
   const sessionManager = new Http2SessionManager(
-    endpoint.url,
+    url,
     { pingIntervalMs: TIMEOUT_MS, pingTimeoutMs: TIMEOUT_MS },
-    { createConnection: () => connect(endpoint, secureContext), maxSessionMemory: MAX_SESSION_MEGABYTES },
+    { createConnection, maxSessionMemory: MAX_SESSION_MEGABYTES },
   );
   // Node 20 would leave the brackets out of an IPv6 authority.
   const request = sessionManager.request.bind(sessionManager);
-  sessionManager.request = (method, path, headers, rest) =>
-    request(method, path, { ...headers, ":authority": endpoint.url.host }, rest);
+  sessionManager.request = (method, path, headers, rest) => request(method, path, { ...headers, ":authority": authority }, rest);
   return {
-    transport: createGrpcTransport({ baseUrl: endpoint.url.origin, sessionManager, acceptCompression: [] }),
+    transport: createGrpcTransport({ baseUrl: url.href, sessionManager, acceptCompression: [] }),
+    isOpen: () => ["open", "idle"].includes(sessionManager.state()),
     close: () => sessionManager.abort(),
   };
 }
@@ -41,15 +65,11 @@ function pem(name: string, text?: string | Uint8Array): Buffer | undefined {
   return bytes;
 }
 
-function connect({ url, socketPath }: Endpoint, secureContext?: tls.SecureContext): net.Socket {
-  const host = url.hostname.replace(/^\[|\]$/g, "");
-  const target = { host, port: Number(url.port || (secureContext ? 443 : 80)), path: socketPath };
-  const socket = secureContext
-    ? tls.connect({ ...target, secureContext, servername: net.isIP(host) ? undefined : host, ALPNProtocols: ["h2"] })
-    : net.connect(target);
+function connect(target: { host: string; port: number; path?: string }, security?: tls.ConnectionOptions): net.Socket {
+  const socket = security ? tls.connect({ ...target, ...security, ALPNProtocols: ["h2"] }) : net.connect(target);
   // In ticks, so that a busy event loop does not pass for a silent server.
   let leftMs = TIMEOUT_MS;
   const timer = setInterval(() => (leftMs -= TICK_MS) <= 0 && socket.destroy(new Error("connecting timed out")), TICK_MS).unref();
   const stop = () => clearInterval(timer);
-  return socket.once(secureContext ? "secureConnect" : "connect", stop).once("close", stop);
+  return socket.once(security ? "secureConnect" : "connect", stop).once("close", stop);
 }

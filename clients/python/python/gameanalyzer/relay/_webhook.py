@@ -14,7 +14,7 @@ from urllib.error import HTTPError
 from urllib.parse import urlsplit
 from urllib.request import HTTPRedirectHandler, ProxyHandler, Request, build_opener
 
-from .._connection import is_loopback
+from .._addresses import is_loopback
 from .._retries import FIRST_PAUSE, LONGEST_PAUSE
 from ._delivery import Batch, DeliveryError
 

@@ -1,7 +1,9 @@
 package suite;
 
 import com.google.gson.Gson;
+import com.google.gson.JsonElement;
 import com.google.gson.JsonObject;
+import com.google.gson.reflect.TypeToken;
 import com.google.protobuf.Message;
 import com.google.protobuf.util.JsonFormat;
 import io.gameanalyzer.GameAnalyzerClient;
@@ -23,6 +25,7 @@ import io.gameanalyzer.v1.TraceVariantRequest;
 import io.grpc.Channel;
 import io.grpc.Grpc;
 import io.grpc.InsecureChannelCredentials;
+import io.grpc.Status;
 import java.io.BufferedOutputStream;
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -37,7 +40,9 @@ import java.util.Base64;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.NoSuchElementException;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
@@ -55,12 +60,13 @@ public final class Driver {
 
   record Settings(
       String address, boolean wrap, String ca, String cert, String key, String token,
-      Long retryForMs) {}
+      Long retryForMs, String serverName, Map<String, String> headers, boolean askToken,
+      boolean askHeaders) {}
 
   record Call(
       String method, JsonObject request, Long timeoutMs, Long cancelAfterMs, int leaveAt,
       List<Integer> waitAt, String source, boolean bare, boolean again, boolean unread,
-      boolean shared) {
+      boolean shared, Map<String, String> headers) {
     <B extends Message.Builder> B parse(B builder) throws IOException {
       JsonFormat.parser().merge(request.toString(), builder);
       return builder;
@@ -80,6 +86,15 @@ public final class Driver {
     } catch (IOException error) {
       throw new UncheckedIOException(error);
     }
+  }
+
+  private static <T> T ask(String what, TypeToken<T> type) {
+    say("asking", what);
+    T answer = new Gson().fromJson(read(JsonElement.class), type);
+    if (answer == null) {
+      throw SOURCE_ERROR;
+    }
+    return answer;
   }
 
   private static void pause() {
@@ -275,6 +290,18 @@ public final class Driver {
     if (settings.token != null) {
       builder.token(settings.token);
     }
+    if (settings.serverName != null) {
+      builder.tlsServerName(settings.serverName);
+    }
+    if (settings.askToken) {
+      builder.token(() -> ask("token", TypeToken.get(String.class)));
+    }
+    if (settings.headers != null) {
+      builder.headers(settings.headers);
+    }
+    if (settings.askHeaders) {
+      builder.headers(() -> ask("headers", new TypeToken<Map<String, String>>() {}));
+    }
     if (settings.retryForMs != null) {
       builder.retryFor(Duration.ofMillis(settings.retryForMs));
     }
@@ -304,15 +331,20 @@ public final class Driver {
             Thread.sleep(10);
           }
           say("left", Thread.activeCount() - threads);
-        } else if (call.timeoutMs == null) {
-          run(client, call);
         } else {
-          run(client.withTimeout(Duration.ofMillis(call.timeoutMs)), call);
+          var own = client.withHeaders(Objects.requireNonNullElse(call.headers, Map.of()));
+          run(call.timeoutMs == null ? own : own.withTimeout(Duration.ofMillis(call.timeoutMs)),
+              call);
         }
         say("end");
       } catch (GameAnalyzerException error) {
+        if (Status.fromThrowable(error).getCode() != error.code()) {
+          throw error;
+        }
         String game = error.game().isEmpty() ? "" : " (game " + error.game().getAsInt() + ")";
         say("error", describe(error), error.getMessage().replace('\n', ' ') + game);
+      } catch (IllegalArgumentException error) {
+        say("refused", error.getMessage());
       } catch (IllegalStateException error) {
         say(error == SOURCE_ERROR ? "raised" : error);
       }

@@ -1,11 +1,18 @@
 package io.gameanalyzer;
 
+import io.gameanalyzer.Replicas.Connection;
+import io.gameanalyzer.Replicas.Replica;
 import io.grpc.CallOptions;
+import io.grpc.Channel;
 import io.grpc.Context;
 import io.grpc.Deadline;
+import io.grpc.Metadata;
 import io.grpc.MethodDescriptor;
 import io.grpc.Status.Code;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
@@ -16,10 +23,23 @@ final class Attempts {
   private static final long FIRST_PAUSE = TimeUnit.MILLISECONDS.toNanos(250);
   private static final long LONGEST_PAUSE = TimeUnit.SECONDS.toNanos(4);
 
-  private final Connection connection;
+  // Between two looks at replicas that are connecting.
+  private static final long SHORTEST_WAIT = TimeUnit.MILLISECONDS.toNanos(1);
+  private static final long LONGEST_WAIT = TimeUnit.MILLISECONDS.toNanos(50);
+
+  private final Shared shared;
   private final Context caller = Context.current();
   private final Deadline deadline;
+  private final CallHeaders headers;
+  private final List<Replica> failed = new ArrayList<>();
   private String method;
+
+  /** The latest attempt's, if it had one. */
+  private Connection connection;
+
+  /** What the caller gets as it is, such as the failure of its own function. */
+  private GameAnalyzerException fatal;
+
   private volatile Context.CancellableContext current;
   private volatile boolean isClosed;
 
@@ -29,8 +49,9 @@ final class Attempts {
   private long nextPause;
 
   /** Takes null for no timeout. */
-  Attempts(Connection connection, Duration timeout) {
-    this.connection = connection;
+  Attempts(Shared shared, Duration timeout, Map<String, String> ownHeaders) {
+    this.shared = shared;
+    headers = new CallHeaders(shared, ownHeaders);
     Deadline own = timeout == null ? null : Deadline.after(nanos(timeout), TimeUnit.NANOSECONDS);
     Deadline outer = caller.getDeadline();
     deadline = own == null ? outer : outer == null ? own : own.minimum(outer);
@@ -39,20 +60,52 @@ final class Attempts {
   /** Starts a new attempt's call. */
   <Q, R> Exchange<Q, R> begin(MethodDescriptor<Q, R> rpc) {
     method = rpc.getBareMethodName();
-    connection.forgetFailure();
+    connection = null;
+    Metadata metadata;
+    try {
+      metadata = headers.next();
+    } catch (GameAnalyzerException error) {
+      fatal = error;
+      throw error;
+    }
+    Connection chosen = shared.replicas.given == null ? connect() : null;
     Context context = watch();
+    Channel channel = shared.replicas.given;
+    if (chosen != null) {
+      context.addListener(ended -> chosen.calls.decrementAndGet(), Runnable::run);
+      connection = chosen;
+      channel = chosen.channel;
+      String path = chosen.replica.endpoint.prefix + "/" + rpc.getFullMethodName();
+      rpc = rpc.toBuilder().setFullMethodName(path.substring(1)).build();
+    }
     Context previous = context.attach();
     try {
-      var call = connection.channel.newCall(rpc, CallOptions.DEFAULT.withDeadline(deadline));
-      return Exchange.start(call, () -> connection.hasBeenAnswered = true);
+      var call = channel.newCall(rpc, CallOptions.DEFAULT.withDeadline(deadline));
+      return Exchange.start(call, metadata, () -> shared.hasBeenAnswered = true);
     } finally {
       context.detach(previous);
     }
   }
 
+  private Connection connect() {
+    long began = System.nanoTime();
+    long limit = TimeUnit.SECONDS.toNanos(Endpoint.TIMEOUT_SECONDS);
+    for (long waited = 0; waited < limit; waited = System.nanoTime() - began) {
+      Connection chosen = shared.replicas.choose(failed, began);
+      if (chosen != null) {
+        return chosen;
+      }
+      sleep(Math.min(SHORTEST_WAIT + waited / 2, LONGEST_WAIT));
+      check();
+    }
+    failed.addAll(shared.replicas.all);
+    throw GameAnalyzerException.unavailable(
+        "no address answered within " + Endpoint.TIMEOUT_SECONDS + " s");
+  }
+
   /** Cancels the attempt or the pause that is under way. */
   void stop() {
-    connection.active.remove(this);
+    shared.active.remove(this);
     Context.CancellableContext context = current;
     if (context != null) {
       context.cancel(null);
@@ -69,15 +122,20 @@ final class Attempts {
   <T> T once(Supplier<T> attempt) {
     try {
       check();
-      return attempt.get();
+      T result = attempt.get();
+      failed.clear();
+      return result;
     } catch (GameAnalyzerException error) {
       stop();
       check();
+      if (error == fatal) {
+        throw error;
+      }
       if (error.code() == Code.DEADLINE_EXCEEDED && deadline != null) {
         throw timedOut();
       }
       if (!error.reason().isEmpty()) {
-        connection.hasBeenAnswered = true;
+        shared.hasBeenAnswered = true;
       }
       throw error;
     }
@@ -89,6 +147,9 @@ final class Attempts {
       try {
         return once(attempt);
       } catch (GameAnalyzerException error) {
+        if (error == fatal) {
+          throw error;
+        }
         pauseAfter(error, position);
       }
     }
@@ -109,8 +170,8 @@ final class Attempts {
 
   /** Throws if the caller has ended the call. */
   private void check() {
-    if (connection.isClosed || isClosed) {
-      String what = connection.isClosed ? "client" : "stream";
+    if (shared.isClosed || isClosed) {
+      String what = shared.isClosed ? "client" : "stream";
       throw GameAnalyzerException.cancelled("the " + what + " is closed", null);
     }
     if (deadline != null && deadline.isExpired()) {
@@ -131,26 +192,44 @@ final class Attempts {
       stuckAt = position;
       stuckSince = now;
       nextPause = FIRST_PAUSE;
+      headers.allowRenewal();
     }
-    long left = nanos(connection.retryFor) - (now - stuckSince);
-    long asked = Math.max(0, nanos(error.retryDelay()));
-    if (!error.isTransient() || !connection.hasBeenAnswered || asked >= left) {
-      stuckAt = Long.MIN_VALUE;
-      throw error;
+    if (headers.renewAfter(error)) {
+      return;
     }
-    long least = Math.max(nextPause, asked);
-    long delay = least + Math.min(ThreadLocalRandom.current().nextLong(least / 2), left - least);
-    nextPause = Math.min(2 * nextPause, LONGEST_PAUSE);
+    long left = nanos(shared.retryFor) - (now - stuckSince);
+    boolean mayRetry = error.isTransient() && left > 0;
+    if (mayRetry && connection != null) {
+      shared.replicas.noteFailure(failed, connection);
+    }
+    long delay = 0;
+    if (!mayRetry || !shared.replicas.hasAnother(failed, shared.hasBeenAnswered)) {
+      failed.clear();
+      long asked = Math.max(0, nanos(error.retryDelay()));
+      if (!mayRetry || !shared.hasBeenAnswered || asked >= left) {
+        stuckAt = Long.MIN_VALUE;
+        throw error;
+      }
+      long least = Math.max(nextPause, asked);
+      delay = least + Math.min(ThreadLocalRandom.current().nextLong(least / 2), left - least);
+      nextPause = Math.min(2 * nextPause, LONGEST_PAUSE);
+      headers.allowRenewal();
+    }
 
     long untilDeadline =
         deadline == null ? Long.MAX_VALUE : deadline.timeRemaining(TimeUnit.NANOSECONDS);
     if (delay < untilDeadline) {
-      connection.onRetry.accept(new Retry(method, error, Duration.ofNanos(delay), position));
+      shared.onRetry.accept(new Retry(method, error, Duration.ofNanos(delay), position));
     }
+    sleep(Math.min(delay, untilDeadline));
+  }
+
+  /** Ends early if the call is stopped. */
+  private void sleep(long nanos) {
     var stopped = new CountDownLatch(1);
     watch().addListener(context -> stopped.countDown(), Runnable::run);
     try {
-      stopped.await(Math.min(delay, untilDeadline), TimeUnit.NANOSECONDS);
+      stopped.await(nanos, TimeUnit.NANOSECONDS);
     } catch (InterruptedException cause) {
       stop();
       throw GameAnalyzerException.interrupted(cause);
@@ -161,9 +240,9 @@ final class Attempts {
   private Context watch() {
     stop();
     current = caller.withCancellation();
-    connection.active.add(this);
+    shared.active.add(this);
     // Another thread may have closed either before this context was there to cancel.
-    if (connection.isClosed || isClosed) {
+    if (shared.isClosed || isClosed) {
       stop();
     }
     return current;

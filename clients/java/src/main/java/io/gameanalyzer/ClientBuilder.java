@@ -1,7 +1,6 @@
 package io.gameanalyzer;
 
 import io.grpc.Channel;
-import io.grpc.ManagedChannel;
 import io.grpc.TlsChannelCredentials;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -9,15 +8,21 @@ import java.io.UncheckedIOException;
 import java.security.cert.CertificateException;
 import java.security.cert.CertificateFactory;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** The settings for a client. A bad one throws {@link IllegalArgumentException}. */
 public final class ClientBuilder {
   /** Null without TLS options. */
   private TlsChannelCredentials.Builder tls;
 
-  private String token;
+  private String serverName;
+  private Supplier<String> token;
+  private Supplier<Map<String, String>> headers = Map::of;
+  private boolean hasSecretHeader;
   private Duration retryFor = Duration.ofSeconds(60);
   private Consumer<Retry> onRetry = retry -> {};
 
@@ -43,13 +48,43 @@ public final class ClientBuilder {
     return this;
   }
 
+  /** The name that the server's certificate must have, if not the address's. Turns TLS on. */
+  public ClientBuilder tlsServerName(String name) {
+    if (!name.matches("[\\w.-]+")) {
+      throw new IllegalArgumentException("the TLS server name must be a host's name, with no port");
+    }
+    tls();
+    serverName = name;
+    return this;
+  }
+
   /** Sends this bearer token. Beyond this machine it needs TLS, or an address with http://. */
   public ClientBuilder token(String token) {
-    if (!token.matches("[!-~]+")) {
-      throw new IllegalArgumentException(
-          "a token must be visible ASCII, with no space or line break");
-    }
-    this.token = token;
+    Headers.bearer(token);
+    return token(() -> token);
+  }
+
+  /**
+   * Asks for the token before each attempt, on the call's thread, and once more if the server
+   * refuses it. If that throws, so does the call.
+   */
+  public ClientBuilder token(Supplier<String> ask) {
+    token = Objects.requireNonNull(ask);
+    return this;
+  }
+
+  /** Sends these with every call. */
+  public ClientBuilder headers(Map<String, String> headers) {
+    var checked = Headers.checked(headers);
+    headers(() -> checked);
+    hasSecretHeader = checked.containsKey(Headers.AUTHORIZATION);
+    return this;
+  }
+
+  /** Asks for them before each attempt, on the call's thread. If that throws, so does the call. */
+  public ClientBuilder headers(Supplier<Map<String, String>> ask) {
+    headers = Objects.requireNonNull(ask);
+    hasSecretHeader = false;
     return this;
   }
 
@@ -62,16 +97,19 @@ public final class ClientBuilder {
     return this;
   }
 
-  /** Calls the hook before each pause, on the call's thread. If it throws, so does the call. */
+  /** Calls the hook before each retry, on the call's thread. If it throws, so does the call. */
   public ClientBuilder onRetry(Consumer<Retry> hook) {
     onRetry = Objects.requireNonNull(hook);
     return this;
   }
 
-  /** Takes HOST:PORT, http://…, https://… or, on Linux, unix:PATH. The first call connects. */
+  /**
+   * Takes HOST:PORT, http://…, https://… or, on Linux, unix:PATH; or several replicas, with commas
+   * between them. The first call connects.
+   */
   public GameAnalyzerClient connect(String address) {
-    ManagedChannel channel = Connection.open(address, tls == null ? null : tls.build(), token);
-    return build(channel, channel);
+    var endpoints = Endpoint.parseAll(address, tls == null ? null : tls.build(), serverName);
+    return build(new Replicas(endpoints, null));
   }
 
   /** Calls over a channel that has its own TLS and keepalive, and that is left open. */
@@ -79,11 +117,15 @@ public final class ClientBuilder {
     if (tls != null) {
       throw new IllegalArgumentException("a channel takes no TLS options");
     }
-    return build(channel, null);
+    return build(new Replicas(List.of(), Objects.requireNonNull(channel)));
   }
 
-  private GameAnalyzerClient build(Channel channel, ManagedChannel owned) {
-    return new GameAnalyzerClient(new Connection(channel, owned, token, retryFor, onRetry), null);
+  private GameAnalyzerClient build(Replicas replicas) {
+    var shared = new Shared(replicas, token, headers, retryFor, onRetry);
+    if ((token != null || hasSecretHeader) && !shared.allowsToken) {
+      throw Headers.inTheClear();
+    }
+    return new GameAnalyzerClient(shared, null, Map.of());
   }
 
   private TlsChannelCredentials.Builder tls() {

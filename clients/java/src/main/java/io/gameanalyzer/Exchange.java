@@ -23,9 +23,9 @@ final class Exchange<Q, R> extends ClientCall.Listener<R> {
     this.onAnswer = onAnswer;
   }
 
-  static <Q, R> Exchange<Q, R> start(ClientCall<Q, R> call, Runnable onAnswer) {
+  static <Q, R> Exchange<Q, R> start(ClientCall<Q, R> call, Metadata headers, Runnable onAnswer) {
     var exchange = new Exchange<>(call, onAnswer);
-    call.start(exchange, new Metadata());
+    call.start(exchange, headers);
     call.request(RESPONSES_AHEAD);
     return exchange;
   }

@@ -21,23 +21,27 @@ import io.gameanalyzer.v1.TraceRequest;
 import io.gameanalyzer.v1.TraceVariantRequest;
 import java.time.Duration;
 import java.util.AbstractList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 
 /**
- * Calls one server. It resumes broken streams, waits out restarts, and splits what is too large for
- * one call. Threads may share one.
+ * Calls a server, or takes turns over its replicas. It resumes broken streams, waits out restarts,
+ * and splits what is too large for one call. Threads may share one.
  *
  * <p>A method takes plain values, or its request message for the options. A call that fails throws
  * {@link GameAnalyzerException}. An interrupt cancels it, as does its gRPC {@code Context}.
  */
 public final class GameAnalyzerClient implements AutoCloseable {
-  private final Connection connection;
+  private final Shared shared;
   private final Duration timeout;
+  private final Map<String, String> headers;
 
-  GameAnalyzerClient(Connection connection, Duration timeout) {
-    this.connection = connection;
+  GameAnalyzerClient(Shared shared, Duration timeout, Map<String, String> headers) {
+    this.shared = shared;
     this.timeout = timeout;
+    this.headers = headers;
   }
 
   /** Has the default settings. {@link ClientBuilder#connect} gives the forms of the address. */
@@ -45,14 +49,21 @@ public final class GameAnalyzerClient implements AutoCloseable {
     return builder().connect(address);
   }
 
-  /** For TLS, a token, retries, or a channel of your own. */
+  /** For TLS, a token, headers, retries, or a channel of your own. */
   public static ClientBuilder builder() {
     return new ClientBuilder();
   }
 
   /** Gives each call this long, for all its attempts and its stream. To close one closes both. */
   public GameAnalyzerClient withTimeout(Duration timeout) {
-    return new GameAnalyzerClient(connection, Objects.requireNonNull(timeout));
+    return new GameAnalyzerClient(shared, Objects.requireNonNull(timeout), headers);
+  }
+
+  /** Sends these too, in place of any of the same name. To close one client closes both. */
+  public GameAnalyzerClient withHeaders(Map<String, String> more) {
+    var all = new HashMap<>(headers);
+    all.putAll(Headers.checked(more));
+    return new GameAnalyzerClient(shared, timeout, all);
   }
 
   /** Tells who wins under optimal play, by how much, and with which move. */
@@ -155,14 +166,14 @@ public final class GameAnalyzerClient implements AutoCloseable {
     return attempts().unary(0, GameAnalyzerGrpc.getDealMethod(), request);
   }
 
-  /** Ends the client's calls, and shuts down a channel that it made. */
+  /** Ends the client's calls, and shuts down the channels that it made. */
   @Override
   public void close() {
-    connection.close();
+    shared.close();
   }
 
   private Attempts attempts() {
-    return new Attempts(connection, timeout);
+    return new Attempts(shared, timeout, headers);
   }
 
   /** A view, since a copy would box every number at once. */

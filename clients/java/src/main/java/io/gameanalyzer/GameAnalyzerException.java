@@ -11,20 +11,32 @@ import io.grpc.protobuf.StatusProto;
 import java.time.Duration;
 import java.util.Objects;
 import java.util.OptionalInt;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
-/** A call that failed. */
+/** A call that failed. {@link Status#fromThrowable} finds its status. */
 public final class GameAnalyzerException extends RuntimeException {
   private static final long serialVersionUID = 1;
+
+  /** The status of a reply that is not gRPC's own is told only in these words. */
+  private static final Pattern HTTP_STATUS = Pattern.compile("HTTP status code (\\d{3})");
 
   private final Code code;
   private final String reason;
   private Duration retryDelay = Duration.ZERO;
   private Integer game;
 
+  /** Whether a proxy has answered with an HTTP status below 500. */
+  private boolean isProxysRefusal;
+
   /** Makes one, as for a test of your own code. */
   public GameAnalyzerException(Code code, String reason, String message, Throwable cause) {
-    super(message, cause);
-    this.code = code;
+    this(code.toStatus().withDescription(message).withCause(cause), null, reason);
+  }
+
+  private GameAnalyzerException(Status status, Metadata trailers, String reason) {
+    super(status.getDescription(), status.asRuntimeException(trailers));
+    code = status.getCode();
     this.reason = reason;
   }
 
@@ -59,7 +71,7 @@ public final class GameAnalyzerException extends RuntimeException {
   boolean isTransient() {
     return switch (code) {
       case UNAVAILABLE -> true;
-      case CANCELLED, INTERNAL, UNKNOWN -> reason.isEmpty();
+      case CANCELLED, INTERNAL, UNKNOWN -> reason.isEmpty() && !isProxysRefusal;
       default -> false;
     };
   }
@@ -84,6 +96,12 @@ public final class GameAnalyzerException extends RuntimeException {
       // Details that a proxy has damaged still leave the code and the message.
     }
     String message = Objects.requireNonNullElse(status.getDescription(), status.getCode().name());
+    Matcher page = HTTP_STATUS.matcher(message);
+    int httpStatus = reason.isEmpty() && page.find() ? Integer.parseInt(page.group(1)) : 0;
+    if (httpStatus == 413) {
+      message = "HTTP 413: a proxy refuses so large a request";
+      return new GameAnalyzerException(Code.RESOURCE_EXHAUSTED, "REQUEST_TOO_LARGE", message, null);
+    }
     // The transport's own description is as bare as "io exception".
     Throwable root = status.getCause();
     while (root != null && root.getCause() != null) {
@@ -92,7 +110,8 @@ public final class GameAnalyzerException extends RuntimeException {
     if (root != null) {
       message = message.lines().findFirst().orElse("") + ": " + root.getMessage();
     }
-    var error = new GameAnalyzerException(status.getCode(), reason, message, status.getCause());
+    var error = new GameAnalyzerException(status.withDescription(message), trailers, reason);
+    error.isProxysRefusal = httpStatus > 0 && httpStatus < 500;
     error.retryDelay = retryDelay;
     error.game = game;
     return error;
@@ -101,7 +120,8 @@ public final class GameAnalyzerException extends RuntimeException {
   /** For an error about a request that held only this game. */
   GameAnalyzerException inGame(int index) {
     String message = (game == null ? "games[" + index + "]: " : "") + getMessage();
-    var error = new GameAnalyzerException(code, reason, message, getCause());
+    Status status = Status.fromThrowable(this).withDescription(message);
+    var error = new GameAnalyzerException(status, Status.trailersFromThrowable(this), reason);
     error.game = index;
     return error;
   }

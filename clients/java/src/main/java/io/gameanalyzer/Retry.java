@@ -3,7 +3,7 @@ package io.gameanalyzer;
 import java.time.Duration;
 
 /**
- * What the hook hears before each pause.
+ * What the hook hears before a call is tried again.
  *
  * @param method the RPC, such as "Trace"
  * @param error why the attempt failed
