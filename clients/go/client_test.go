@@ -95,3 +95,24 @@ func TestTheContextsErrorIsFound(t *testing.T) {
 		t.Fatal(err)
 	}
 }
+
+func TestGRPCReadsTheStatus(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	_, cancelled := connect(t).Predict(ctx, nil)
+	_, refused := connect(t).Solve(t.Context(), FromSlice([]string{"five"}))
+	if it, ok := status.FromError(cancelled); !ok || it.Code() != codes.Canceled {
+		t.Fatal(it)
+	}
+	if it, ok := status.FromError(refused); !ok || it.Code() != codes.InvalidArgument || it.Message() != "five" {
+		t.Fatal(it)
+	}
+}
+
+func TestAFunctionsFailureIsNotTakenForTheCallsOwn(t *testing.T) {
+	failure := status.Error(codes.Unavailable, "the issuer is down")
+	client := connect(t, WithHeadersFunc(func(context.Context) (map[string]string, error) { return nil, failure }))
+	if _, err := client.Predict(t.Context(), nil); err != failure {
+		t.Fatal(err)
+	}
+}

@@ -87,6 +87,8 @@ func fromStatus(err error) *Error {
 		}
 	}
 	if found := httpStatus.FindStringSubmatch(failure.Message); found != nil && failure.Reason == "" {
+		// gRPC's message has the whole page.
+		failure.Message = "HTTP " + found[1] + ", with no gRPC status"
 		if failure.httpStatus, _ = strconv.Atoi(found[1]); failure.httpStatus == 413 {
 			failure.Code, failure.Reason = codes.ResourceExhausted, "REQUEST_TOO_LARGE"
 			failure.Message = "HTTP 413: a proxy refuses so large a request"

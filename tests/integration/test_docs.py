@@ -39,6 +39,16 @@ def test_the_readme_has_examples():
     assert any(example.id.startswith("README") for example in EXAMPLES)
 
 
+def test_the_fixture_for_a_real_server(tmp_path):
+    (tmp_path / "test_it.py").write_text(f"""import subprocess, threading, pytest, gameanalyzer
+{documented.block("Testing against a real server", "python", "scaling")}
+def test_it(address):
+    assert gameanalyzer.Client(address).predict([1, 5, 2]).margin == -2
+""")
+    outcome = run(f"pytest -q -W error -p no:cacheprovider {tmp_path}", SimpleNamespace(address=""))
+    assert "1 passed" in outcome.stdout
+
+
 def test_the_mounted_service(spawn):
     command = re.search(r"^cargo run --example mount.*", LIBRARY.read_text(), re.M)[0]
     process = spawn(command.replace(":50051", ":0").split(), cwd=ROOT)

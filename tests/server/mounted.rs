@@ -80,6 +80,8 @@ async fn every_reply_ends_in_a_status() {
         .await;
     assert_error(unknown, Code::Unimplemented, "");
     assert_eq!(raw.http_status("PUT", raw::PREDICT, None).await, 405);
+    let query = format!("{}?encoding=json&message=%7B%7D", raw::PREDICT);
+    assert_eq!(raw.http_status("HEAD", &query, None).await, 200);
 }
 
 #[tokio::test]

@@ -305,6 +305,32 @@ async fn grpc_only_turns_the_rest_off() {
 }
 
 #[tokio::test]
+async fn head_gets_the_status_and_the_headers_of_get() {
+    let server = Server::start(&[]).await;
+    for version in VERSIONS {
+        let mut client = Http::connect(&server.address, version).await;
+        for (method, nums, site, status) in [
+            ("Predict", "1,5,2", "none", 200),
+            ("Trace", "1,5,2", "none", 200),
+            ("Predict", "0.5", "none", 400),
+            ("Predict", "1,5,2", "cross-site", 403),
+            ("Nothing", "1,5,2", "none", 404),
+        ] {
+            let query = format!("encoding=json&message=%7B%22nums%22:[{nums}]%7D");
+            let path = format!("/gameanalyzer.v1.GameAnalyzer/{method}?{query}");
+            let headers = [("sec-fetch-site", site)];
+            let get = client.send(("GET", &path), &headers, Body::empty()).await;
+            let head = client.send(("HEAD", &path), &headers, Body::empty()).await;
+            assert_eq!([get.status, head.status], [status; 2], "{path}");
+            assert!(head.body.is_empty() && !get.body.is_empty());
+            for name in ["content-type", "cache-control"] {
+                assert_eq!(head.headers.get(name), get.headers.get(name), "{path}");
+            }
+        }
+    }
+}
+
+#[tokio::test]
 async fn other_methods_get_their_status_and_head_gets_no_body() {
     let server = Server::start(&[]).await;
     for version in VERSIONS {
@@ -312,7 +338,7 @@ async fn other_methods_get_their_status_and_head_gets_no_body() {
         for (method, path, status) in [
             ("HEAD", "/healthz", 200),
             ("HEAD", "/board/main.js", 200),
-            ("HEAD", raw::PREDICT, 405),
+            ("HEAD", raw::SOLVE, 405),
             ("POST", "/healthz", 405),
             ("DELETE", "/board/main.js", 405),
             ("GET", "/board/a/b", 404),

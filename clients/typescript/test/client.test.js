@@ -3,9 +3,11 @@
 import assert from "node:assert/strict";
 import { getEventListeners, once } from "node:events";
 import { createServer } from "node:http2";
+import { createRequire } from "node:module";
 import { after, test } from "node:test";
 
-import { Client } from "gameanalyzer";
+import { Code, ConnectError } from "@connectrpc/connect";
+import { Client, toJson } from "gameanalyzer";
 
 /** It begins each reply, and never goes on. */
 const server = createServer().on("stream", (stream) => {
@@ -38,6 +40,35 @@ test("calls share one listener on a signal", async () => {
 test("a missing address and a timeout that is no number are refused", async () => {
   assert.throws(() => new Client(undefined), /must be an address/);
   await assert.rejects(client.predict([1], { timeoutMs: "5000" }), /timeoutMs is not a number/);
+});
+
+test("an unknown option is refused", async () => {
+  assert.throws(() => client.trace([1], { resume_after_ply: 2 }), { name: "TypeError", message: /"resume_after_ply".*resumeAfterPly/ });
+  assert.throws(() => client.review([1], [], { evaluate: true }), /no option "evaluate"/);
+  assert.throws(() => new Client("localhost:1", { tls_ca: "" }), /no option "tls_ca"/);
+  await assert.rejects(client.solve([1], { timeout: 5 }), /no option "timeout"/);
+  await assert.rejects(client.predict([1], [1]), /no option "0"/);
+});
+
+test("a function for the token does not outlast the call's timeout", async () => {
+  const waiting = new Client(["localhost:1"], { token: () => new Promise(() => {}) });
+  await assert.rejects(waiting.predict([1], { timeoutMs: 10 }), { reason: "DEADLINE_EXCEEDED" });
+});
+
+test("a function's failure is not taken for the call's own", async () => {
+  const failure = new ConnectError("the issuer is down", Code.Unavailable);
+  const failing = new Client("localhost:1,localhost:2", { headers: () => Promise.reject(failure) });
+  await assert.rejects(failing.predict([1]), (error) => error === failure);
+});
+
+test("toJson takes only the API's messages", () => assert.throws(() => toJson({ ply: 1 }), /one of the API's messages/));
+
+test("require gives the same names as import", async () => {
+  for (const name of ["gameanalyzer", "gameanalyzer/arrow", "gameanalyzer/v1"]) {
+    const require = createRequire(import.meta.url);
+    assert.match(require.resolve(name), /cjs/);
+    assert.deepEqual(Object.keys(require(name)).sort(), Object.keys(await import(name)));
+  }
 });
 
 for (const [call, reason, message] of [

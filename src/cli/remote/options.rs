@@ -30,8 +30,8 @@ pub(in crate::cli) struct Server {
     #[arg(long, value_name = "FILE", requires = "url")]
     token_file: Option<PathBuf>,
     /// Send this header, as in 'x-request-id: 7'. May be repeated
-    #[arg(long, value_name = "NAME: VALUE", requires = "url")]
-    header: Vec<String>,
+    #[arg(long, short = 'H', value_name = "NAME: VALUE", requires = "url")]
+    request_header: Vec<String>,
 }
 
 impl Server {
@@ -54,8 +54,8 @@ impl Server {
                 false => builder.token(token),
             };
         }
-        for header in &self.header {
-            let bad = || Usage("--header must be a name, a colon and a value".into());
+        for header in &self.request_header {
+            let bad = || Usage("--request-header must be a name, a colon and a value".into());
             let (name, value) = header.split_once(':').ok_or_else(bad)?;
             builder = builder.headers([(name, value.trim())]);
         }

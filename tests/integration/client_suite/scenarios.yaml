@@ -189,6 +189,7 @@ Connecting:
 
 Replicas:
   take turns:
+    slow: true
     replicas: 3
     calls: [{<<: *predict, times: 3000, spread: 800}]
   take turns behind one name:
@@ -218,7 +219,7 @@ Replicas:
     replicas: 2
     named: [1]
     client: {address: "games.test:$port"}
-    calls: [{<<: *long, waitAt: [10], meanwhile: move, retries: some, stall: 15}]
+    calls: [{<<: *long, waitAt: [10], meanwhile: move, retries: some, stall: 10}]
   go on with 2 million moves within a second of a kill:
     slow: true
     replicas: 2

@@ -6,6 +6,7 @@ import signal
 import socket
 import threading
 from itertools import chain, repeat
+from socketserver import UDPServer
 from string import Template
 
 import grpc
@@ -19,7 +20,21 @@ from proxy import Proxy
 from support import TIMEOUT, Server, address_of, listener, start_haproxy, until
 
 NAME = "games.test"
-TXT_QUERY = b"\x00\x00\x10\x00\x01"
+TXT = 16
+
+
+class NameServer(UDPServer):
+    """It knows no name, and notes the type of each query."""
+
+    def __init__(self, host):
+        self.types = []
+        super().__init__((host, 53), None)
+
+    def finish_request(self, request, client):
+        query, sock = request
+        end = query.index(0, 12) + 5
+        self.types.append(int.from_bytes(query[end - 4 : end - 2]))
+        sock.sendto(query[:2] + b"\x81\x83\x00\x01" + bytes(6) + query[12:end], client)
 
 
 class Stage:
@@ -86,13 +101,14 @@ class Stage:
         return None
 
     def _give_names(self, numbers):
-        """The client gets its own /etc/hosts, and a DNS server on loopback that never answers."""
-        self._dns = self.stack.enter_context(socket.socket(type=socket.SOCK_DGRAM))
+        """The client gets its own /etc/hosts, and a DNS server on loopback."""
         host = f"127.53.{self.port // 256}.{self.port % 256}"
         try:
-            self._dns.bind((host, 53))
+            self._dns = self.stack.enter_context(NameServer(host))
         except PermissionError:
             pytest.skip("it needs root")
+        threading.Thread(target=self._dns.serve_forever, args=[0.05], daemon=True).start()
+        self.stack.callback(self._dns.shutdown)
         (self.folder / "resolv.conf").write_text(f"nameserver {host}\n")
         self.name(numbers)
         script = 'for it in hosts resolv.conf; do mount --bind "$0/$it" "/etc/$it"; done; exec "$@"'
@@ -104,8 +120,7 @@ class Stage:
 
     def check_nothing_else_was_called(self):
         assert select.select([self._http_proxy], [], [], 0)[0] == []
-        while self._dns and select.select([self._dns], [], [], 0)[0]:
-            assert TXT_QUERY not in self._dns.recv(512)
+        assert not (self._dns and TXT in self._dns.types)
 
     def streaming(self):
         """The server that has had the most traces."""

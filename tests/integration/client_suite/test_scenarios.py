@@ -258,7 +258,7 @@ def test_the_command_line_connects_as_the_packages_do(spawn, staged, tmp_path, n
             (tmp_path / key).write_text(it)
             command += [FILES[key], tmp_path / key]
         elif key == "headers":
-            command += [f"--header={name}: {value}" for name, value in it.items()]
+            command += [f"--request-header={name}: {value}" for name, value in it.items()]
         else:
             command += [{"address": "--server", "serverName": "--tls-server-name"}[key], it]
     process = spawn([*stage.wrapper, *command], env=stage.env)
@@ -292,5 +292,5 @@ def test_the_command_line_goes_on_at_another_replica_with_a_rotated_token(staged
         lines = [first, *process.stdout]
         assert process.wait(TIMEOUT) == 0, process.stderr.read()
     assert other.started("Trace") == 1
-    plies = [move["ply"] for line in lines for move in json.loads(line).get("moves", [])]
+    plies = [it["ply"] for it in map(json.loads, lines) if "ply" in it]
     assert plies == list(range(1, len(nums) + 1))

@@ -1,13 +1,18 @@
-"""Addresses, TLS, tokens and channels."""
+"""Addresses, TLS, tokens and channels, and the ways in which Python programs share a client."""
 
 import asyncio
+import multiprocessing
+import pickle
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from contextvars import ContextVar
 
 import grpc
 import numpy as np
 import pytest
 
 import gameanalyzer as ga
-from support import BINARY, Server, numbers
+from support import BINARY, TIMEOUT, Server, address_of, listener, numbers, until
 
 GAME = [1, 5, 233, 7]
 
@@ -39,6 +44,97 @@ def test_a_token_goes_with_every_kind_of_call(connect, spawn, credentials):
     for call, nums in [(wrong.predict, GAME), (wrong.trace, GAME), *[(wrong.solve, long)] * 50]:
         with pytest.raises(ga.GameAnalyzerError, match=r"^INVALID_TOKEN: "):
             call(nums)
+
+
+def test_a_list_of_replicas_of_which_some_do_not_answer(connect, spawn):
+    servers, nums, retries = [Server(spawn), Server(spawn)], numbers(400_000), []
+    with listener() as silent:
+        addresses = [address_of(silent), *(it.address for it in servers)]
+        client = connect(addresses, on_retry=retries.append)
+        until(lambda: client.predict(GAME) and all(it.started("Predict") for it in servers))
+        for move, expected in zip(client.trace(nums), ga.trace(nums), strict=True):
+            assert move == expected
+            if move.ply == 10:
+                max(servers, key=lambda it: it.started("Trace")).process.stop()
+    assert [it.delay for it in retries] == [0]
+
+
+def test_streams_that_are_open_take_more_connections_and_those_that_are_dropped_do_not(server):
+    with ga.Client(server.address) as client:
+        for _ in range(250):
+            client.trace(range(1001))
+        assert server.count("game_analyzer_connections_open") == 1
+        streams = [client.trace(range(1001)) for _ in range(129)]
+        assert server.count("game_analyzer_connections_open") == 2
+        assert {len(list(it)) for it in streams} == {1001}
+
+
+def test_functions_run_in_the_callers_context_and_may_be_asynchronous(spawn, credentials):
+    server = Server(spawn, flags=["--token-file", credentials["tokens"], "--log-level", "debug"])
+    request_id = ContextVar("request_id")
+
+    async def token():
+        return "a-token-for-tests"
+
+    async def call(client, name):
+        request_id.set(name)
+        return (await client.predict(GAME)).margin
+
+    async def main():
+        options = {"token": token, "headers": lambda: {"x-request-id": request_id.get()}}
+        async with ga.AsyncClient(server.address, **options) as client:
+            assert await asyncio.gather(call(client, "id-1"), call(client, "id-2")) == [222] * 2
+        async with ga.AsyncClient(server.address, token=asyncio.Event().wait) as client:
+            with pytest.raises(ga.GameAnalyzerError, match=r"^DEADLINE_EXCEEDED"):
+                await client.predict(GAME, timeout=0.01)
+
+    asyncio.run(main())
+    assert {server.process.err.expect(r"id-\d")[0] for _ in range(2)} == {"id-1", "id-2"}
+
+
+def test_an_asynchronous_client_serves_one_loop_after_another(server):
+    async def call():
+        return [move.value async for move in client.trace(GAME)], await client.predict(GAME)
+
+    client = ga.AsyncClient(server.address)
+    for _ in range(4):
+        assert asyncio.run(call()) == (GAME, ga.predict(GAME))
+    until(lambda: server.count("game_analyzer_connections_open") == 1)
+    asyncio.run(client.close())
+    until(lambda: server.count("game_analyzer_connections_open") == 0)
+
+
+def test_a_client_is_pickled_as_its_settings(spawn, credentials, tmp_path):
+    cert, key = credentials["cert"], credentials["key"]
+    tls = ["--tls-cert", cert, "--tls-key", key, "--tls-client-ca", cert]
+    server = Server(spawn, flags=[*tls, "--token-file", credentials["tokens"]])
+    (gone := tmp_path / "ca.pem").write_bytes(cert.read_bytes())
+    options = {"tls_ca": gone, "tls_cert": cert, "tls_key": key, "token": "a-token-for-tests"}
+    with ga.Client([server.address], tls_server_name="games.test", **options) as client:
+        gone.unlink()
+        assert client.predict(GAME).margin == 222
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+            assert pool.submit(client.predict, GAME).result(TIMEOUT).margin == 222
+    with grpc.insecure_channel(server.address) as channel, pytest.raises(TypeError, match="yours"):
+        pickle.dumps(ga.Client(channel))
+
+
+def test_greenlets_share_a_client(spawn, shared_server):
+    pytest.importorskip("gevent")
+    program = f"""
+from gevent import joinall, monkey, spawn
+monkey.patch_all()
+import gameanalyzer as ga
+
+def work(nums):
+    return len(list(client.trace(nums))), int(client.solve(iter(nums)).margin)
+
+with ga.Client(["{shared_server.address}"] * 2) as client:
+    print({{it.get() for it in joinall([spawn(work, range(20_000)) for _ in range(20)])}})
+"""
+    process = spawn([sys.executable, "-c", program])
+    assert (process.finish(), process.err.all) == (0, [])
+    assert process.out.all == ["{(20000, 10000)}"]
 
 
 def test_a_channel_is_used_and_left_open(shared_server):
@@ -79,9 +175,10 @@ def test_a_channel_that_opentelemetry_traces(server):
     [
         ("localhost", {}, "is none of HOST:PORT"),
         ("ftp://localhost:1", {}, "is none of HOST:PORT"),
-        ("http://localhost:1/path", {}, "is none of HOST:PORT"),
+        ("localhost:1/path", {}, "is none of HOST:PORT"),
+        ([], {}, "is none of HOST:PORT"),
         ("localhost:65536", {}, "is none of HOST:PORT"),
-        ("http://localhost:1", {"tls_ca": b""}, "need https://"),
+        ("http://localhost:1", {"tls_ca": b"-----BEGIN "}, "need https://"),
         ("localhost:1", {"tls_ca": b"secret"}, "tls_ca holds no PEM"),
         ("localhost:1", {"tls_ca": "-----BEGIN secret"}, "must be a path, or PEM as bytes"),
         ("localhost:1", {"tls_key": b"secret"}, "must be given together"),

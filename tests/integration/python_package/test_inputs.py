@@ -7,6 +7,7 @@ from collections import deque
 from decimal import Decimal
 from fractions import Fraction
 
+import duckdb
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -280,3 +281,31 @@ def test_a_damaged_column_is_refused():
     for value in [Mislabelled(), Spent()]:
         with pytest.raises(TypeError):
             ga.predict(value)
+
+
+@pytest.mark.parametrize("call", [ga.predict, ga.solve, ga.batch_predict, ga.export])
+def test_a_stream_of_the_wrong_type_is_left_unread(call):
+    class Chunks:
+        """A column that can be read once, as nanoarrow and arro3 have."""
+
+        def __init__(self):
+            self.chunks = [pa.array([True])]
+
+        def __arrow_c_schema__(self):
+            return pa.bool_().__arrow_c_schema__()
+
+        def __arrow_c_stream__(self, requested_schema=None):
+            return pa.chunked_array([self.chunks.pop()]).__arrow_c_stream__()
+
+        def __iter__(self):
+            return self
+
+        def __next__(self):
+            return self.chunks.pop()
+
+    tables, chunks = duckdb.connect().sql("SELECT [1, 5, 2] nums").to_arrow_reader(), Chunks()
+    with pytest.raises(TypeError, match="not RecordBatchReader; pass one column"):
+        call(tables)
+    with pytest.raises(TypeError, match="not Chunks, an Arrow stream of another type"):
+        call(chunks)
+    assert (tables.read_all().num_rows, len(chunks.chunks)) == (1, 1)

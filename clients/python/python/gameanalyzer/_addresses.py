@@ -2,11 +2,8 @@
 
 import os
 import re
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from importlib import import_module
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -59,17 +56,9 @@ class Endpoint:
 
     def open(self, module: Any) -> Any:
         """A channel of `grpc` or `grpc.aio`."""
-        if (monkey := sys.modules.get("gevent.monkey")) and monkey.is_module_patched("threading"):
-            _yield_to_gevent()
         if self.credentials:
             return module.secure_channel(self.target, self.credentials, self.options)
         return module.insecure_channel(self.target, self.options)
-
-
-@cache
-def _yield_to_gevent() -> None:
-    """Otherwise gRPC's threads, which are now greenlets, block the whole process."""
-    import_module("grpc.experimental.gevent").init_gevent()
 
 
 def read_tls(ca: Pem | None, cert: Pem | None, key: Pem | None, name: str | None) -> Tls:

@@ -2,11 +2,13 @@
 
 import contextvars
 import socket
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
+from importlib import import_module
 from queue import SimpleQueue
 from typing import Any, Self
 
@@ -66,6 +68,8 @@ class BlockingExchange(RemoteExchange):
             self.step().send(None)
 
     async def _replicas(self) -> Replicas:
+        if (monkey := sys.modules.get("gevent.monkey")) and monkey.is_module_patched("threading"):
+            _yield_to_gevent()
         replicas = self._client._replicas_in(None, threading.Event)
         for channel in replicas.take_unused():
             channel.close()
@@ -95,6 +99,12 @@ class BlockingExchange(RemoteExchange):
 
     async def _pause(self, replicas: Replicas, seconds: float) -> None:
         replicas.closed.wait(seconds)
+
+
+@cache
+def _yield_to_gevent() -> None:
+    """Otherwise gRPC's threads, which are now greenlets, block the whole process."""
+    import_module("grpc.experimental.gevent").init_gevent()
 
 
 def _upload(

@@ -15,6 +15,8 @@ from ._status import Failure
 
 FIRST_PAUSE = 0.25
 LONGEST_PAUSE = 4.0
+# On a busy machine, gRPC may lose nearly half of the HTTP statuses.
+MAX_LOST_STATUSES = 12
 # The caller's seeded generator is left alone, and forked workers draw different pauses.
 _jitter = random.SystemRandom()
 
@@ -66,6 +68,7 @@ class Attempts:
         self._token: str | None = None
         self._refusal: GameAnalyzerError | None = None
         self._may_renew_token = True
+        self._lost_statuses = 0
 
     def timeout(self) -> float | None:
         """The seconds that the next attempt has. Raises an error if there must be none."""
@@ -94,6 +97,9 @@ class Attempts:
         policy.has_been_answered |= failure.is_from_server
         if self._deadline and status.code == StatusCode.DEADLINE_EXCEEDED:
             raise self._deadline.error() from status.__cause__
+        self._lost_statuses = self._lost_statuses + 1 if failure.has_lost_status else 0
+        if 0 < self._lost_statuses < MAX_LOST_STATUSES and call.is_repeatable:
+            return 0
         if (error := call.recover(status)) is None:
             return 0
 

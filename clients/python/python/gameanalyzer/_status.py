@@ -16,6 +16,8 @@ from ._errors import GameAnalyzerError, from_failure
 RESETS = (StatusCode.CANCELLED, StatusCode.INTERNAL, StatusCode.UNKNOWN)
 # gRPC tells the status of a reply that is not its own only in these words.
 HTTP_STATUS = re.compile(r"Received http2 header with status: (\d+)")
+# It loses that status if the reply ends before a stream has asked for its headers.
+LOST_STATUS = "Data frame with END_STREAM flag received"
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Failure:
     # Whether another attempt may fare better.
     is_transient: bool
     is_from_server: bool = False
+    has_lost_status: bool = False
     # The seconds that the server asks to wait.
     asked_pause: float = 0
 
@@ -50,10 +53,12 @@ def read_status(cause: Any) -> Failure:
     error = from_failure(code.value[0], reason, message, game)
     error.__cause__ = cause
     is_refusal = bool(reason or (page and int(page[1]) < 500))
+    has_lost_status = not reason and LOST_STATUS in message
     return Failure(
         error,
         is_transient=code == StatusCode.UNAVAILABLE or (code in RESETS and not is_refusal),
         # gRPC hides a reply's own headers, but the server also sends `date`.
-        is_from_server=bool(reason or (cause.initial_metadata() and not page)),
+        is_from_server=bool(reason or (cause.initial_metadata() and not (page or has_lost_status))),
+        has_lost_status=has_lost_status,
         asked_pause=retry.retry_delay.ToNanoseconds() / 1e9,
     )

@@ -102,6 +102,10 @@ public final class GameAnalyzerException extends RuntimeException {
       message = "HTTP 413: a proxy refuses so large a request";
       return new GameAnalyzerException(Code.RESOURCE_EXHAUSTED, "REQUEST_TOO_LARGE", message, null);
     }
+    if (httpStatus > 0) {
+      // gRPC's description has the whole page.
+      message = "HTTP " + httpStatus + ", with no gRPC status";
+    }
     // The transport's own description is as bare as "io exception".
     Throwable root = status.getCause();
     while (root != null && root.getCause() != null) {
