@@ -145,8 +145,10 @@ func (a *attempts) pauseAfter(err *Error, position int64) error {
 	}
 	left, answered := a.client.retryFor-time.Since(a.stuckSince), a.client.answered.Load()
 	mayRetry := err.isTransient() && left > 0
+	ctx, cancel := a.begin()
+	defer cancel()
 	if mayRetry && a.connection != nil {
-		a.client.replicas.noteFailure(a.ctx, a.failed, a.connection)
+		a.client.replicas.noteFailure(ctx, a.failed, a.connection)
 	}
 	var delay time.Duration
 	if !mayRetry || !a.client.replicas.hasAnother(a.failed, answered) {
@@ -164,8 +166,6 @@ func (a *attempts) pauseAfter(err *Error, position int64) error {
 	if a.client.onRetry != nil && (!ok || time.Until(deadline) > delay) {
 		a.client.onRetry(Retry{Method: a.method, Err: err, Delay: delay, ResumeAfter: position})
 	}
-	ctx, cancel := a.begin()
-	defer cancel()
 	sleep(ctx, delay)
 	return nil
 }

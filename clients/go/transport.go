@@ -91,6 +91,9 @@ func (a *attempts) headers(ctx context.Context) (metadata.MD, error) {
 		}
 		all[name] = values
 	}
+	if own["authorization"] != nil && !a.client.allowsToken {
+		return nil, &Error{Code: codes.InvalidArgument, Message: errInTheClear.Error()}
+	}
 	return all, nil
 }
 

@@ -81,7 +81,7 @@ impl Connection {
         match (channel, self.progress.socket.lock().unwrap().upgrade()) {
             (None, _) => State::Connecting,
             (Some(Ok(_)), Some(has_spoken)) if has_spoken.load(Relaxed) => State::Ready,
-            (Some(Ok(_)), Some(_)) => State::Silent,
+            (Some(Ok(_)), Some(_)) if self.opened_at.elapsed() < TIMEOUT => State::Silent,
             _ => State::Failed,
         }
     }

@@ -72,16 +72,14 @@ impl Replicas {
     }
 
     pub(super) fn has_untried(&self, failed: &[Replica]) -> bool {
-        let turns = self.0.lock().unwrap();
-        turns.all().any(|it| !failed.contains(&it))
-            || turns.targets.iter().any(|it| it.ips.is_empty())
+        self.0.lock().unwrap().has_untried(failed)
     }
 }
 
 impl Turns {
     /// `None` while all that may yet answer are connecting. The wait `began` then.
     fn choose(&mut self, failed: &mut Vec<Replica>, began: Instant) -> Option<Arc<Connection>> {
-        if self.all().all(|it| failed.contains(&it)) {
+        if !self.has_untried(failed) {
             failed.clear();
         }
         let mut found = self.ready(failed);
@@ -100,6 +98,11 @@ impl Turns {
         }
         self.turn = self.turn.wrapping_add(1);
         Some(found.swap_remove(self.turn % found.len()))
+    }
+
+    fn has_untried(&self, failed: &[Replica]) -> bool {
+        self.all().any(|it| !failed.contains(&it))
+            || self.targets.iter().any(|it| it.ips.is_empty())
     }
 
     fn all(&self) -> impl Iterator<Item = Replica> {

@@ -177,7 +177,7 @@ fn not_grpc(http: StatusCode) -> Status {
         return Status::with_error_details(code, message, details);
     }
     let mut status = Status::new(code, message);
-    if http != StatusCode::OK && !http.is_server_error() {
+    if !http.is_server_error() {
         (status.metadata_mut()).insert(PROXYS_REFUSAL, http.as_u16().into());
     }
     status

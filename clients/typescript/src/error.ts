@@ -29,12 +29,18 @@ const RESETS = [Code.Canceled, Code.Internal, Code.Unknown];
 /** Connect-ES also has these for a connection that breaks, as in the middle of a message. */
 const BREAKS = [...RESETS, Code.Aborted, Code.InvalidArgument];
 
+/** Connect-ES tells of a reply that is not gRPC's own only in these words. The second is for a status of 200. */
+const PAGE = /^(?:HTTP (\d{3})$|unsupported content type)/;
+
+export function isReply(cause: ConnectError): boolean {
+  return [...cause.metadata].length > 0 || PAGE.test(cause.rawMessage);
+}
+
 export function fromConnect(cause: ConnectError): GameAnalyzerError {
-  // Only an error that came in a reply has headers.
-  const isBreak = BREAKS.includes(cause.code) && [...cause.metadata].length === 0;
+  const isBreak = BREAKS.includes(cause.code) && !isReply(cause);
   const info = cause.findDetails(ErrorInfoSchema).at(0);
-  // Connect-ES tells the status of a reply that is not gRPC's own only in these words.
-  const httpStatus = info ? NaN : Number(/^HTTP (\d{3})$/.exec(cause.rawMessage)?.[1]);
+  const page = info ? null : PAGE.exec(cause.rawMessage);
+  const httpStatus = page ? Number(page[1] ?? 200) : NaN;
   if (httpStatus === 413) {
     return new GameAnalyzerError(Code.ResourceExhausted, "REQUEST_TOO_LARGE", "HTTP 413: a proxy refuses so large a request", { cause });
   }

@@ -111,6 +111,10 @@ Connecting:
   to a list of which none is there:
     client: {address: "127.0.0.1:$port,127.0.0.2:$port"}
     calls: [{<<: *predict, error: UNAVAILABLE, message: "(?i)refused", seconds: [0, 8]}]
+  to a server that never answers:
+    slow: true
+    client: {address: $silent}
+    calls: [{<<: *predict, error: UNAVAILABLE, seconds: [9, 25]}]
   to a list of which none answers:
     slow: true
     client: {address: "$silent,127.0.0.1:$port"}
@@ -225,11 +229,12 @@ Replicas:
     replicas: 2
     client: {address: "$silent,$server"}
     calls: [&two_million {method: Trace, request: {nums: {random: 2000000}}, waitAt: [500000], meanwhile: kill, retries: some, stall: 1}]
+  # That is 20 s, and then the game is sent and solved again.
   go on with 2 million moves within the keepalive's time of a freeze:
     slow: true
     replicas: 2
     client: {address: "$silent,$server"}
-    calls: [{<<: *two_million, meanwhile: freeze, stall: 21}]
+    calls: [{<<: *two_million, meanwhile: freeze, stall: 22}]
 
 A function for the token:
   is asked before each attempt:
@@ -274,6 +279,10 @@ Headers:
       - {method: Export, request: {}, headers: *id, sent: [*both]}
       - {<<: *predict, sent: [{x-team: replays, x-request-id: none}]}
       - {<<: *predict, headers: {x-request-id: "secret\n"}, error: refused, message: must be ASCII, attempts: 5}
+  of a call do not take authorization in the clear:
+    server: [--listen, "127.0.0.1:$port"]
+    client: {address: "0.0.0.0:$port"}
+    calls: [{<<: *predict, headers: {authorization: secret}, error: refused, message: in the clear}]
   come from a function before each attempt:
     client: {askHeaders: true, wrap: true}
     faults: [*overloaded]
@@ -295,6 +304,13 @@ An HTTP status:
       - {<<: *predict, retries: [0], retried: UNAVAILABLE}
       - {<<: *trace, retries: [0], retried: UNAVAILABLE}
       - {<<: *predict, retries: [0], retried: UNKNOWN}
+  of 200 with a page fails at once:
+    faults: [~, {<<: *gateway, status: 200}, forever]
+    calls: [*predict, {<<: *predict, error: UNKNOWN}]
+  for the health check alone does not keep calls from a proxy:
+    haproxy: http-request deny deny_status 503 if { path_beg /grpc.health }
+    client: {address: "$address,$address"}
+    calls: [*predict]
   from nginx:
     nginx: "if ($http_x_status = 401) { return 401; } if ($http_x_status = 429) { return 429; }"
     client: {retryForMs: 400}

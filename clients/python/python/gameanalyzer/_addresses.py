@@ -19,6 +19,8 @@ OPTIONS: list[tuple[str, int | str]] = [
     ("grpc.keepalive_timeout_ms", 10_000),
     ("grpc.http2.ping_timeout_ms", 10_000),
     ("grpc.http2.max_pings_without_data", 0),
+    # Despite its name, this bounds one attempt to connect.
+    ("grpc.min_reconnect_backoff_ms", 10_000),
     # By default gRPC waits up to two minutes to reconnect, and shares that wait among channels.
     ("grpc.initial_reconnect_backoff_ms", 200),
     ("grpc.max_reconnect_backoff_ms", 2_000),

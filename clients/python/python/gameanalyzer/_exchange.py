@@ -98,7 +98,7 @@ class RemoteExchange(ABC):
         replica = connection.replica if connection else None
         is_connected = connection and replica and replicas.is_connected(connection)
         self._end()
-        if replica and (name := replica.endpoint.name):
+        if failure.is_transient and replica and (name := replica.endpoint.name):
             replica.size = await self._count_servers(name) if is_connected else 1
         if pause := self._attempts.pause_after(failure, replica, replicas):
             await self._pause(replicas, pause)

@@ -16,7 +16,7 @@ from ._errors import GameAnalyzerError, from_failure
 RESETS = (StatusCode.CANCELLED, StatusCode.INTERNAL, StatusCode.UNKNOWN)
 # gRPC tells the status of a reply that is not its own only in these words.
 HTTP_STATUS = re.compile(r"Received http2 header with status: (\d+)")
-# It loses that status if the reply ends before a stream has asked for its headers.
+# It loses that status if the reply ends before a stream has asked for its headers, or if it is 200.
 LOST_STATUS = "Data frame with END_STREAM flag received"
 
 
@@ -52,8 +52,8 @@ def read_status(cause: Any) -> Failure:
     game = int(info.metadata["game"]) if "game" in info.metadata else None
     error = from_failure(code.value[0], reason, message, game)
     error.__cause__ = cause
-    is_refusal = bool(reason or (page and int(page[1]) < 500))
     has_lost_status = not reason and LOST_STATUS in message
+    is_refusal = bool(reason or has_lost_status or (page and int(page[1]) < 500))
     return Failure(
         error,
         is_transient=code == StatusCode.UNAVAILABLE or (code in RESETS and not is_refusal),

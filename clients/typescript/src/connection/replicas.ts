@@ -2,7 +2,7 @@
 
 import { type Client, Code, ConnectError, createClient } from "@connectrpc/connect";
 
-import { fromConnect, type GameAnalyzerError, unavailable } from "../error.js";
+import { fromConnect, type GameAnalyzerError, isReply, unavailable } from "../error.js";
 import { GameAnalyzer } from "../generated/gameanalyzer/v1/game_analyzer_pb.js";
 import { Health } from "../generated/health_pb.js";
 import { type Channel, type Dialer, TIMEOUT_MS } from "./endpoint.js";
@@ -50,9 +50,10 @@ export class Connection {
       await createClient(Health, this.channel.transport).check({}, { timeoutMs: TIMEOUT_MS });
       this.outcome = "answered";
     } catch (cause) {
-      const error = fromConnect(ConnectError.from(cause));
-      if (error.code === Code.DeadlineExceeded) this.outcome = silence();
-      else this.outcome = error.code === Code.Unavailable && !error.reason ? error : "answered";
+      const error = ConnectError.from(cause);
+      // A proxy may refuse this path, and pass on the calls.
+      if (isReply(error)) this.outcome = "answered";
+      else this.outcome = error.code === Code.DeadlineExceeded ? silence() : fromConnect(error);
     }
   }
 }
@@ -120,7 +121,7 @@ export class Replicas {
     for (const it of this.#addresses) void it.lookUp(began - LOOK_UP_AFTER_MS);
     const { all } = this;
     if (all.length === 1 && this.#addresses.length === 1) return all[0].connection();
-    if (all.every((it) => failed.has(it))) failed.clear();
+    if (!this.hasAnother(failed, false)) failed.clear();
     const ready = this.#ready(failed, began - RECONNECT_AFTER_MS);
     if (ready.length > 0) return ready[this.#turn++ % ready.length];
 

@@ -89,8 +89,7 @@ final class Attempts {
 
   private Connection connect() {
     long began = System.nanoTime();
-    long limit = TimeUnit.SECONDS.toNanos(Endpoint.TIMEOUT_SECONDS);
-    for (long waited = 0; waited < limit; waited = System.nanoTime() - began) {
+    for (long waited = 0; waited < Endpoint.TIMEOUT_NANOS; waited = System.nanoTime() - began) {
       Connection chosen = shared.replicas.choose(failed, began);
       if (chosen != null) {
         return chosen;

@@ -10,6 +10,7 @@ import io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder;
 import io.grpc.netty.shaded.io.netty.channel.ChannelOption;
 import io.grpc.netty.shaded.io.netty.util.NetUtil;
 import java.net.InetAddress;
+import java.net.URI;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -21,6 +22,8 @@ import java.util.stream.Stream;
 final class Endpoint {
   /** For connecting, for the silence before a ping and for its answer. */
   static final int TIMEOUT_SECONDS = 10;
+
+  static final long TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(TIMEOUT_SECONDS);
 
   private static final Pattern TCP_ADDRESS = Pattern.compile(
       "(?:(?<scheme>https?)://|dns:///)?(?<host>\\[[\\p{XDigit}:.]+\\]|[\\w.-]+)"
@@ -67,6 +70,9 @@ final class Endpoint {
       }
       String scheme = parts.group("scheme");
       String host = parts.group("host");
+      if (URI.create("//" + host).getHost() == null) {
+        throw new IllegalArgumentException("gRPC for Java cannot call a host named " + host);
+      }
       InetAddress ip = NetUtil.createInetAddressFromIpAddressString(host);
       boolean isLoopback = ip == null ? host.equalsIgnoreCase("localhost") : ip.isLoopbackAddress();
       builder = Grpc.newChannelBuilder("dns:///" + authority(host, port), credentials(scheme, tls));

@@ -72,7 +72,8 @@ final class Replicas {
    * The wait began at {@code since}.
    */
   synchronized Connection choose(List<Replica> failed, long since) {
-    List<Replica> left = left(failed).isEmpty() ? all : left(failed);
+    List<Replica> untried = left(failed);
+    List<Replica> left = untried.isEmpty() ? all : untried;
     List<Connection> found = ready(left);
     if (found.isEmpty()) {
       found = connections(left, since).toList();
@@ -132,8 +133,11 @@ final class Replicas {
     }
     return replicas.stream().map(replica -> {
       for (Connection it : replica.connections) {
-        if (it.openedAt - stale < 0 && it.is(ConnectivityState.TRANSIENT_FAILURE)) {
-          // gRPC would back off for up to two minutes.
+        boolean hasFailed = it.openedAt - stale < 0 && it.is(ConnectivityState.TRANSIENT_FAILURE);
+        boolean isSilent = System.nanoTime() - it.openedAt > Endpoint.TIMEOUT_NANOS
+            && it.is(ConnectivityState.CONNECTING);
+        // gRPC would back off for up to two minutes, and wait for a silent peer for good.
+        if (hasFailed || isSilent) {
           it.channel.enterIdle();
           it.openedAt = System.nanoTime();
         }
