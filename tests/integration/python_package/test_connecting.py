@@ -59,6 +59,12 @@ def test_a_list_of_replicas_of_which_some_do_not_answer(connect, spawn):
     assert [it.delay for it in retries] == [0]
 
 
+def test_replicas_are_connected_in_a_process_that_makes_no_other_call(spawn, shared_server):
+    address = f"{shared_server.address},localhost:{shared_server.address.split(':')[1]}"
+    program = f"import gameanalyzer as ga; ga.Client('{address}').predict([1], timeout=4)"
+    assert spawn([sys.executable, "-c", program]).finish() == 0
+
+
 def test_streams_that_are_open_take_more_connections_and_those_that_are_dropped_do_not(server):
     with ga.Client(server.address) as client:
         for _ in range(250):

@@ -97,6 +97,11 @@ class BlockingExchange(RemoteExchange):
         with suppress(grpc.RpcError):
             next(rpc, None)
 
+    async def _let_connect(self, replicas: Replicas, seconds: float) -> None:
+        if connection := replicas.connecting():
+            return connection.watch(seconds)
+        return await self._pause(replicas, seconds)
+
     async def _pause(self, replicas: Replicas, seconds: float) -> None:
         replicas.closed.wait(seconds)
 

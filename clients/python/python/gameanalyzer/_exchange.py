@@ -70,7 +70,7 @@ class RemoteExchange(ABC):
             if (waited := time.monotonic() - began) > CONNECT_SECONDS:
                 self._attempts.failed += replicas.all
                 return False
-            await self._pause(replicas, min(SHORTEST_WAIT + waited / 2, LONGEST_WAIT))
+            await self._let_connect(replicas, min(SHORTEST_WAIT + waited / 2, LONGEST_WAIT))
             self._check()
             self._attempts.timeout()
         self._connection = connection
@@ -109,6 +109,9 @@ class RemoteExchange(ABC):
         with suppress(OSError):
             return max(Counter(it[0] for it in await self._look_up(name)).values())
         return 1
+
+    async def _let_connect(self, replicas: Replicas, seconds: float) -> None:
+        await self._pause(replicas, seconds)
 
     def _check(self) -> None:
         """Raises an error if another thread or task has cancelled this step."""

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from contextlib import suppress
 from typing import Any
 from weakref import WeakSet
 
@@ -33,6 +34,13 @@ class Connection:
             return self.channel.get_state(try_to_connect=True)
         # The public `subscribe` polls this on a thread, which holds up `close` and races with it.
         return STATES[self.channel._channel.check_connectivity_state(True)]
+
+    def watch(self, seconds: float) -> None:
+        """Blocks while it is connecting. Older versions of grpcio connect only meanwhile."""
+        # Another thread may have closed it.
+        with suppress(ValueError):
+            connecting = State.CONNECTING.value[0]
+            self.channel._channel.watch_connectivity_state(connecting, time.time() + seconds)
 
 
 class Replica:
@@ -84,6 +92,11 @@ class Replicas:
         with self._lock:
             is_open = not (self.closed.is_set() or connection in self._retired)
             return is_open and connection.state() == State.READY
+
+    def connecting(self) -> Connection | None:
+        with self._lock:
+            found = (it for replica in self.all for it in replica.connections)
+            return next((it for it in found if it.state() == State.CONNECTING), None)
 
     def take_unused(self) -> list[Any]:
         """Channels that are to be closed."""
