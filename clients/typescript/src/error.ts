@@ -52,8 +52,8 @@ export function fromConnect(cause: ConnectError): GameAnalyzerError {
   return error;
 }
 
-export function isTransient({ code, reason, isProxysRefusal }: GameAnalyzerError): boolean {
-  return code === Code.Unavailable || (RESETS.includes(code) && !reason && !isProxysRefusal);
+export function isTransient(error: GameAnalyzerError): boolean {
+  return error.code === Code.Unavailable || (RESETS.includes(error.code) && !error.reason && !error.isProxysRefusal);
 }
 
 export function unavailable(cause: string): GameAnalyzerError {
