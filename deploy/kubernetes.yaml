@@ -69,8 +69,8 @@ spec:
             # An idle server exits about 2 s after SIGTERM. The pause lets
             # callers learn first that the pod has left the Service.
             preStop:
-              exec:
-                command: [sleep, "5"]
+              sleep:
+                seconds: 5
           securityContext:
             runAsNonRoot: true
             readOnlyRootFilesystem: true

@@ -4,13 +4,13 @@
 const HUGE_PAGE: usize = 2 << 20;
 
 /// One for each async thread, and three more, which the server's other threads share.
-#[cfg(feature = "cli")]
+#[cfg(all(feature = "cli", unix))]
 fn heaps() -> usize {
     std::thread::available_parallelism().map_or(1, usize::from) + 3
 }
 
 /// What glibc maps for its heaps, however little they hold.
-#[cfg(feature = "cli")]
+#[cfg(all(feature = "cli", unix))]
 pub(crate) fn address_space() -> u64 {
     heaps() as u64 * (64 << 20)
 }

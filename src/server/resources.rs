@@ -4,7 +4,6 @@ use std::{fs, path::Path};
 
 use bytesize::ByteSize;
 
-use crate::native::heap;
 use crate::service::{DEFAULT_MEMORY_BUDGET, MEMORY_BUDGET};
 
 /// A process needs a quarter more than its budget, and at least this much more.
@@ -59,7 +58,7 @@ fn ulimits() -> impl Iterator<Item = (u64, &'static str, u64)> {
         (
             "ulimit -v",
             rlimit::Resource::AS.get_soft().ok(),
-            heap::address_space(),
+            crate::native::heap::address_space(),
         ),
     ];
     #[cfg(not(unix))]

@@ -72,9 +72,9 @@ class Process(subprocess.Popen):
 
 
 class Server:
-    def __init__(self, spawn, address="127.0.0.1:0", flags=GRACE):
+    def __init__(self, spawn, address="127.0.0.1:0", flags=GRACE, program=(BINARY,)):
         self.process = spawn(
-            [BINARY, "serve", "--listen", address, "--metrics-listen", "127.0.0.1:0", *flags]
+            [*program, "serve", "--listen", address, "--metrics-listen", "127.0.0.1:0", *flags]
         )
         self.metrics_url = self.process.err.expect(r"metrics at (http://\S+/metrics)")[1]
         self.address = self.process.err.expect(r"listening on ([\d.]+:\d+)")[1]

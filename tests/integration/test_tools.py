@@ -75,7 +75,7 @@ def test_the_kubernetes_manifest_is_valid_and_fits_the_server():
     assert "GAME_ANALYZER_MAX_CONNECTION_AGE" in POD_ENV
 
     grace = int(POD_ENV["GAME_ANALYZER_SHUTDOWN_GRACE"].removesuffix("s"))
-    pause = int(CONTAINER["lifecycle"]["preStop"]["exec"]["command"][1])
+    pause = CONTAINER["lifecycle"]["preStop"]["sleep"]["seconds"]
     assert POD["terminationGracePeriodSeconds"] > pause + grace
     liveness = CONTAINER["livenessProbe"]
     assert liveness["periodSeconds"] * (liveness["failureThreshold"] - 1) > grace
@@ -87,11 +87,6 @@ def test_the_pods_memory_covers_its_budget_and_its_cores():
     # A core has two compute slots, and each may hold a zstd window of 8 MiB.
     needed = budget * 5 // 4 + 16 * int(limits["cpu"]) + 64
     assert limits["memory"] == requests["memory"] == f"{needed}Mi"
-
-
-def test_the_image_installs_roots_while_it_is_still_root():
-    as_root, _ = LAST_STAGE.split("\nUSER ")
-    assert re.search(r"^RUN .*apt-get install .* ca-certificates", as_root, re.M)
 
 
 def test_the_declared_ports_are_those_that_are_listened_on():

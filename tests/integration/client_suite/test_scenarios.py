@@ -15,12 +15,12 @@ import pytest
 import yaml
 from google.protobuf.json_format import ParseDict
 from google.rpc.code_pb2 import Code
-from stage import Stage
 
 import answers
 import drivers
 from gameanalyzer.v1 import game_analyzer_pb2 as pb
 from gameanalyzer.v1.game_analyzer_pb2_grpc import GameAnalyzerStub
+from stage import Stage
 from support import BINARY, TIMEOUT, numbers, until
 
 TOPICS = yaml.safe_load(Path(__file__).with_name("scenarios.yaml").read_text())
