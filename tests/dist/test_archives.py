@@ -19,7 +19,9 @@ from support import TIMEOUT, Server, numbers, until
 PROCESS_PRNG = """
 #include <windows.h>
 BOOLEAN NTAPI SystemFunction036(PVOID, ULONG);
-__declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE to, SIZE_T n) { return SystemFunction036(to, n); }
+__declspec(dllexport) BOOL WINAPI ProcessPrng(PBYTE to, SIZE_T length) {
+    return SystemFunction036(to, length);
+}
 """
 
 

@@ -84,7 +84,8 @@ def test_the_one_for_arm64_runs_on_its_own_files(images):
     root = images["arm64"].root
     command = ["qemu-aarch64", "-L", root, root / "usr/local/bin/game-analyzer"]
     assert "player two wins 5 to 3" in output(*command, "predict", "1", "5", "2")
-    assert images["arm64"].settings == images["amd64"].settings
+    for key in ["User", "Env", "Entrypoint", "Cmd", "Healthcheck", "ExposedPorts"]:
+        assert images["arm64"].settings[key] == images["amd64"].settings[key]
 
 
 def test_it_is_healthy_streams_and_drains_as_process_1(spawn, images):

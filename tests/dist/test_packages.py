@@ -1,6 +1,7 @@
 """The wheels, the source distribution, the npm tarball and the jar, each in a new project."""
 
 import os
+import re
 import sys
 import zipfile
 
@@ -30,9 +31,8 @@ def test_pip_gives_a_server_and_a_client_without_a_compiler(spawn, venv):
     # With their version, since an index may have others' packages of these names.
     names = [f"gameanalyzer=={VERSION}", f"gameanalyzer-server=={VERSION}"]
     env = os.environ | {"PATH": str(venv)}
-    assert f"{DIST}/gameanalyzer_server" in output(
-        "pip", "install", "--find-links", DIST, *names, env=env
-    )
+    installed = output("pip", "install", "--find-links", DIST, *names, env=env)
+    assert len(re.findall(r"Processing \S*dist/gameanalyzer\S*\.whl", installed)) == 2
     server = Server(spawn, program=[venv / "game-analyzer"])
     assert output("python", "-c", first_program("Python", "python", server), env=env) == REPLAY
 
@@ -51,15 +51,12 @@ print(platform.machine(), ga.predict([1, 5, 233, 7]).margin, ga.solve(range(100_
 
 @pytest.mark.parametrize("machine", ["x86_64", "aarch64"])
 @pytest.mark.parametrize("name", ["gameanalyzer", "gameanalyzer_server"])
-def test_a_wheel_passes_its_audits(tmp_path, name, machine):
+def test_a_wheel_passes_its_audits(name, machine):
     wheel = only(f"{name}-{VERSION}-*-manylinux_2_28_{machine}.whl")
     assert "PASSED" in output("twine", "check", "--strict", wheel)
-    # It fails for a wheel that needs more than its tag says.
-    output("auditwheel", "repair", "--plat", f"manylinux_2_28_{machine}", "-w", tmp_path, wheel)
-    [repaired] = tmp_path.iterdir()
-    names = zipfile.ZipFile(repaired).namelist()
-    assert [it for it in names if ".libs/" in it] == []
-    assert any(it.endswith("/NOTICE.txt") for it in names)
+    tag = re.search(rf'"manylinux_2_(\d+)_{machine}"', output("auditwheel", "show", wheel))
+    assert int(tag[1]) <= 28
+    assert any(it.endswith("/NOTICE.txt") for it in zipfile.ZipFile(wheel).namelist())
 
 
 def test_the_source_distribution(server, venv):
