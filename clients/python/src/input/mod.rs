@@ -117,8 +117,8 @@ pub fn iterate<'py>(
     }
     let (py, value) = (value.py(), plain(value)?);
     let is_table = is_table(&value)?;
-    let is_stream = value.is_instance_of::<PyIterator>()
-        && value.hasattr(intern!(py, "__arrow_c_stream__"))?;
+    let is_stream =
+        value.is_instance_of::<PyIterator>() && value.hasattr(intern!(py, "__arrow_c_stream__"))?;
     // This runs Python code, in which `is_instance_of` would swallow a Ctrl-C.
     let is_mapping = value.is_instance(&py.get_type::<PyMapping>())?;
     let is_unordered =
