@@ -118,8 +118,9 @@ def test_a_page_may_send_credentials_only_with_the_flag(spawn, site, flags):
 @pytest.mark.parametrize("accept", ["application/x-ndjson", ARROW])
 def test_curl_fails_on_a_stream_that_is_cut(spawn, route, tmp_path, cause, accept):
     server = Server(spawn, flags=["--shutdown-grace", "500ms"] if cause == "drain" else GRACE)
+    # One game's table can fit a socket's buffer, which Linux lets grow to 32 MiB.
     method, request = (
-        ("Export", {"games": [LONG_GAME]}) if accept == ARROW else ("Trace", LONG_GAME)
+        ("Export", {"games": [LONG_GAME] * 2}) if accept == ARROW else ("Trace", LONG_GAME)
     )
     (tmp_path / "request").write_text(json.dumps(request))
     flags = ["--json", f"@{tmp_path / 'request'}", "-H", f"accept: {accept}"]
