@@ -224,6 +224,8 @@ class Connection:
                 self._client.send_headers(
                     stream, head * (not call.has_head) + fault.trailers(), True
                 )
+            case "stop short":
+                self._client.send(DataFrame(stream, b"", flags=["END_STREAM"]))
             case "page":
                 head = [(":status", str(fault.status)), ("content-type", "text/html")]
                 self._client.send_headers(stream, head, False)

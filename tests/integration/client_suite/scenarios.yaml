@@ -17,6 +17,7 @@
 #               do: cut (the connection), reset, hang, fall silent (pings too), or end (with code, reason and delay_ms)
 #                   or export: send a row with this row_count and no first_game, and hang
 #                   or page: send HTML with this HTTP status
+#                   or stop short: end with no status, as HAProxy does when a replica has gone
 #               end_upload_at: the server is told that so many messages are the whole upload
 #   calls     What the driver is sent. `{random: N}`, `{valley: N}`, `{sides: N}`, `{decimals: N}` and `{games: N}` are made up.
 #
@@ -432,6 +433,9 @@ Resuming:
   a trace that starts after played moves:
     faults: *breaks
     calls: [{method: Trace, request: {nums: {random: 3500}, played: {sides: 7}}, retries: [1007, 2007, 3007]}]
+  after an end with no status:
+    faults: [{at: 1, do: stop short}]
+    calls: [{<<: *trace, retries: some, attempts: 2}]
   after each kind of reset:
     faults: [{at: 1, do: reset, code: CANCEL}, {at: 0.5, do: reset, code: INTERNAL_ERROR}, {at: 1, do: reset, code: NO_ERROR}]
     calls: [{<<: *trace, retries: some, attempts: 4}]

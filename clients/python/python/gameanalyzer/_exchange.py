@@ -32,7 +32,7 @@ class RemoteExchange(ABC):
         # The request that is open, and where.
         self._rpc: Any = None
         self._connection: Connection | None = None
-        self._is_cancelled = False
+        self._had_response = self._is_cancelled = False
 
     async def step(self) -> None:
         """Takes the call a step further, or raises its error."""
@@ -55,8 +55,10 @@ class RemoteExchange(ABC):
         self._check()
         if response is None:
             early = unavailable("the reply ended before its last message")
-            await self._recover(read_status(cause) if cause else early, self._connection)
-        elif self._attempts.receive(response):
+            failure = read_status(cause, self._had_response) if cause else early
+            return await self._recover(failure, self._connection)
+        self._had_response = True
+        if self._attempts.receive(response):
             # With its status read, the server does not count the call as cancelled.
             await self._read_status(rpc)
             self._end()
@@ -73,7 +75,7 @@ class RemoteExchange(ABC):
             await self._let_connect(replicas, min(SHORTEST_WAIT + waited / 2, LONGEST_WAIT))
             self._check()
             self._attempts.timeout()
-        self._connection = connection
+        self._connection, self._had_response = connection, False
         self._check()
         options = {"timeout": self._attempts.timeout(), "metadata": tuple(metadata.items())}
         path = connection.prefix + SERVICE + self._call.method

@@ -77,7 +77,7 @@ class Attempts:
         return self._deadline.left() if self._deadline else None
 
     def receive(self, response: bytes) -> bool:
-        self._policy.has_been_answered = True
+        self._policy.has_been_answered, self._lost_statuses = True, 0
         position, is_last = self._call.position, self._call.receive(response)
         if self._call.position != position:
             self.failed = []

@@ -35,7 +35,7 @@ def unavailable(message: str) -> Failure:
     return Failure(GameAnalyzerError(StatusCode.UNAVAILABLE, "", message), is_transient=True)
 
 
-def read_status(cause: Any) -> Failure:
+def read_status(cause: Any, had_response: bool) -> Failure:
     info, retry = ErrorInfo(), RetryInfo()
     for key, value in cause.trailing_metadata() or ():
         if key == "grpc-status-details-bin":
@@ -52,7 +52,8 @@ def read_status(cause: Any) -> Failure:
     game = int(info.metadata["game"]) if "game" in info.metadata else None
     error = from_failure(code.value[0], reason, message, game)
     error.__cause__ = cause
-    has_lost_status = not reason and LOST_STATUS in message
+    # HAProxy ends a broken stream in the same way.
+    has_lost_status = not (reason or had_response) and LOST_STATUS in message
     is_refusal = bool(reason or has_lost_status or (page and int(page[1]) < 500))
     return Failure(
         error,
