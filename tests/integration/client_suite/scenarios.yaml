@@ -307,7 +307,16 @@ An HTTP status:
       - {<<: *predict, retries: [0], retried: UNKNOWN}
   of 200 with a page fails at once:
     faults: [~, {<<: *gateway, status: 200}, forever]
-    calls: [*predict, {<<: *predict, error: UNKNOWN}]
+    calls: [*predict, {<<: *predict, error: UNKNOWN}, {<<: *trace, error: UNKNOWN}]
+  that gRPC loses is asked for again:
+    except: [typescript, go, java, rust]
+    # grpcio always loses a 200.
+    faults: [~, &page {<<: *gateway, status: 200}, {<<: *gateway, status: 403}, *page, {<<: *gateway, status: 413}, *page]
+    calls:
+      - *predict
+      - {<<: *trace, error: PERMISSION_DENIED}
+      - {<<: *solve, error: RESOURCE_EXHAUSTED REQUEST_TOO_LARGE}
+      - {<<: *trace, retries: [0], retried: UNKNOWN}
   for the health check alone does not keep calls from a proxy:
     haproxy: http-request deny deny_status 503 if { path_beg /grpc.health }
     client: {address: "$address,$address"}

@@ -169,7 +169,8 @@ def check_requests(call, calls):
         assert [{n: it.headers[n] for n in names & {*it.headers}} for it in calls] == call["sent"]
     for it in calls:
         assert "timeoutMs" not in call or "grpc-timeout" in it.headers
-        for message in it.requests.whole:
+        # Python asks for a lost HTTP status with zeros.
+        for message in filter(any, it.requests.whole):
             if it.method == "Solve":
                 assert len(message) < 1 << 20
             elif it.method in ("Trace", "TraceDecimal", "TraceVariant", "Review"):

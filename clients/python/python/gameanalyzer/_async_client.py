@@ -78,6 +78,9 @@ class AsyncExchange(RemoteExchange):
             start = channel.unary_unary if call.is_unary else channel.unary_stream
             self._rpc = start(path)(call.request(), **options)
 
+    async def _send_unary(self, channel: Any, path: str, options: Any, request: bytes) -> None:
+        await channel.unary_unary(path)(request, **options)
+
     async def _read(self, rpc: Any) -> bytes | None:
         try:
             # As grpcio 1.62 closes a channel, it ends only the calls that have a task of their own.

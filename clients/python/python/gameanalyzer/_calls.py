@@ -5,10 +5,10 @@ All three back ends drive these, so they resume, split and decode alike.
 
 from abc import ABC, abstractmethod
 from array import array
-from collections import deque
 from collections.abc import AsyncIterable, Iterator
 from dataclasses import replace
 from decimal import Decimal
+from operator import length_hint
 from typing import Generic, Self, TypeAlias, TypeVar
 
 from grpc import StatusCode
@@ -103,9 +103,15 @@ class Replay(Call[T], Generic[T, M]):
         self.position = options.resume_after_ply
         self.head: T | None = None
         # Those that have arrived, and that the caller has not been handed.
-        self.moves: deque[M] = deque()
+        self.moves: Iterator[M] = iter(())
         self._game, self._places = game
         self._options = options
+
+    def needs_response(self) -> bool:
+        return not (length_hint(self.moves) or self.is_done)
+
+    def is_spent(self) -> bool:
+        return self.is_done and not length_hint(self.moves)
 
     def request(self) -> bytes:
         self._options.batch_size = MOVES_IN_A_RESPONSE
@@ -119,7 +125,7 @@ class Replay(Call[T], Generic[T, M]):
             raise malformed("a field is missing")
         if moves:
             self.position = moves[-1].ply
-            self.moves += moves
+            self.moves = iter(moves)
         self.is_done = not remaining
         return self.is_done
 

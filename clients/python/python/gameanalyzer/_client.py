@@ -90,6 +90,9 @@ class BlockingExchange(RemoteExchange):
             self._rpc = channel.unary_stream(path)(request, **options)
             self._call.work_ahead()
 
+    async def _send_unary(self, channel: Any, path: str, options: Any, request: bytes) -> None:
+        channel.unary_unary(path)(request, **options)
+
     async def _read(self, rpc: Iterator[bytes]) -> bytes | None:
         return next(rpc, None)
 

@@ -4,11 +4,12 @@ import time
 from abc import ABC, abstractmethod
 from collections import Counter
 from contextlib import suppress
-from typing import Any
+from dataclasses import replace
+from typing import Any, cast
 
 import grpc
 
-from ._calls import Call
+from ._calls import Call, Solve
 from ._errors import cancelled
 from ._headers import bearer, checked, in_the_clear
 from ._remote import Remote
@@ -32,6 +33,7 @@ class RemoteExchange(ABC):
         # The request that is open, and where.
         self._rpc: Any = None
         self._connection: Connection | None = None
+        self._sent_metadata: tuple[tuple[str, str], ...] = ()
         self._had_response = self._is_cancelled = False
 
     async def step(self) -> None:
@@ -56,6 +58,9 @@ class RemoteExchange(ABC):
         if response is None:
             early = unavailable("the reply ended before its last message")
             failure = read_status(cause, self._had_response) if cause else early
+            if failure.has_lost_status and not self._call.is_unary:
+                failure = await self._probe(failure)
+                self._check()
             return await self._recover(failure, self._connection)
         self._had_response = True
         if self._attempts.receive(response):
@@ -77,10 +82,28 @@ class RemoteExchange(ABC):
             self._attempts.timeout()
         self._connection, self._had_response = connection, False
         self._check()
-        options = {"timeout": self._attempts.timeout(), "metadata": tuple(metadata.items())}
-        path = connection.prefix + SERVICE + self._call.method
-        await self._send(connection.channel, path, options)
+        self._sent_metadata = tuple(metadata.items())
+        await self._send(*self._destination(connection))
         return True
+
+    def _destination(self, connection: Connection) -> tuple[Any, str, dict[str, Any]]:
+        options = {"timeout": self._attempts.timeout(), "metadata": self._sent_metadata}
+        return connection.channel, connection.prefix + SERVICE + self._call.method, options
+
+    async def _probe(self, failure: Failure) -> Failure:
+        """Learns the HTTP status that a stream lost, from a unary call, which never loses one.
+
+        A proxy sees a request of the same path, headers and size. A server refuses its zeros.
+        """
+        call = self._call
+        size = 1 if isinstance(call, Solve) else len(cast(bytes, call.request()))
+        try:
+            if connection := self._connection:
+                await self._send_unary(*self._destination(connection), bytes(size))
+        except grpc.RpcError as error:
+            if not (found := read_status(error, had_response=False)).is_from_server:
+                return found
+        return replace(failure, is_transient=True)
 
     async def _metadata(self) -> dict[str, str]:
         client, metadata = self._client, {}
@@ -148,6 +171,10 @@ class RemoteExchange(ABC):
     @abstractmethod
     async def _send(self, channel: Any, path: str, options: dict[str, Any]) -> None:
         """Sets `_rpc`. The server's errors are raised only as that is read."""
+
+    @abstractmethod
+    async def _send_unary(self, channel: Any, path: str, options: Any, request: bytes) -> None:
+        """Waits for the end of the call."""
 
     @abstractmethod
     async def _read(self, rpc: Any) -> bytes | None:

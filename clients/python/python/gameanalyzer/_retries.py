@@ -15,8 +15,6 @@ from ._status import Failure
 
 FIRST_PAUSE = 0.25
 LONGEST_PAUSE = 4.0
-# On a busy machine, gRPC may lose nearly half of the HTTP statuses.
-MAX_LOST_STATUSES = 12
 # The caller's seeded generator is left alone, and forked workers draw different pauses.
 _jitter = random.SystemRandom()
 
@@ -68,7 +66,6 @@ class Attempts:
         self._token: str | None = None
         self._refusal: GameAnalyzerError | None = None
         self._may_renew_token = True
-        self._lost_statuses = 0
 
     def timeout(self) -> float | None:
         """The seconds that the next attempt has. Raises an error if there must be none."""
@@ -77,7 +74,7 @@ class Attempts:
         return self._deadline.left() if self._deadline else None
 
     def receive(self, response: bytes) -> bool:
-        self._policy.has_been_answered, self._lost_statuses = True, 0
+        self._policy.has_been_answered = True
         position, is_last = self._call.position, self._call.receive(response)
         if self._call.position != position:
             self.failed = []
@@ -97,9 +94,6 @@ class Attempts:
         policy.has_been_answered |= failure.is_from_server
         if self._deadline and status.code == StatusCode.DEADLINE_EXCEEDED:
             raise self._deadline.error() from status.__cause__
-        self._lost_statuses = self._lost_statuses + 1 if failure.has_lost_status else 0
-        if 0 < self._lost_statuses < MAX_LOST_STATUSES and call.is_repeatable:
-            return 0
         if (error := call.recover(status)) is None:
             return 0
 

@@ -55,11 +55,12 @@ def read_status(cause: Any, had_response: bool) -> Failure:
     # HAProxy ends a broken stream in the same way.
     has_lost_status = not (reason or had_response) and LOST_STATUS in message
     is_refusal = bool(reason or has_lost_status or (page and int(page[1]) < 500))
+    # gRPC hides a reply's own headers, but the server also sends `date`.
+    has_head = cause.initial_metadata() and not (page or has_lost_status)
     return Failure(
         error,
         is_transient=code == StatusCode.UNAVAILABLE or (code in RESETS and not is_refusal),
-        # gRPC hides a reply's own headers, but the server also sends `date`.
-        is_from_server=bool(reason or (cause.initial_metadata() and not (page or has_lost_status))),
+        is_from_server=bool(info.reason or has_head),
         has_lost_status=has_lost_status,
         asked_pause=retry.retry_delay.ToNanoseconds() / 1e9,
     )

@@ -3,6 +3,7 @@
 import asyncio
 import threading
 from collections.abc import AsyncIterator, Generator, Iterator
+from itertools import chain
 from typing import Any, Generic, Protocol, Self, TypeVar
 
 from ._calls import Replay
@@ -44,33 +45,28 @@ class Stream(Moves[H, M]):
             exchange.advance()
 
     def __iter__(self) -> Iterator[M]:
-        moves = self._call.moves
+        # No Python code runs for each move. That would add a fifth to a stream's time.
+        return chain.from_iterable(self._batches())
+
+    def _batches(self) -> Iterator[Iterator[M]]:
         try:
-            while True:
-                try:
-                    move = moves.popleft()
-                except IndexError:
-                    if not self._refill():
-                        return
-                else:
-                    yield move
+            while self._refill():
+                yield self._call.moves
         finally:
             self.close()
 
     def __next__(self) -> M:
-        while True:
-            try:
-                return self._call.moves.popleft()
-            except IndexError:
-                if not self._refill():
-                    raise StopIteration from None
+        while (move := next(self._call.moves, None)) is None:
+            if not self._refill():
+                raise StopIteration
+        return move
 
     def _refill(self) -> bool:
         """Whether to look for a move again. Another thread may take it first."""
         with self._refilling:
-            if not (self._call.moves or self._call.is_done):
+            if self._call.needs_response():
                 self._exchange.advance()
-            return bool(self._call.moves) or not self._call.is_done
+            return not self._call.is_spent()
 
     def __enter__(self) -> Self:
         return self
@@ -92,16 +88,15 @@ class AsyncStream(Moves[H, M]):
         return Loop(self)
 
     async def __anext__(self) -> M:
-        call = self._call
-        while not call.moves:
-            if call.is_done:
+        while (move := next(self._call.moves, None)) is None:
+            if self._call.is_done:
                 raise StopAsyncIteration
             await self._refill()
-        return call.moves.popleft()
+        return move
 
     async def _refill(self) -> None:
         async with self._refilling:
-            if not (self._call.moves or self._call.is_done):
+            if self._call.needs_response():
                 await self._exchange.step()
 
     async def __aenter__(self) -> Self:
