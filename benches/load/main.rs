@@ -8,17 +8,20 @@
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
+mod arrivals;
 mod churn;
 mod connections;
 mod crowd;
 mod idle;
 mod late;
+mod long_work;
 mod neighbour;
 mod noise;
 mod overload;
 mod replay;
 mod soak;
 mod stall;
+mod valleys;
 mod variants;
 
 #[tokio::main]
@@ -35,6 +38,11 @@ async fn main() {
                 "neighbour",
                 "late",
                 "churn",
+                "slow_solves",
+                "passing",
+                "oversized",
+                "long_work",
+                "arrivals",
                 "connections",
             ] {
                 run(part).await;
@@ -56,6 +64,11 @@ async fn run(part: &str) {
         "late" => late::run().await,
         "connections" => connections::run().await,
         "churn" => churn::run().await,
+        "slow_solves" => valleys::slow().await,
+        "passing" => valleys::passing().await,
+        "oversized" => valleys::oversized().await,
+        "long_work" => long_work::run().await,
+        "arrivals" => arrivals::run().await,
         "idle" => idle::run().await,
         "replay" => replay::run().await,
         "soak" => soak::run().await,

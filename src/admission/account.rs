@@ -6,7 +6,7 @@ use bytes::Bytes;
 use scopeguard::ScopeGuard;
 use tokio::{sync::Notify, time::Instant};
 
-use super::ledger::{Candidate, Id, Ledger, Pace, Usage};
+use super::ledger::{Id, Ledger};
 use super::{Admission, Caller, lock};
 
 /// Open from the start of a call until the last piece of its reply has left.
@@ -55,15 +55,16 @@ impl Account {
         }
     }
 
-    /// Makes the call a candidate for eviction. Completes if it is evicted, and must end.
-    pub(super) async fn evicted(&self, pace: Pace, stalled_since: Instant) {
-        let candidate = Candidate {
-            has_ended: self.ledger().pools.entry(self.id).held == Usage::default(),
-            stalled_since,
-            id: self.id,
-        };
-        let evicted = self.ledger().add_candidate(candidate, pace);
-        let removal = scopeguard::guard((), |()| self.ledger().remove_candidate(candidate));
+    pub(super) fn held(&self) -> usize {
+        let ledger = self.ledger();
+        let entry = ledger.pools.entry(self.id);
+        entry.small + entry.main + entry.queued
+    }
+
+    /// Puts the call's memory on loan. Completes if it is evicted, and must end.
+    pub(super) async fn lend(&self, since: Instant) {
+        let evicted = self.ledger().lend(self.id, since);
+        let removal = scopeguard::guard((), |()| self.ledger().end_loan(self.id));
         _ = evicted.await;
         ScopeGuard::into_inner(removal);
         self.admission.evictions.fetch_add(1, Relaxed);

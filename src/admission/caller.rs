@@ -1,4 +1,4 @@
-//! Callers, who take turns.
+//! Callers, among whom memory and compute are shared.
 
 use std::{fmt, net::SocketAddr};
 

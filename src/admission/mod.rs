@@ -1,16 +1,16 @@
-//! Grants memory and compute to calls, and makes their callers take turns.
+//! Grants memory and compute to calls, fairly among their callers.
 //!
 //! A call opens an [`Account`] in the ledger, and holds what it is granted in a [`Permit`].
 //! While it waits for its client, a [`StallTimer`] lets other calls evict it.
 
 mod account;
 mod caller;
+mod fair_queue;
 mod lanes;
 mod ledger;
 mod permit;
 mod slots;
 mod stall_timer;
-mod turns;
 mod waits;
 mod yielding;
 
@@ -20,10 +20,9 @@ use std::time::Duration;
 
 pub(crate) use self::account::{Account, guarded};
 pub(crate) use self::caller::{Caller, Peer};
-pub(crate) use self::stall_timer::{Direction, StallTimer};
-use self::waits::Waits;
-pub(crate) use self::{lanes::Lane, permit::Permit, yielding::give_way};
-use self::{ledger::Ledger, slots::Slots};
+pub(crate) use self::lanes::{Lane, STEPS_PER_BYTE};
+use self::{ledger::Ledger, slots::Slots, waits::Waits};
+pub(crate) use self::{ledger::Stage, permit::Permit, stall_timer::StallTimer, yielding::give_way};
 
 /// The memory budget and the compute slots, which all calls share.
 pub(crate) struct Admission {
@@ -66,7 +65,7 @@ impl Admission {
         Load {
             memory_budget: self.budget,
             memory_used: ledger.pools.used(),
-            memory_queued: ledger.pools.queued(),
+            memory_queued: ledger.pools.queued,
             evictions: self.evictions.load(std::sync::atomic::Ordering::Relaxed),
             memory_waits: self.memory_waits.figures(),
             compute_waits: self.slots.waits.figures(),

@@ -4,7 +4,7 @@ use std::{ops::RangeInclusive, sync::Arc};
 
 use tracing::{Span, debug_span};
 
-use super::ledger::{self, Need};
+use super::ledger::{self, Need, Stage};
 use super::{Account, Lane, slots::Slot, yielding};
 use crate::api::{Checkpoint, Error, GO_ON};
 
@@ -16,14 +16,12 @@ const QUEUEING_PERCENT: usize = 86;
 const UNIT: &str = "bytes of the memory budget";
 
 /// Returned when dropped. It moves with the work at every step, so its size shows in the time of small calls.
-///
-/// Where it grows, `later` is what the call may ask for next: see [`Need::later`].
 pub(crate) struct Permit {
     account: Arc<Account>,
     reserved: usize,
     /// Without [`CALL_BYTES`]. What is reserved and not in use serves the next need first.
     in_use: usize,
-    has_forecast: bool,
+    pub(crate) stage: Stage,
     slot: Option<Box<Slot>>,
     /// A call that is under way waits for a slot however long that takes.
     under_way: bool,
@@ -38,7 +36,7 @@ impl Permit {
             account,
             reserved: 0,
             in_use: 0,
-            has_forecast: false,
+            stage: Stage::Upload,
             slot: None,
             under_way: false,
             span,
@@ -56,22 +54,17 @@ impl Permit {
 
     /// Reserves `more`, in the caller's turn. While it waits, the transport holds `unread` bytes
     /// for the call. No slot is held meanwhile: those who could free memory need it.
-    pub(crate) async fn grow(
-        &mut self,
-        more: usize,
-        later: usize,
-        unread: usize,
-    ) -> Result<(), Error> {
-        if !self.try_grow(more, later)? {
+    pub(crate) async fn grow(&mut self, more: usize, unread: usize) -> Result<(), Error> {
+        if !self.try_grow(more)? {
             // Waits are boxed, or every small call would carry their state.
-            Box::pin(self.wait_for(self.need(more, later)?, unread)).await?;
+            Box::pin(self.wait_for(self.need(more)?, unread)).await?;
         }
         Ok(())
     }
 
     /// Takes `more` if it is free now, and nobody else's turn. Fails if it never could be.
-    pub(crate) fn try_grow(&mut self, more: usize, later: usize) -> Result<bool, Error> {
-        let need = self.need(more, later)?;
+    pub(crate) fn try_grow(&mut self, more: usize) -> Result<bool, Error> {
+        let need = self.need(more)?;
         let is_met = self.draw(need) || self.account.ledger().take_in_turn(self.account.id, need);
         if is_met {
             self.took(need);
@@ -81,7 +74,7 @@ impl Permit {
 
     /// Takes `more` now or fails, for work that can neither wait nor start again.
     pub(crate) fn grow_now(&mut self, more: usize) -> Result<(), Error> {
-        let need = self.need(more, 0)?;
+        let need = self.need(more)?;
         if !self.draw(need) && !self.account.ledger().take(self.account.id, need) {
             Error::check_size(need.total, UNIT, self.most_to_queue_for())?;
             return Err(self.account.admission.memory_waits.refusal());
@@ -92,31 +85,12 @@ impl Permit {
 
     /// Reserves memory for the next work to draw on: what it surely needs, and
     /// beyond that as much of what it may need as a call may queue for.
-    pub(crate) async fn set_aside(
-        &mut self,
-        needs: RangeInclusive<usize>,
-        later: usize,
-    ) -> Result<(), Error> {
-        let (in_use, room) = (
-            self.in_use,
-            self.most_to_queue_for().saturating_sub(self.memory()),
-        );
-        self.grow(room.clamp(*needs.start(), *needs.end()), later, 0)
-            .await?;
+    pub(crate) async fn set_aside(&mut self, needs: RangeInclusive<usize>) -> Result<(), Error> {
+        let room = self.most_to_queue_for().saturating_sub(self.memory());
+        let (in_use, more) = (self.in_use, room.clamp(*needs.start(), *needs.end()));
+        self.grow(more, 0).await?;
         self.keep_for_reuse(in_use);
         Ok(())
-    }
-
-    /// If other calls wait, lets them have what is reserved and not in use. That becomes the forecast.
-    pub(crate) fn lend(&mut self) -> bool {
-        let (mut ledger, id, total) = (self.account.ledger(), self.account.id, self.memory());
-        let is_wanted = ledger.has_waiters() && ledger.pools.entry(id).held.main > total;
-        if is_wanted {
-            let later = Some(self.reserved - total);
-            ledger.shrink(id, Need { total, later });
-            (self.reserved, self.has_forecast) = (total, true);
-        }
-        is_wanted
     }
 
     /// Only `in_use` bytes are needed now, but the rest stays reserved.
@@ -132,40 +106,35 @@ impl Permit {
         self.keep_for_reuse(bytes);
     }
 
-    pub(crate) fn lane(&self) -> Lane {
-        self.slot.as_ref().map_or(Lane::Inline, |slot| slot.lane)
-    }
-
     /// Whether this work is large, and the only one running. A second thread
     /// then delays nobody, and it takes no slot from those who come later.
     pub(crate) fn has_spare_core(&self) -> bool {
-        self.lane() == Lane::Large && self.account.admission.slots.have_spare_core()
+        (self.slot.as_ref()).is_some_and(|it| Lane::for_steps(it.steps) == Lane::Large)
+            && self.account.admission.slots.have_spare_core()
     }
 
-    /// Moves to `lane`, in the caller's turn.
-    pub(crate) async fn enter(&mut self, lane: Lane) -> Result<(), Error> {
-        if lane == self.lane() {
+    /// Takes a slot for work of so many steps, unless it needs none or has one for as many.
+    pub(crate) async fn enter(&mut self, steps: usize) -> Result<(), Error> {
+        if steps <= (self.slot.as_ref()).map_or(Lane::Inline.max_steps(), |it| it.steps) {
             return Ok(());
         }
         self.slot = None;
-        if lane != Lane::Inline {
-            let slots = &self.account.admission.slots;
-            let (slot, granted) = slots.request(lane, self.account.caller);
-            match granted {
-                // A long stream would have a span for each of its messages.
-                Some(granted) if self.under_way => _ = slots.waits.unbounded(granted).await,
-                Some(granted) => {
-                    let _span = self.wait_span("compute");
-                    _ = Box::pin(slots.waits.bounded(granted)).await?;
-                }
-                None => {}
+        let slots = &self.account.admission.slots;
+        let (slot, granted) = slots.request(steps, self.account.caller);
+        match granted {
+            // A long stream would have a span for each of its messages.
+            Some(granted) if self.under_way => _ = slots.waits.unbounded(granted).await,
+            Some(granted) => {
+                let _span = self.wait_span("compute");
+                _ = Box::pin(slots.waits.bounded(granted)).await?;
             }
-            self.slot = Some(Box::new(slot));
+            None => {}
         }
+        self.slot = Some(Box::new(slot));
         Ok(())
     }
 
-    /// Runs `work` in the current lane. Dropping the future makes the checkpoint fail.
+    /// Runs `work` in its slot, or at once without one. Dropping the future makes the checkpoint fail.
     /// The permit travels with the work, so it is held until the work has really stopped.
     pub(crate) async fn run<T: Send + 'static>(
         mut self,
@@ -195,26 +164,29 @@ impl Permit {
     /// Meets `need` from what is reserved, if that is enough.
     fn draw(&mut self, need: Need) -> bool {
         let is_enough = need.total <= self.reserved;
-        if is_enough && self.has_forecast && need.later.is_none() {
+        if is_enough {
+            // The ledger must still learn of the stage.
             self.keep_only(self.reserved);
         }
         is_enough
     }
 
-    /// And no forecast.
     fn keep_only(&mut self, total: usize) {
-        (self.reserved, self.has_forecast) = (total, false);
-        (self.account.ledger()).shrink(self.account.id, Need { total, later: None });
+        self.reserved = total;
+        (self.account.ledger()).keep(self.account.id, total, self.stage);
     }
 
     async fn wait_for(&mut self, need: Need, unread: usize) -> Result<(), Error> {
-        self.slot = None;
-        let (_span, account) = (self.wait_span("memory"), Arc::clone(&self.account));
-        let unreserved = CALL_BYTES.saturating_sub(self.reserved);
-        let granted = account.ledger().wait(account.id, need, unreserved + unread);
-        let _place = scopeguard::guard((), |()| account.ledger().stop_waiting(account.id));
-        let waits = &account.admission.memory_waits;
-        waits.bounded(granted).await?.or(Err(waits.refusal()))?;
+        let account = Arc::clone(&self.account);
+        let unread = unread + CALL_BYTES.saturating_sub(self.reserved);
+        let (place, granted) = account.ledger().wait(account.id, need, unread);
+        let _place = scopeguard::guard((), |()| account.ledger().stop_waiting(place));
+        // It may have passed all others.
+        if granted.is_empty() {
+            self.slot = None;
+            let (_span, waits) = (self.wait_span("memory"), &account.admission.memory_waits);
+            waits.bounded(granted).await?.or(Err(waits.refusal()))?;
+        }
         self.took(need);
         Ok(())
     }
@@ -223,25 +195,18 @@ impl Permit {
         debug_span!(parent: &self.span, "wait", game_analyzer.resource = resource)
     }
 
-    /// What one call may have.
-    fn most(&self) -> usize {
-        ledger::main_size(self.account.admission.budget)
-    }
-
     fn most_to_queue_for(&self) -> usize {
         self.account.admission.budget / 100 * QUEUEING_PERCENT
     }
 
-    fn need(&self, more: usize, later: usize) -> Result<Need, Error> {
-        let total = self.memory() + more;
-        Error::check_size(total, UNIT, self.most())?;
-        let later = (later > 0).then(|| later.min(self.most() - total));
-        Ok(Need { total, later })
+    fn need(&self, more: usize) -> Result<Need, Error> {
+        let (total, stage) = (self.memory() + more, self.stage);
+        let most = ledger::main_size(self.account.admission.budget);
+        Error::check_size(total, UNIT, most).map(|()| Need { total, stage })
     }
 
     fn took(&mut self, need: Need) {
         (self.reserved, self.in_use) = (self.reserved.max(need.total), need.total - CALL_BYTES);
-        self.has_forecast = need.later.is_some();
     }
 }
 

@@ -1,4 +1,4 @@
-//! Compute slots. Each lane off the async threads has one for each core, and callers take turns at them.
+//! Compute slots. Each lane off the async threads has one for each core, and a fair queue.
 
 use std::num::NonZero;
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -6,85 +6,84 @@ use std::time::Duration;
 
 use tokio::sync::oneshot;
 
-use super::{Caller, lanes::Lane, lock, turns::Turns, waits::Waits};
+use super::fair_queue::{FairQueue, Place};
+use super::{Caller, lanes::Lane, lock, waits::Waits};
+
+/// All longer work has the same place in the queue.
+const LONG_STEPS: usize = 10 * Lane::Medium.max_steps();
 
 pub(super) struct Slots {
     pub(super) waits: Waits,
     cores: usize,
-    medium: Mutex<Queue>,
-    large: Mutex<Queue>,
+    /// For medium work, and for large.
+    queues: [Mutex<Queue>; 2],
 }
 
-#[derive(Default)]
 struct Queue {
     taken: usize,
-    tickets: u64,
-    waiting: Turns<(u64, oneshot::Sender<()>)>,
+    waiting: FairQueue<(usize, oneshot::Sender<()>)>,
 }
 
-/// A slot, or a place in the queue for one. Either is given up when dropped.
+/// A slot for work of so many steps, or a place in the queue for one. Either is given up when dropped.
 pub(super) struct Slot {
-    pub(super) lane: Lane,
+    pub(super) steps: usize,
     slots: Arc<Slots>,
-    caller: Caller,
-    ticket: u64,
+    place: Option<Place>,
 }
 
 impl Slots {
     pub(super) fn new(max_wait: Duration) -> Self {
+        let waiting = || FairQueue::new(LONG_STEPS);
         Self {
             waits: Waits::new("compute slot", max_wait),
             cores: std::thread::available_parallelism().map_or(1, NonZero::get),
-            medium: Mutex::default(),
-            large: Mutex::default(),
+            queues: [waiting(), waiting()].map(|waiting| Mutex::new(Queue { taken: 0, waiting })),
         }
     }
 
     /// The slot may be used once the signal has come, or at once if there is none.
     pub(super) fn request(
         self: &Arc<Self>,
-        lane: Lane,
+        steps: usize,
         caller: Caller,
     ) -> (Slot, Option<oneshot::Receiver<()>>) {
-        let mut queue = self.queue(lane);
-        queue.tickets += 1;
-        let slot = Slot {
-            lane,
-            slots: Arc::clone(self),
-            caller,
-            ticket: queue.tickets,
-        };
+        let (mut queue, slots) = (self.queue(steps), Arc::clone(self));
+        let (mut place, mut granted) = (None, None);
         if queue.taken < self.cores {
             queue.taken += 1;
-            return (slot, None);
+        } else {
+            let (grant, receiver) = oneshot::channel();
+            place = Some(queue.waiting.push(caller, steps, (steps, grant)));
+            granted = Some(receiver);
         }
-        let (grant, granted) = oneshot::channel();
-        queue.waiting.push(caller, (slot.ticket, grant));
-        (slot, Some(granted))
+        (
+            Slot {
+                steps,
+                slots,
+                place,
+            },
+            granted,
+        )
     }
 
     /// Whether one job alone runs, beside an idle core.
     pub(super) fn have_spare_core(&self) -> bool {
-        let taken = |lane| self.queue(lane).taken;
-        self.cores > 1 && taken(Lane::Medium) + taken(Lane::Large) == 1
+        self.cores > 1 && self.queues.iter().map(|it| lock(it).taken).sum::<usize>() == 1
     }
 
-    fn queue(&self, lane: Lane) -> MutexGuard<'_, Queue> {
-        match lane {
-            Lane::Large => lock(&self.large),
-            _ => lock(&self.medium),
-        }
+    fn queue(&self, steps: usize) -> MutexGuard<'_, Queue> {
+        lock(&self.queues[usize::from(Lane::for_steps(steps) == Lane::Large)])
     }
 }
 
 impl Drop for Slot {
     fn drop(&mut self) {
-        let mut queue = self.slots.queue(self.lane);
-        let is_ours = |&(ticket, _): &(u64, _)| ticket == self.ticket;
-        if queue.waiting.remove(self.caller, is_ours).is_none() {
-            match queue.waiting.pop() {
+        let mut queue = self.slots.queue(self.steps);
+        if self.place.and_then(|it| queue.waiting.remove(it)).is_none() {
+            let next = queue.waiting.iter().next().map(|(place, it)| (place, it.0));
+            match next {
                 // Should that call be on its way out, it passes the slot on in turn.
-                Some((_, grant)) => _ = grant.send(()),
+                Some((place, steps)) => _ = queue.waiting.serve(place, steps).1.send(()),
                 None => queue.taken -= 1,
             }
         }

@@ -19,8 +19,6 @@ impl Scan for proto::BatchPredictRequest {
 }
 
 impl Rpc for proto::BatchPredictRequest {
-    const BYTES_PER_NUMBER: usize = proto::PredictRequest::BYTES_PER_NUMBER;
-
     fn cost(request: &Scanned<Self>) -> Result<Cost, Error> {
         let games = request.size.games;
         let (bytes, steps) = (games * GAME_BYTES + Batch::memory(games), games * 1_000);

@@ -20,8 +20,6 @@ impl Scan for proto::ChooseMoveRequest {
 }
 
 impl Rpc for proto::ChooseMoveRequest {
-    const BYTES_PER_NUMBER: usize = proto::PredictRequest::BYTES_PER_NUMBER;
-
     /// At worst two predictions, one after the other.
     fn cost(request: &Scanned<Self>) -> Result<Cost, Error> {
         level(request.options.level)?;

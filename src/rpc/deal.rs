@@ -18,8 +18,6 @@ impl Scan for proto::DealRequest {
 }
 
 impl Rpc for proto::DealRequest {
-    const BYTES_PER_NUMBER: usize = 0;
-
     /// The rarest puzzles take thousands of draws.
     fn cost(_: &Scanned<Self>) -> Result<Cost, Error> {
         let (bytes, steps) = (8 << 10, 5_000_000);

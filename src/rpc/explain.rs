@@ -15,9 +15,6 @@ impl Scan for proto::ExplainRequest {
 }
 
 impl Rpc for proto::ExplainRequest {
-    /// A long array is refused.
-    const BYTES_PER_NUMBER: usize = 0;
-
     /// The table and the fusions, and the reply encoded and compressed.
     fn cost(request: &Scanned<Self>) -> Result<Cost, Error> {
         let numbers = request.size.numbers;

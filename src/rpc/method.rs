@@ -2,7 +2,7 @@
 
 use bytes::Bytes;
 
-use super::cost::{self, Cost};
+use super::cost::Cost;
 use super::reply::Reply;
 use crate::api::{Checkpoint, Error};
 use crate::solver::Reserve;
@@ -10,9 +10,6 @@ use crate::wire::{Scan, Scanned};
 
 /// The request of an RPC that takes one message.
 pub(super) trait Rpc: Scan {
-    /// The most that [`cost`](Self::cost) charges for each number of a long array.
-    const BYTES_PER_NUMBER: usize;
-
     /// What answering takes, or a refusal that needs no decoding. The request
     /// is within the limits, and has no more moves than numbers.
     fn cost(request: &Scanned<Self>) -> Result<Cost, Error>;
@@ -60,7 +57,6 @@ pub(crate) struct Method {
     pub(crate) output: Output,
     /// Counts the request. `None` for Solve, whose request is a stream.
     pub(crate) plan: Option<Planner>,
-    pub(super) bytes_per_number: usize,
     #[cfg(any(test, fuzzing))]
     pub(super) request: crate::wire::conformance::Request,
 }
@@ -97,18 +93,11 @@ impl Method {
         }
     }
 
-    /// The most memory that a message is expected to need, from its length alone: as if each byte were a number.
-    pub(crate) fn forecast(&self, limits: Limits, len: usize) -> usize {
-        // The last byte is for a stream's buffers.
-        len.min(limits.max_numbers) * (self.bytes_per_number + cost::PLAYED + 1)
-    }
-
     pub(super) const fn of<R: Rpc>(name: &'static str, output: Output) -> Self {
         Self {
             name,
             output,
             plan: Some(plan::<R>),
-            bytes_per_number: R::BYTES_PER_NUMBER,
             #[cfg(any(test, fuzzing))]
             request: crate::wire::conformance::Request::of::<R>(),
         }

@@ -10,6 +10,9 @@ use crate::api::{Checkpoint, Error, proto};
 use crate::solver::{self, Algorithm, Batch, Condensed, Prediction};
 use crate::wire::{ListedGame, Part, Repeated, Scan, Scanned, Size, messages};
 
+/// The array and its valley, or the valleys of two halves and of the whole.
+const BYTES_PER_NUMBER: usize = 2 * cost::NUMBER;
+
 impl Scan for proto::PredictRequest {
     const REPEATED: &'static [(u32, Repeated<Self>)] = &[
         (1, Repeated::Numbers(|request| &mut request.nums)),
@@ -18,9 +21,6 @@ impl Scan for proto::PredictRequest {
 }
 
 impl Rpc for proto::PredictRequest {
-    /// The array and its valley, or the valleys of two halves and of the whole.
-    const BYTES_PER_NUMBER: usize = 2 * cost::NUMBER;
-
     fn cost(request: &Scanned<Self>) -> Result<Cost, Error> {
         let algorithm = parse_algorithm(request.options.algorithm)?;
         let left = request.size.numbers - request.size.moves;
@@ -46,7 +46,7 @@ impl Rpc for proto::PredictRequest {
 }
 
 pub(super) fn fusion_cost(size: Size) -> Cost {
-    Cost::linear(size, proto::PredictRequest::BYTES_PER_NUMBER, 10)
+    Cost::linear(size, BYTES_PER_NUMBER, 10)
 }
 
 pub(crate) fn answer(

@@ -9,6 +9,10 @@ use crate::game::Position;
 use crate::solver::{self, EvaluatedMoves, Summary};
 use crate::wire::{Moves, Repeated, Scan, Scanned, Size, messages};
 
+/// Each number in the array and as a boundary of the chain, and its evaluated move.
+/// A second thread needs 4 more bytes a move, which the moves' `i32`s have freed by then.
+const BYTES_PER_NUMBER: usize = 2 * cost::NUMBER + EvaluatedMoves::MOVE_BYTES;
+
 impl Scan for proto::ReviewRequest {
     const REPEATED: &'static [(u32, Repeated<Self>)] = &[
         (1, Repeated::Numbers(|request| &mut request.nums)),
@@ -17,10 +21,6 @@ impl Scan for proto::ReviewRequest {
 }
 
 impl Rpc for proto::ReviewRequest {
-    /// Each number in the array and as a boundary of the chain, and its evaluated move.
-    /// A second thread needs 4 more bytes a move, which the moves' `i32`s have freed by then.
-    const BYTES_PER_NUMBER: usize = 2 * cost::NUMBER + EvaluatedMoves::MOVE_BYTES;
-
     fn cost(request: &Scanned<Self>) -> Result<Cost, Error> {
         let (size, batch) = (request.size, BatchSize::new(request.options.batch_size)?);
         let buffers = batch.buffers::<Moves>(size.numbers);
@@ -43,7 +43,7 @@ impl Rpc for proto::ReviewRequest {
 }
 
 pub(super) fn evaluation_cost(size: Size) -> Cost {
-    Cost::linear(size, proto::ReviewRequest::BYTES_PER_NUMBER, 100)
+    Cost::linear(size, BYTES_PER_NUMBER, 100)
 }
 
 pub(crate) fn answer(

@@ -23,8 +23,6 @@ pub(super) const METHOD: Method = Method {
     name: "Solve",
     output: Output::Messages,
     plan: None,
-    // A block of 64 bits with its length, and room to grow.
-    bytes_per_number: 18,
     #[cfg(any(test, fuzzing))]
     request: crate::wire::conformance::Request::of::<proto::SolveRequest>(),
 };

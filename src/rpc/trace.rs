@@ -19,8 +19,6 @@ impl Scan for proto::TraceRequest {
 }
 
 impl Rpc for proto::TraceRequest {
-    const BYTES_PER_NUMBER: usize = proto::ReviewRequest::BYTES_PER_NUMBER;
-
     fn cost(request: &Scanned<Self>) -> Result<Cost, Error> {
         let (size, batch) = (request.size, BatchSize::new(request.options.batch_size)?);
         let solving = match request.options.evaluate {

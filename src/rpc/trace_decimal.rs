@@ -17,12 +17,10 @@ impl Scan for proto::TraceDecimalRequest {
 }
 
 impl Rpc for proto::TraceDecimalRequest {
-    const BYTES_PER_NUMBER: usize = DecimalTrace::NUMBER_BYTES;
-
     fn cost(request: &Scanned<Self>) -> Result<Cost, Error> {
         let (size, batch) = (request.size, BatchSize::new(request.options.batch_size)?);
         Ok(Cost {
-            bytes: size.decimals * Self::BYTES_PER_NUMBER
+            bytes: size.decimals * DecimalTrace::NUMBER_BYTES
                 + size.moves * cost::PLAYED
                 + batch.buffers::<DecimalTrace>(size.decimals),
             steps: 100 * size.decimals,

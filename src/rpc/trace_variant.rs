@@ -9,23 +9,23 @@ use crate::game::{Scores, Side};
 use crate::solver::{self, Shape, Strategy};
 use crate::wire::{MoveStream, Moves, Repeated, Scan, Scanned, messages};
 
+/// A circle's array, and its window: 8 for the sums, 8 for the pieces' ends, and 20 for the valley.
+/// Against a greedy player, the array written twice and its rows take less.
+const BYTES_PER_NUMBER: usize = cost::NUMBER + 36;
+
 impl Scan for proto::TraceVariantRequest {
     const REPEATED: &'static [(u32, Repeated<Self>)] =
         &[(1, Repeated::Numbers(|request| &mut request.nums))];
 }
 
 impl Rpc for proto::TraceVariantRequest {
-    /// A circle's array, and its window: 8 for the sums, 8 for the pieces' ends, and 20 for the valley.
-    /// Against a greedy player, the array written twice and its rows take less.
-    const BYTES_PER_NUMBER: usize = cost::NUMBER + 36;
-
     fn cost(request: &Scanned<Self>) -> Result<Cost, Error> {
         let (size, batch) = (request.size, BatchSize::new(request.options.batch_size)?);
         let (shape, strategies @ [one, two]) = variant(&request.options)?;
         solver::check_variant(size.numbers, shape, strategies)?;
         let solving = match (shape, one) {
-            _ if one != two => Cost::linear(size, Self::BYTES_PER_NUMBER, size.numbers),
-            (Shape::Circle, Strategy::Best) => Cost::linear(size, Self::BYTES_PER_NUMBER, 100),
+            _ if one != two => Cost::linear(size, BYTES_PER_NUMBER, size.numbers),
+            (Shape::Circle, Strategy::Best) => Cost::linear(size, BYTES_PER_NUMBER, 100),
             _ => trace::line_cost(size) + Cost::linear(size, size_of::<Side>(), 10),
         };
         Ok(solving + Cost::memory(batch.buffers::<Moves>(size.numbers)))

@@ -32,16 +32,16 @@ pub(super) fn chunks(reply: Box<dyn Reply>, mut permit: Permit, call: &Call) -> 
         reply,
         framing: Framing::new(call.protocol, call.compression.reply),
     };
-    let first = encoder.next_lane().map(|lane| (lane, encoder));
+    let first = encoder.next_steps().map(|steps| (steps, encoder));
     let chunks = stream::try_unfold((first, permit), async |(next, mut permit)| {
-        let Some((lane, mut encoder)) = next else {
+        let Some((steps, mut encoder)) = next else {
             return Ok(None);
         };
         let encode = move |_: &mut Permit, checkpoint: Checkpoint| {
-            let chunk = encoder.chunk(lane, checkpoint)?;
-            Ok((chunk, encoder.next_lane().map(|lane| (lane, encoder))))
+            let chunk = encoder.chunk(Lane::for_steps(steps), checkpoint)?;
+            Ok((chunk, encoder.next_steps().map(|steps| (steps, encoder))))
         };
-        permit.enter(lane).await?;
+        permit.enter(steps).await?;
         let ((chunk, next), mut permit) = permit.run(encode).await?;
         permit.pause();
         // Once the reply is dropped, only its last chunk is left to hold.
@@ -72,16 +72,22 @@ struct Encoder {
 }
 
 impl Encoder {
-    /// Where the next message is made, or `None` after the last.
-    fn next_lane(&self) -> Option<Lane> {
+    /// What making the next message takes, or `None` after the last.
+    fn next_steps(&self) -> Option<usize> {
         let cost = self.reply.next_cost()?;
         let is_quick = cost.bytes < self.framing.quick_bytes();
-        Some(Lane::for_steps(cost.steps).max(if is_quick { Lane::Inline } else { Lane::Medium }))
+        Some(cost.steps.max(if is_quick {
+            0
+        } else {
+            Lane::Inline.max_steps() + 1
+        }))
     }
 
     fn chunk(&mut self, lane: Lane, checkpoint: Checkpoint) -> Result<Chunk, Error> {
         let (mut bytes, moves_left) = (Vec::with_capacity(FIRST_CAPACITY), self.reply.moves_left());
-        while bytes.len() < CHUNK_BYTES && self.next_lane().is_some_and(|next| next <= lane) {
+        while bytes.len() < CHUNK_BYTES
+            && self.next_steps().is_some_and(|it| it <= lane.max_steps())
+        {
             (self.framing).write_next(&mut *self.reply, checkpoint, &mut bytes)?;
         }
         // Only its length will be charged.

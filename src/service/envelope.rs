@@ -2,13 +2,11 @@
 
 use bytes::Bytes;
 
-use crate::admission::{Lane, Permit};
+use crate::admission::{Lane, Permit, STEPS_PER_BYTE};
 use crate::api::{Checkpoint, Error};
 use crate::rpc::{Limits, Method};
 use crate::wire::{Encoding, Format, json};
 
-/// How many times its size a compressed message is expected to inflate to.
-const INFLATION: usize = 4;
 /// The least that inflating waits for.
 const FIRST_BYTES: usize = 512 << 10;
 
@@ -32,17 +30,6 @@ impl Envelope {
         }
     }
 
-    /// The memory that the message may need beside its own bytes.
-    pub(super) fn later(self) -> usize {
-        let inflated = self.encoding.map(|_| INFLATION * self.len);
-        let plain = inflated.unwrap_or(self.len);
-        inflated.unwrap_or(0)
-            + match self.format {
-                Format::Protobuf => self.forecast(plain),
-                Format::Json => json::GROWTH * plain + self.forecast(json::most_numbers(plain)),
-            }
-    }
-
     /// Inflates and transcodes `message`, and lets `plan` count it in the lane that its size calls for.
     pub(super) async fn count<T: Send + 'static>(
         self,
@@ -56,8 +43,7 @@ impl Envelope {
         if self.format == Format::Json {
             (message, permit) = Box::pin(self.transcode(message, permit)).await?;
         }
-        let lane = Lane::for_bytes(message.len()).max(permit.lane());
-        permit.enter(lane).await?;
+        permit.enter(STEPS_PER_BYTE * message.len()).await?;
         (permit.run(move |_, checkpoint| plan(message, self.limits, checkpoint))).await
     }
 
@@ -69,14 +55,16 @@ impl Envelope {
         encoding: Encoding,
         mut permit: Permit,
     ) -> Result<(Bytes, Permit), Error> {
-        let mut lane = Lane::for_bytes(message.len());
+        let mut len = message.len();
         loop {
-            let (message, cap) = (message.clone(), lane.max_bytes().min(self.max_len()));
+            let lane = Lane::for_steps(STEPS_PER_BYTE * len);
+            let cap = (lane.max_steps() / STEPS_PER_BYTE).min(self.max_len());
+            let message = message.clone();
             let attempt = move |permit: &mut Permit, checkpoint: Checkpoint| {
                 let (held, mut reached) = (permit.in_use(), 0);
                 let reserve = |more| {
                     reached += more;
-                    let is_taken = permit.try_grow(more, self.forecast(reached))?;
+                    let is_taken = permit.try_grow(more)?;
                     is_taken.then_some(()).ok_or(Error::Overloaded("memory"))
                 };
                 let plain = encoding.inflate(&message, cap, reserve, checkpoint);
@@ -86,17 +74,16 @@ impl Envelope {
                 }
                 Ok((plain, reached))
             };
-            permit.enter(lane).await?;
+            permit.enter(STEPS_PER_BYTE * len).await?;
             let (plain, reached);
             ((plain, reached), permit) = permit.run(attempt).await?;
             match plain {
                 Ok(Some(plain)) => return Ok((plain, permit)),
-                Ok(None) => lane = lane.next().ok_or(Error::InflatesTooFar(self.max_len()))?,
+                Ok(None) if cap < self.max_len() => len = cap + 1,
+                Ok(None) => return Err(Error::InflatesTooFar(cap)),
                 Err(Error::Overloaded(_)) => {
                     let bytes = (2 * reached).max(FIRST_BYTES).min(cap + 1);
-                    permit
-                        .set_aside(reached.min(bytes)..=bytes, self.forecast(bytes))
-                        .await?;
+                    permit.set_aside(reached.min(bytes)..=bytes).await?;
                 }
                 Err(error) => return Err(error),
             }
@@ -105,21 +92,14 @@ impl Envelope {
 
     /// Reserves what the parsing of `text` may take, and then keeps only the protobuf that it gives.
     async fn transcode(self, text: Bytes, mut permit: Permit) -> Result<(Bytes, Permit), Error> {
-        let (held, later) = (
-            permit.in_use(),
-            self.forecast(json::most_numbers(text.len())),
-        );
-        permit.grow(json::GROWTH * text.len(), later, 0).await?;
-        permit.enter(Lane::for_bytes(text.len())).await?;
+        let held = permit.in_use();
+        permit.grow(json::GROWTH * text.len(), 0).await?;
+        permit.enter(STEPS_PER_BYTE * text.len()).await?;
         let transcode = move |permit: &mut Permit, checkpoint: Checkpoint| {
             let message = json::to_protobuf(self.method.name, &text, checkpoint)?;
             permit.keep_for_reuse(held + message.len());
             Ok(message.into())
         };
         permit.run(transcode).await
-    }
-
-    fn forecast(self, len: usize) -> usize {
-        self.method.forecast(self.limits, len)
     }
 }

@@ -8,7 +8,7 @@ use tonic::body::Body;
 use super::reader::{MAX_UNREAD, Reader};
 use super::spans::{self, Transfer};
 use super::{Analyzer, Call, Protocol, encoder, plain, response, stall_guard};
-use crate::admission::{Account, Lane, Permit};
+use crate::admission::{Account, Lane, Permit, Stage};
 use crate::api::Error;
 use crate::rpc::{Cost, Method, Plan, Work, solve::Solve};
 
@@ -29,7 +29,7 @@ pub(crate) async fn exchange(
             Some(plan) => {
                 let envelope = reader.envelope().await?;
                 let unread = envelope.len.min(MAX_UNREAD);
-                permit.grow(envelope.len, envelope.later(), unread).await?;
+                permit.grow(envelope.len, unread).await?;
                 let mut upload = Transfer::upload(&call.span);
                 let message = reader.only_message(envelope, &mut permit).await?;
                 // It may keep the message, which is otherwise freed once it is decoded.
@@ -47,6 +47,7 @@ pub(crate) async fn exchange(
         }
 
         // The RPC decodes and solves it, once its cost is granted.
+        permit.stage = Stage::Work;
         admit(plan.cost, &mut permit, &call).await?;
         let _span = spans::solve(&call.span, permit.memory());
         run(plan, permit).await
@@ -65,8 +66,7 @@ pub(crate) async fn exchange(
     }
 }
 
-/// Takes Solve's messages through the same steps, one by one. Each reuses the memory of
-/// the one before it, unless another call has waited for that meanwhile.
+/// Takes Solve's messages through the same steps, one by one.
 async fn fuse_parts(
     mut reader: Reader,
     mut permit: Permit,
@@ -75,13 +75,12 @@ async fn fuse_parts(
     // The upload goes on while a message is worked on.
     let held = |solve: &Solve| solve.memory() + MAX_UNREAD;
     let (mut solve, mut next) = (Solve::default(), reader.next_envelope().await?);
-    let (len, mut later) = next.map_or((0, 0), |first| (first.len, first.later()));
-    permit.grow(held(&solve) + len, later, MAX_UNREAD).await?;
+    let len = next.map_or(0, |first| first.len);
+    permit.grow(held(&solve) + len, MAX_UNREAD).await?;
     permit.keep_for_reuse(held(&solve));
     let mut upload = Transfer::upload(&call.span);
     while let Some(envelope) = next {
-        // The first message keeps its forecast until it is counted.
-        permit.grow(envelope.len, take(&mut later), 0).await?;
+        permit.grow(envelope.len, 0).await?;
         let message = reader.message(envelope, &mut permit).await?;
         upload.bytes += message.len();
         let mut plan;
@@ -90,15 +89,15 @@ async fn fuse_parts(
                 solve.plan_part(bytes, limits, checkpoint)
             })
             .await?;
-        permit.set_aside(0..=take(&mut plan.cost.bytes), 0).await?;
+        permit.stage = Stage::Growth;
+        permit.set_aside(0..=take(&mut plan.cost.bytes)).await?;
         upload.items += plan.numbers;
         admit(plan.cost, &mut permit, call).await?;
         (solve, permit) = run(plan, permit).await?;
         permit.pause();
+        // The reader keeps the message's buffer for the next.
+        permit.shrink_to(held(&solve) + envelope.len);
         permit.keep_for_reuse(held(&solve));
-        if permit.lend() {
-            reader.free_buffer();
-        }
         // Small messages run on this thread, and thousands may be waiting.
         tokio::task::yield_now().await;
         next = reader.next_envelope().await?;
@@ -108,9 +107,9 @@ async fn fuse_parts(
 
 /// Reserves the memory of the cost, and takes a slot in its lane.
 async fn admit(cost: Cost, permit: &mut Permit, call: &Call) -> Result<(), Error> {
-    let lane = Lane::for_steps(cost.steps).max(permit.lane());
-    permit.grow(cost.bytes, 0, 0).await?;
-    permit.enter(lane).await?;
+    permit.grow(cost.bytes, 0).await?;
+    permit.enter(cost.steps).await?;
+    let lane = Lane::for_steps(cost.steps);
     tracing::trace!(parent: &call.span, caller = %call.caller, ?lane, cost.bytes, "admitted");
     Ok(())
 }

@@ -8,7 +8,7 @@ use http_body_util::BodyExt;
 use tonic::{Status, body::Body};
 
 use super::{Call, Protocol, envelope::Envelope, http2};
-use crate::admission::{self, Account, Direction, Permit, StallTimer};
+use crate::admission::{self, Account, Permit, StallTimer};
 use crate::rpc::{Limits, Method};
 use crate::{api::Error, native::heap, wire::Format};
 
@@ -72,7 +72,7 @@ impl Reader {
                 method,
                 limits,
             },
-            timer: StallTimer::new(Direction::Upload, Some(timeout), Some(Arc::clone(account))),
+            timer: StallTimer::new(Some(timeout), Some(Arc::clone(account))),
         }
     }
 
@@ -113,15 +113,10 @@ impl Reader {
             return Box::pin(self.read_to_end(envelope, permit)).await;
         }
         let len = envelope.len;
-        self.timer.begin_message();
         let buffer = (self.latest.take()).map_or_else(|| heap::buffer(len), Vec::from);
         let message = self.take(len, buffer, "message").await?;
         self.latest = (len > TURN_BYTES).then(|| message.clone());
         Ok(message)
-    }
-
-    pub(super) fn free_buffer(&mut self) {
-        self.latest = None;
     }
 
     /// The message of a request that has only one.
@@ -170,13 +165,7 @@ impl Reader {
             Error::check_size(needed, "bytes or more", max_len)?;
             if needed > held {
                 let len = needed.max(2 * held).min(max_len);
-                // All that is known is that it is longer than this, so it is expected to double.
-                let expected = Envelope {
-                    len: (2 * len).min(max_len),
-                    ..envelope
-                };
-                let later = expected.len - len + expected.later();
-                permit.grow(len - held, later, MAX_UNREAD).await?;
+                permit.grow(len - held, MAX_UNREAD).await?;
                 message.reserve_exact(len - message.len());
             }
             message.extend_from_slice(&piece);

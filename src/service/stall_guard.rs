@@ -17,7 +17,7 @@ use tonic::{Status, body::Body};
 
 use super::ending::{self, End};
 use super::{Call, Connection, encoder::Chunks};
-use crate::admission::{Account, Direction, StallTimer};
+use crate::admission::{Account, StallTimer};
 use crate::api::Error;
 
 const PIECE_BYTES: usize = 64 << 10;
@@ -47,7 +47,7 @@ pub(super) fn body(mut call: Call, mut chunks: Chunks, account: Option<Arc<Accou
         let timeout = call.supervisor.reader_timeout;
         let mut sender = Sender {
             pieces: &pieces,
-            timer: StallTimer::new(Direction::Reply, timeout, account.clone()),
+            timer: StallTimer::new(timeout, account.clone()),
             account: account.as_ref(),
             has_charged: false,
             unsent: Bytes::new(),
@@ -99,7 +99,7 @@ pub(crate) fn charge(account: Option<&Arc<Account>>, piece: Bytes) -> Bytes {
 
 /// What hyper has been given cannot be taken back, except by closing the connection.
 async fn watch_queued_end(account: Arc<Account>, connection: &Connection) {
-    let mut timer = StallTimer::new(Direction::Reply, None, Some(Arc::clone(&account)));
+    let mut timer = StallTimer::new(None, Some(Arc::clone(&account)));
     if timer.wait(pin!(account.delivered())).await.is_err() {
         let peer = connection.peer;
         tracing::warn!(%peer, "closing a connection for the memory of its unread replies");
@@ -153,7 +153,7 @@ impl Sender<'_> {
 
     /// Tells whether the rest of the chunk got out. A reader that has stalled is not waited for again.
     async fn finish_message(&mut self) -> bool {
-        self.timer = StallTimer::new(Direction::Reply, None, None);
+        self.timer = StallTimer::new(None, None);
         !self.has_stalled && tokio::time::timeout(LINGER, self.flush()).await == Ok(Ok(()))
     }
 }

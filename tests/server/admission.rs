@@ -7,7 +7,7 @@ use tonic::Code;
 use tonic_types::StatusExt;
 
 use crate::support::raw::{self, Raw};
-use crate::support::uploads::{STEADY, Uploads};
+use crate::support::uploads::{Uploads, steady};
 use crate::support::{BUDGET_USED, Server, assert_error, random, reason, soon};
 use crate::{framed, long_trace, predict};
 
@@ -27,7 +27,8 @@ async fn a_full_budget_refuses_large_calls_but_not_small_ones() {
     let client = Raw::connect(&server.address).await;
     // The prefix alone takes the budget: all that large calls may have.
     let mut upload = Uploads::default();
-    upload.add(&client, &[], 15 * MIB - (8 << 10), STEADY).await;
+    let len = 15 * MIB - (8 << 10);
+    upload.add(&client, &[], len, steady(len)).await;
     server
         .until(&[BUDGET_USED], |used| used == (15 * MIB) as f64)
         .await;
@@ -102,8 +103,8 @@ async fn an_open_stream_holds_its_memory_until_it_is_dropped() {
 
 #[tokio::test]
 async fn calls_that_hold_parts_of_the_budget_do_not_deadlock() {
-    // All the uploads fit. Nothing foretells that their tables will need nearly all of the budget.
-    let server = Server::start(&["--memory-budget=20MiB", "--max-numbers=2000"]).await;
+    // Each table needs so much of the budget that the other uploads are in its way.
+    let server = Server::start(&["--memory-budget=18MiB", "--max-numbers=2000"]).await;
     let client = Raw::connect(&server.address).await;
     let table = PredictRequest {
         algorithm: 4,
@@ -118,7 +119,7 @@ async fn calls_that_hold_parts_of_the_budget_do_not_deadlock() {
         calls.spawn(raw::discard(response));
         uploads.push(upload);
     }
-    server.until(&[BUDGET_USED], |used| used > 8e6).await;
+    server.until(&[BUDGET_USED], |used| used > 3e6).await;
     for upload in &mut uploads {
         upload.send_data(Default::default(), true).unwrap();
     }

@@ -168,7 +168,7 @@ async fn past_the_limit_only_health_is_served() {
 
     // These fill the allowance too, and are closed: the oldest at once, and the rest soon.
     let mut silent = Vec::new();
-    for _ in 0..50 {
+    for _ in 0..530 {
         silent.push(TcpStream::connect(&server.address).await.unwrap());
     }
     probe().await;
@@ -177,7 +177,7 @@ async fn past_the_limit_only_health_is_served() {
     for mut socket in silent {
         assert_eq!(soon(socket.read(&mut [0])).await.unwrap(), 0);
     }
-    (server.until(&["connections_refused_total"], |count| count == 52.0)).await;
+    (server.until(&["connections_refused_total"], |count| count == 532.0)).await;
 
     drop(first);
     (server.until(&["connections_open"], |open| open == 1.0)).await;

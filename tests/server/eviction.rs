@@ -6,7 +6,7 @@ use tokio::{task::JoinSet, time::interval};
 use tonic::Code;
 
 use crate::support::raw::{self, Raw};
-use crate::support::uploads::{STEADY, Uploads};
+use crate::support::uploads::Uploads;
 use crate::support::{BUDGET_USED, Server, assert_error, raw_part, soon};
 use crate::{framed, long_trace, predict, trace};
 
@@ -39,28 +39,12 @@ async fn trickling_uploads_delay_no_small_call_and_yield_to_a_large_one() {
 }
 
 #[tokio::test]
-async fn a_caller_with_many_slow_uploads_loses_one_to_a_caller_with_none() {
-    let server = Server::start(&["--memory-budget=64MiB", "--max-numbers=1000000"]).await;
-    let (hog, mut uploads) = (Raw::connect(&server.address).await, Uploads::default());
-    for _ in 0..4 {
-        uploads.add(&hog, &[], 9 * MIB, STEADY).await;
-    }
-    server
-        .until(&[BUDGET_USED], |used| used > (36 * MIB) as f64)
-        .await;
-    let large = predict(&vec![i64::from(u32::MAX); 1_000_000]);
-    soon(server.client().await.predict(large)).await.unwrap();
-    assert_eq!(server.metric(EVICTIONS).await, 1.0);
-}
-
-#[tokio::test]
-async fn small_messages_do_not_keep_a_slow_solve_from_counting_as_slow() {
+async fn a_solve_that_goes_on_slowly_is_evicted() {
     let server = Server::start(&["--memory-budget=16MiB"]).await;
     let (hog, mut solves) = (Raw::connect(&server.address).await, JoinSet::new());
-    // Their valleys are real, so they have next to nothing to lend.
     let (sorted, more) = (
         framed(&raw_part(&[0; 100_000])),
-        framed(&raw_part(&[0; STEADY / 8])),
+        framed(&raw_part(&[0; 1_000])),
     );
     for _ in 0..3 {
         let (response, mut upload) = hog.open(raw::SOLVE, &[]).await;
@@ -74,8 +58,8 @@ async fn small_messages_do_not_keep_a_slow_solve_from_counting_as_slow() {
             }
         });
     }
-    server.until(&[BUDGET_USED], |used| used > 8e6).await;
-    let large = predict(&vec![0; 600_000]);
+    server.until(&[BUDGET_USED], |used| used > 6e6).await;
+    let large = predict(&vec![0; 700_000]);
     soon(server.client().await.predict(large)).await.unwrap();
     assert!(server.metric(EVICTIONS).await >= 1.0);
 }

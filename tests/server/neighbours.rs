@@ -83,7 +83,7 @@ async fn a_body_of_unknown_length_is_charged_as_it_arrives() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn slow_solves_lend_what_they_do_not_use_and_go_on() {
+async fn solves_keep_no_spare_memory_between_their_messages() {
     let analyzer = with_budget(128);
     // 64 KiB, which may become a valley of over 1 MiB. These fuse away.
     let part = SolveRequest {
@@ -92,7 +92,7 @@ async fn slow_solves_lend_what_they_do_not_use_and_go_on() {
     };
     let solves = [(); 67].map(|()| timed(&analyzer, raw::SOLVE, "1H", repeated(&part, 6)));
     sleep(Duration::from_millis(1_500)).await;
-    assert!(analyzer.memory_used() > 100 * MIB);
+    assert!(analyzer.memory_used() < 67 * MIB);
     let large = sized(framed(&predict(&vec![0; 3_000_000])));
     let (reason, seconds) = timed(&analyzer, raw::PREDICT, "1H", large).await.unwrap();
     assert!(reason.is_empty() && seconds <= 2, "{reason} {seconds}");
@@ -102,7 +102,7 @@ async fn slow_solves_lend_what_they_do_not_use_and_go_on() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_call_that_has_all_it_needs_keeps_no_room_for_more() {
+async fn a_call_that_has_all_it_needs_is_no_upload() {
     let analyzer = with_budget(64);
     // Its text takes more memory than its game, so it asks for nothing after that is parsed.
     let text = format!(

@@ -73,20 +73,14 @@ async fn callers_take_turns_at_memory_and_keep_their_own_order() {
 }
 
 #[tokio::test]
-async fn a_smaller_call_does_not_overtake_a_large_one() {
-    let server = Server::start(&["--memory-budget=16MiB", "--max-numbers=1000"]).await;
-    let mut most = Vec::new();
-    for _ in 0..14 {
-        most.push(Uploads::steady(&server.address, MIB).await);
-    }
-    server
-        .until(&[BUDGET_USED], |used| used > (14 * MIB) as f64)
-        .await;
-    let _large = Uploads::steady(&server.address, MIB).await;
+async fn a_smaller_call_passes_a_large_one_without_a_wait() {
+    let (server, _blocker) = full_server(&[]).await;
+    let mut client = server.client().await;
+    let _large = tokio::spawn(async move { client.predict(large()).await });
     server.until(FOR_MEMORY, |calls| calls == 1.0).await;
-    let _smaller = Uploads::steady(&server.address, 600_000).await;
-    server.until(FOR_MEMORY, |calls| calls == 2.0).await;
-    assert!(server.metric(&[BUDGET_USED]).await + 610_000.0 < (15 * MIB) as f64);
+    let smaller = predict(&vec![0; 10_000]);
+    soon(server.client().await.predict(smaller)).await.unwrap();
+    assert_eq!(server.metric(&["waits_total"]).await, 0.0);
 }
 
 #[tokio::test]
@@ -118,7 +112,8 @@ async fn a_full_queue_refuses_the_caller_that_fills_it() {
     let mut refusal = async || soon(flood.0.join_next()).await.unwrap().unwrap();
     assert_error(refusal().await, Code::Unavailable, "OVERLOADED");
     let mut client = server.client().await;
-    let other = tokio::spawn(async move { client.predict(large()).await });
+    let request = predict(&vec![1 << 30; 300_000]);
+    let other = tokio::spawn(async move { client.predict(request).await });
     assert_error(refusal().await, Code::Unavailable, "OVERLOADED");
     assert_eq!(server.metric(FOR_MEMORY).await, 63.0);
     drop((flood, blocker));

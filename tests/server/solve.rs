@@ -9,7 +9,7 @@ use tonic::{Code, Status};
 
 use crate::support::exact::{self, Number};
 use crate::support::raw::{self, Raw};
-use crate::support::uploads::{STEADY, Uploads};
+use crate::support::uploads::{Uploads, steady};
 use crate::support::{
     BUDGET_USED, Client, Server, assert_error, drain, line_of, random, raw_part, rng, soon,
 };
@@ -290,7 +290,7 @@ async fn only_a_growing_valley_outgrows_the_budget() {
 }
 
 #[tokio::test]
-async fn an_upload_under_way_keeps_its_memory_when_the_budget_fills() {
+async fn an_upload_under_way_passes_those_that_wait_to_start() {
     let server = Server::start(&["--memory-budget=16MiB", "--max-numbers=100000"]).await;
     let client = Raw::connect(&server.address).await;
     let part = framed(&raw_part(&random(100_000)));
@@ -302,7 +302,7 @@ async fn an_upload_under_way_keeps_its_memory_when_the_budget_fills() {
         .await;
     let mut others = Uploads::default();
     for _ in 0..16 {
-        others.add(&client, &[], MIB, STEADY).await;
+        others.add(&client, &[], MIB, steady(MIB)).await;
     }
     server.until(&["calls_waiting"], |calls| calls > 0.0).await;
 

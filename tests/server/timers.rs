@@ -8,7 +8,7 @@ use tokio::time::sleep;
 use tonic::body::Body;
 
 use crate::support::paused::{call, paced, read, timed};
-use crate::support::raw;
+use crate::support::{random, raw, raw_part};
 use crate::{framed, trace};
 
 const MIB: usize = 1 << 20;
@@ -51,18 +51,42 @@ async fn a_silent_upload_is_cut_after_a_minute_or_at_its_deadline() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_silent_upload_is_evicted_after_two_seconds() {
+async fn a_silent_upload_is_evicted_after_three_seconds() {
     let analyzer = with_budget().build().unwrap();
     let silent = timed(&analyzer, raw::PREDICT, "1H", upload(0));
     let waiting = timed(&analyzer, raw::PREDICT, "1H", large());
-    assert_eq!(silent.await.unwrap(), ("STALLED".to_owned(), 2));
-    assert_eq!(waiting.await.unwrap(), (String::new(), 2));
+    assert_eq!(silent.await.unwrap(), ("STALLED".to_owned(), 3));
+    assert_eq!(waiting.await.unwrap(), (String::new(), 3));
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_call_waits_half_a_minute_for_an_upload_that_makes_progress() {
+async fn an_upload_is_evicted_only_once_it_is_three_seconds_behind() {
+    // It keeps up at a tenth of its memory a second.
+    for (piece, evicted, seconds) in [(512 << 10, false, 10), (256 << 10, true, 5)] {
+        let analyzer = with_budget().build().unwrap();
+        let slow = timed(&analyzer, raw::PREDICT, "1H", upload(piece));
+        let waiting = timed(&analyzer, raw::PREDICT, "1H", large());
+        assert_eq!(waiting.await.unwrap(), (String::new(), seconds));
+        assert_eq!(slow.await.unwrap().0 == "STALLED", evicted);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn slow_uploads_are_left_alone_while_all_fit() {
+    let analyzer = Analyzer::builder().memory_budget(32 * MIB).build().unwrap();
+    let slow = [(); 5].map(|()| timed(&analyzer, raw::PREDICT, "1H", upload(64 << 10)));
+    for call in slow {
+        // Its zeros are read to their end.
+        assert_eq!(call.await.unwrap().0, "MALFORMED_REQUEST");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_call_waits_half_a_minute_for_a_solve_that_keeps_up() {
     let analyzer = with_budget().build().unwrap();
-    let _steady = timed(&analyzer, raw::PREDICT, "1H", upload(64 << 10));
+    let part = framed(&raw_part(&random(60_000)));
+    let _steady = timed(&analyzer, raw::SOLVE, "1H", paced(vec![(1_000, part); 40]));
+    sleep(Duration::from_secs(2)).await;
     let waiting = timed(&analyzer, raw::PREDICT, "1H", large());
     assert_eq!(waiting.await.unwrap(), ("OVERLOADED".to_owned(), 30));
 }
@@ -76,7 +100,7 @@ async fn a_reader_may_pause_until_its_memory_is_needed() {
 
     let paused = call(&analyzer, raw::TRACE, "99H", long_trace()).await;
     let waiting = timed(&analyzer, raw::PREDICT, "1H", large());
-    assert_eq!(waiting.await.unwrap(), (String::new(), 5));
+    assert_eq!(waiting.await.unwrap(), (String::new(), 3));
     assert_eq!(read(paused).await, "STALLED");
 }
 

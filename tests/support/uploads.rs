@@ -7,8 +7,10 @@ use tonic::Status;
 
 use super::raw::{self, Raw};
 
-/// Enough to count as progress.
-pub const STEADY: usize = 64 << 10;
+/// The step of an upload that ends after 15 s, and is on loan only after 9.
+pub fn steady(len: usize) -> usize {
+    len / 30
+}
 
 /// Dropping it cancels them.
 #[derive(Default)]
@@ -37,7 +39,7 @@ impl Uploads {
     pub async fn steady(address: &str, len: usize) -> Self {
         let mut uploads = Self::default();
         uploads
-            .add(&Raw::connect(address).await, &[], len, STEADY)
+            .add(&Raw::connect(address).await, &[], len, steady(len))
             .await;
         uploads
     }

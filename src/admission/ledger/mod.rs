@@ -1,26 +1,19 @@
-//! Decides who gets memory next. [`pools`] and [`forecasts`] tell whether a need fits, and [`eviction`]
-//! who must leave for it. Every change ends in [`Ledger::settle`], which is all that wakes a waiting call.
-//!
-//! Calls that already hold a part of the main pool go first, as soon as they fit, since they
-//! free that part by finishing. The others go strictly by their callers' turns, so that smaller
-//! calls cannot starve a large one.
+//! Decides who gets memory next. [`pools`] tells whether a need fits, and [`loans`] who must leave
+//! for it. Every change ends in [`Ledger::settle`], which is all that wakes a waiting call.
 
-mod eviction;
-mod forecasts;
-mod need;
+mod loans;
 mod pools;
 #[cfg(test)]
 mod property;
 #[cfg(test)]
 mod tests;
 
-use tokio::sync::oneshot;
+use tokio::{sync::oneshot, time::Instant};
 
-pub(super) use self::eviction::{Candidate, Pace};
-pub(super) use self::need::{Id, Need};
-pub(super) use self::pools::{Usage, main_size};
-use self::{eviction::Candidates, pools::Pools};
-use super::turns::Turns;
+pub(crate) use self::pools::Stage;
+pub(super) use self::pools::{Id, Need, main_size};
+use self::{loans::Loans, pools::Pools};
+use super::fair_queue::{FairQueue, Place};
 
 /// The unread uploads of waiting calls may take this much beside the budget,
 /// or a sixteenth of it if that is more.
@@ -28,16 +21,15 @@ const WAITING_ROOM_BYTES: usize = 32 << 20;
 
 pub(super) struct Ledger {
     pub(super) pools: Pools,
-    candidates: Candidates,
-    growing: Vec<Waiter>,
-    starting: Turns<Waiter>,
-    unread: usize,
+    loans: Loans,
+    waiting: FairQueue<Waiter>,
     max_unread: usize,
 }
 
 struct Waiter {
     id: Id,
     need: Need,
+    /// The bytes that the transport holds for the call meanwhile.
     unread: usize,
     /// Dropping it refuses the call.
     grant: oneshot::Sender<()>,
@@ -47,181 +39,144 @@ impl Ledger {
     pub(super) fn new(budget: usize) -> Self {
         Self {
             pools: Pools::new(budget),
-            candidates: Candidates::default(),
-            growing: Vec::new(),
-            starting: Turns::default(),
-            unread: 0,
+            loans: Loans::default(),
+            waiting: FairQueue::new(budget / 16),
             max_unread: WAITING_ROOM_BYTES.max(budget / 16),
         }
     }
 
-    pub(super) fn has_waiters(&self) -> bool {
-        !self.growing.is_empty() || self.starting.first().is_some()
-    }
-
-    /// Meets a need at once, unless it is another's turn.
+    /// Meets a need at once, unless it has to queue.
     pub(super) fn take_in_turn(&mut self, id: Id, need: Need) -> bool {
-        match !self.has_waiters() || self.pools.entry(id).held.main > 0 {
-            true => self.take(id, need),
-            false => self.pools.take_small(id, need.total),
-        }
+        (self.waiting.is_empty() || self.held(id) > 0 || self.pools.is_small(id, need))
+            && self.take(id, need)
     }
 
-    /// Even this can help others: the call may leave the small pool, or drop its forecast.
+    /// Even this can help others: the call may leave the small pool, or the uploads.
     pub(super) fn take(&mut self, id: Id, need: Need) -> bool {
         let is_met = self.pools.take(id, need);
         self.settle();
         is_met
     }
 
-    /// Queues a need. The transport holds `unread` bytes for the call meanwhile.
-    pub(super) fn wait(&mut self, id: Id, need: Need, unread: usize) -> oneshot::Receiver<()> {
-        let (grant, granted) = oneshot::channel();
+    pub(super) fn wait(
+        &mut self,
+        id: Id,
+        need: Need,
+        unread: usize,
+    ) -> (Place, oneshot::Receiver<()>) {
+        let (caller, (grant, granted)) = (self.pools.entry(id).caller, oneshot::channel());
         let waiter = Waiter {
             id,
             need,
             unread,
             grant,
         };
-        let entry = self.pools.entry(id);
-        if entry.held.main > 0 {
-            self.growing.push(waiter);
-        } else {
-            self.starting.push(entry.caller, waiter);
-            self.unread += unread;
-        }
-        while self.unread > self.max_unread
-            && let Some(refused) = self.starting.pop_heaviest(|waiter| waiter.unread)
-        {
-            self.unread -= refused.unread;
-        }
+        let place = (self.waiting).push(caller, need.total - self.held(id), waiter);
         self.settle();
-        granted
+        while self.waiting.iter().map(|it| it.1.unread).sum::<usize>() > self.max_unread {
+            self.waiting.pop_heaviest(|it| it.unread);
+        }
+        (place, granted)
     }
 
-    pub(super) fn stop_waiting(&mut self, id: Id) {
-        self.growing.retain(|waiter| waiter.id != id);
-        let caller = self.pools.entry(id).caller;
-        if let Some(waiter) = self.starting.remove(caller, |waiter| waiter.id == id) {
-            self.unread -= waiter.unread;
-        }
+    /// Every wait ends in this.
+    pub(super) fn stop_waiting(&mut self, place: Place) {
+        self.waiting.remove(place);
         self.settle();
     }
 
-    pub(super) fn shrink(&mut self, id: Id, need: Need) {
-        self.pools.shrink(id, need);
-        if need.total == 0 {
-            self.candidates.forget_leaver(id);
+    pub(super) fn keep(&mut self, id: Id, total: usize, stage: Stage) {
+        self.pools.keep(id, total, stage);
+        if total == 0 {
+            self.loans.forget_eviction(id);
         }
         self.settle();
     }
 
     pub(super) fn set_queued(&mut self, id: Id, bytes: usize) {
-        let in_main = self.pools.queued_in_main();
+        let overdraft = self.pools.overdraft();
         self.pools.set_queued(id, bytes);
-        if self.pools.queued_in_main() != in_main {
+        if self.pools.overdraft() != overdraft {
             self.settle();
         }
     }
 
-    pub(super) fn add_candidate(
-        &mut self,
-        candidate: Candidate,
-        pace: Pace,
-    ) -> oneshot::Receiver<()> {
-        let evicted = self.candidates.add(candidate, pace);
-        self.settle();
+    /// The signal evicts the call. As that is now possible, its upload need hold up no others.
+    pub(super) fn lend(&mut self, id: Id, since: Instant) -> oneshot::Receiver<()> {
+        let evicted = self.loans.add(id, since);
+        self.keep(id, usize::MAX, Stage::Work);
         evicted
     }
 
     /// The call goes on after all, even if it has just been evicted.
-    pub(super) fn remove_candidate(&mut self, candidate: Candidate) {
-        if !self.candidates.remove(candidate) {
-            self.candidates.forget_leaver(candidate.id);
+    pub(super) fn end_loan(&mut self, id: Id) {
+        self.loans.remove(id);
+        if self.loans.forget_eviction(id) {
             self.settle();
         }
     }
 
     pub(super) fn close(&mut self, id: Id) {
+        self.end_loan(id);
         self.pools.close(id);
-        if self.candidates.forget_leaver(id) {
-            self.settle();
-        }
     }
 
-    /// Meets the needs that it can, and evicts for the next.
+    fn held(&self, id: Id) -> usize {
+        self.pools.entry(id).main
+    }
+
+    /// Meets the needs that it can, and calls in a loan for the next.
     fn settle(&mut self) {
-        if !self.has_waiters() {
-            return;
-        }
-        while self.grant_small() || self.grant_next() || self.break_deadlock() {}
-        let pools = &self.pools;
-        let first = self.starting.first().filter(|_| self.growing.is_empty());
-        let next = || self.growing.iter().chain(first);
-        let has_room = |it: &&Waiter| pools.leaves_room(it.id, it.need);
-        let shortfalls = next()
-            .filter(has_room)
-            .map(|it| (pools.shortfall(it.id, it.need), it.id));
-        if let Some((bytes, id)) = shortfalls.min() {
-            self.candidates.evict_for_bytes(pools, id, bytes);
-        }
-        if let Some(waiter) = next().find(|it| !has_room(it)) {
-            self.candidates.evict_for_room(pools, waiter.id);
+        while !self.waiting.is_empty() && (self.grant_next() || self.break_deadlock()) {}
+        let shortfalls = (self.in_turn()).map(|(_, it)| self.pools.shortfall(it.id, it.need));
+        if let Some(wanted) = shortfalls.min() {
+            self.loans.call_in(&self.pools, wanted);
         }
     }
 
-    /// Small calls wait here only for want of room in their own pool, which has no turns.
-    fn grant_small(&mut self) -> bool {
-        let small = |it: &Waiter| self.pools.take_small(it.id, it.need.total);
-        let Some(waiter) = self.starting.pop_first_that(small) else {
-            return false;
-        };
-        self.unread -= waiter.unread;
-        _ = waiter.grant.send(());
-        true
+    /// The first in the queue, and those that already hold memory, since they free it by finishing.
+    /// An upload that is not allowed yet holds back only other uploads.
+    fn in_turn(&self) -> impl Iterator<Item = (Place, &Waiter)> {
+        let (mut is_first, mut is_first_upload) = (true, true);
+        self.waiting.iter().filter(move |(_, it)| {
+            let is_allowed = self.pools.is_allowed(it.id, it.need);
+            is_first_upload &= is_allowed;
+            let is_next = is_first && (is_first_upload || it.need.stage != Stage::Upload);
+            let is_due = is_allowed && (is_next || self.held(it.id) > 0);
+            is_first &= !is_due;
+            is_due
+        })
     }
 
     fn grant_next(&mut self) -> bool {
-        let fits = |waiter: &Waiter| self.pools.fits(waiter.id, waiter.need);
-        let next = match self.growing.iter().position(fits) {
-            Some(place) => Some(self.growing.remove(place)),
-            None if self.growing.is_empty() && self.starting.first().is_some_and(fits) => {
-                (self.starting.pop()).inspect(|first| self.unread -= first.unread)
-            }
-            None => None,
+        let pools = &self.pools;
+        let small = (self.waiting.iter()).filter(|(_, it)| pools.is_small(it.id, it.need));
+        let large = (self.in_turn()).filter(|(_, it)| pools.shortfall(it.id, it.need) == 0);
+        let Some((place, &Waiter { id, need, .. })) = small.chain(large).next() else {
+            return false;
         };
-        let Some(waiter) = next else { return false };
-        self.pools.take(waiter.id, waiter.need);
-        _ = waiter.grant.send(());
+        // A call has had its turn once it holds memory.
+        let size = if self.held(id) > 0 { 0 } else { need.total };
+        self.pools.take(id, need);
+        _ = self.waiting.serve(place, size).grant.send(());
         true
     }
 
-    /// Calls whose needs were not foreseen can each wait for what the others hold. The largest that
-    /// fits then goes on without leaving room. If none fits, the one that loses least is refused.
+    /// Solves, and calls that need nearly the whole budget, can each wait for what the others
+    /// hold. The smallest Solve is then refused, or without one the smallest call.
     fn break_deadlock(&mut self) -> bool {
-        let (pools, waiters) = (&self.pools, || self.growing.iter());
-        let held = |it: &Waiter| pools.entry(it.id).held.main;
-        let left = pools.main_size() - waiters().map(held).sum::<usize>();
-        let could_have = |it: &Waiter, later| it.need.total + later <= left + held(it);
-        let largest = waiters().filter_map(|it| pools.forecasts.of(it.id)).max();
-        if waiters().any(|it| could_have(it, it.need.later.min(largest).unwrap_or(0))) {
+        let holders = || self.waiting.iter().filter(|(_, it)| self.held(it.id) > 0);
+        let left = self.pools.main_size() - holders().map(|it| self.held(it.1.id)).sum::<usize>();
+        let mut allowed = (holders().map(|(_, it)| it))
+            .filter(|it| self.pools.is_allowed(it.id, it.need))
+            .peekable();
+        if allowed.peek().is_none() || allowed.any(|it| it.need.total <= left + self.held(it.id)) {
             return false;
         }
-        if let Some(largest) = waiters()
-            .rev()
-            .filter(|it| could_have(it, 0))
-            .max_by_key(|it| held(it))
-        {
-            let is_stuck = |id| waiters().any(|it| it.id == id && !could_have(it, 0));
-            let is_free = pools.forecasts.exempt.is_none_or(is_stuck);
-            if is_free {
-                self.pools.forecasts.exempt = Some(largest.id);
-            }
-            return is_free;
-        }
-        // One that only asks for what it has lent comes last.
-        let loss = |it: &Waiter| (it.need.total <= pools.entry(it.id).peak, held(it));
-        let least = (0..self.growing.len()).min_by_key(|&place| loss(&self.growing[place]));
-        least.map(|place| self.growing.remove(place)).is_some()
+        drop(allowed);
+        let least =
+            holders().min_by_key(|(_, it)| (it.need.stage != Stage::Growth, self.held(it.id)));
+        let place = least.map(|(place, _)| place);
+        place.and_then(|it| self.waiting.remove(it)).is_some()
     }
 }

@@ -1,45 +1,58 @@
 //! Who holds which memory, and whether a need fits.
 //!
-//! Small calls have a sixteenth of the budget as a pool of their own, in which callers take no turns.
-//! The rest is the main pool. A call holds its memory wholly in one of the two.
+//! A sixteenth of the budget is a pool for small calls, and the rest is the main pool. A call holds
+//! its memory wholly in one of the two.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use slab::Slab;
 
-use super::forecasts::Forecasts;
-use super::need::{Id, Need};
 use crate::admission::Caller;
 
-/// A call is small if it holds no more than this, or no more than a thousandth of the budget.
-const SMALL_CALL_BYTES: usize = 1 << 20;
-/// A call that holds no more than this has a reply too short to wait for its reader.
-const TINY_CALL_BYTES: usize = 32 << 10;
+/// A call is small if the small pool has this many times its need free.
+const SMALL_SHARE: usize = 16;
 
-/// Bytes of each pool.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) struct Usage {
-    pub(crate) small: usize,
-    pub(crate) main: usize,
+/// Names a call's account.
+pub(crate) type Id = usize;
+
+/// What a call needs memory for.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Stage {
+    /// To read, inflate and transcode its request. It will ask for its work next.
+    Upload,
+    /// For a further part of a Solve.
+    Growth,
+    /// It will ask for no more.
+    Work,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Need {
+    /// All that the call is to hold.
+    pub(crate) total: usize,
+    pub(crate) stage: Stage,
 }
 
 /// The state of one account.
 pub(crate) struct Entry {
     pub(crate) caller: Caller,
-    pub(crate) held: Usage,
+    pub(crate) small: usize,
+    pub(crate) main: usize,
     /// The pieces of its reply that lie in the transport. They may outlive the call.
     pub(crate) queued: usize,
-    /// The most that it has held of the main pool.
-    pub(crate) peak: usize,
 }
 
+#[derive(Default)]
 pub(crate) struct Pools {
     budget: usize,
     entries: Slab<Entry>,
-    by_caller: BTreeMap<Caller, Usage>,
-    held: Usage,
-    queued: usize,
-    pub(super) forecasts: Forecasts,
+    small: usize,
+    small_by_caller: BTreeMap<Caller, usize>,
+    main: usize,
+    pub(crate) queued: usize,
+    /// What each upload holds of the main pool, unless it has been on loan since it last asked.
+    uploads: BTreeSet<(usize, Id)>,
+    uploading: usize,
 }
 
 pub(crate) fn main_size(budget: usize) -> usize {
@@ -50,24 +63,20 @@ impl Pools {
     pub(crate) fn new(budget: usize) -> Self {
         Self {
             budget,
-            entries: Slab::new(),
-            by_caller: BTreeMap::new(),
-            held: Usage::default(),
-            queued: 0,
-            forecasts: Forecasts::default(),
+            ..Self::default()
         }
     }
 
     pub(crate) fn open(&mut self, caller: Caller) -> Id {
         self.entries.insert(Entry {
             caller,
-            held: Usage::default(),
+            small: 0,
+            main: 0,
             queued: 0,
-            peak: 0,
         })
     }
 
-    pub(crate) fn close(&mut self, id: Id) {
+    pub(super) fn close(&mut self, id: Id) {
         self.entries.remove(id);
     }
 
@@ -75,108 +84,85 @@ impl Pools {
         &self.entries[id]
     }
 
-    /// By all calls of the caller that made this one.
-    pub(crate) fn held_by_caller_of(&self, id: Id) -> Usage {
-        let held = self.by_caller.get(&self.entries[id].caller);
-        held.copied().unwrap_or_default()
-    }
-
     pub(crate) fn used(&self) -> usize {
-        self.held.small + self.held.main
+        self.small + self.main
     }
 
-    #[cfg(feature = "cli")]
-    pub(crate) fn queued(&self) -> usize {
-        self.queued
-    }
-
-    pub(crate) fn main_size(&self) -> usize {
+    pub(super) fn main_size(&self) -> usize {
         main_size(self.budget)
     }
 
     /// Queued pieces may take a sixteenth beside the budget. Any more comes out of the main pool.
-    pub(crate) fn queued_in_main(&self) -> usize {
+    pub(super) fn overdraft(&self) -> usize {
         self.queued.saturating_sub(self.budget / 16)
     }
 
-    pub(crate) fn set_queued(&mut self, id: Id, bytes: usize) {
+    pub(super) fn set_queued(&mut self, id: Id, bytes: usize) {
         self.queued = self.queued + bytes - self.entries[id].queued;
         self.entries[id].queued = bytes;
     }
 
-    /// A caller may hold no more of the small pool than it leaves free, so that a newcomer finds room.
-    ///
-    /// Only tiny calls get its last quarter, since stalled readers stay. Only they get any of it
-    /// while queued pieces overdraw the main pool, since other calls would add to those.
-    pub(crate) fn take_small(&mut self, id: Id, total: usize) -> bool {
-        let Usage { small, main } = self.entries[id].held;
-        if main > 0 || total > SMALL_CALL_BYTES.max(self.budget / 1024) {
-            return false;
-        }
-        let size = match total {
-            ..=TINY_CALL_BYTES => self.budget / 16,
-            _ if self.in_main() > self.main_size() => 0,
-            _ => self.budget / 16 / 4 * 3,
-        };
-        let fits = self.held_by_caller_of(id).small + self.held.small + 2 * (total - small) <= size;
-        if fits {
-            self.hold(id, Usage { small: total, main });
-        }
-        fits
+    /// So the pool always has room for smaller calls. A caller's own count double, so that it leaves room for others.
+    pub(super) fn is_small(&self, id: Id, need: Need) -> bool {
+        let entry = &self.entries[id];
+        let own = self.small_by_caller.get(&entry.caller).unwrap_or(&0);
+        let others = self.small + own - 2 * entry.small;
+        let main = self.main_size().max(self.main + self.overdraft());
+        entry.main == 0 && main + others + SMALL_SHARE * need.total <= self.budget
     }
 
-    /// From the small pool if it can, or else from the main one.
-    pub(crate) fn take(&mut self, id: Id, need: Need) -> bool {
-        if self.take_small(id, need.total) {
-            return true;
-        }
-        let fits = self.fits(id, need);
-        if fits {
-            let main = need.total;
-            self.hold(id, Usage { small: 0, main });
-            self.forecasts.set(id, main, need.later);
-        }
-        fits
-    }
-
-    /// In the main pool.
-    pub(crate) fn fits(&self, id: Id, need: Need) -> bool {
-        self.shortfall(id, need) == 0 && self.leaves_room(id, need)
-    }
-
-    pub(crate) fn leaves_room(&self, id: Id, need: Need) -> bool {
-        self.forecasts.leave_room(id, need, self.main_size())
+    /// Uploads share an eighth of the budget, which leaves the rest for their work. The
+    /// largest does not count, so one can always go on, and may be of any size.
+    pub(super) fn is_allowed(&self, id: Id, need: Need) -> bool {
+        let held = self.entries[id].main;
+        let own = self.uploads.get(&(held, id)).map_or(0, |it| it.0);
+        let largest = (self.uploads.iter().rfind(|it| it.1 != id)).map_or(0, |it| it.0);
+        let counted = self.uploading - own + need.total - need.total.max(largest);
+        need.stage != Stage::Upload || counted <= self.budget / 8
     }
 
     /// How much of the main pool others must give up for `need`.
-    pub(crate) fn shortfall(&self, id: Id, need: Need) -> usize {
-        (self.in_main() - self.entries[id].held.main + need.total).saturating_sub(self.main_size())
+    pub(super) fn shortfall(&self, id: Id, need: Need) -> usize {
+        let others = self.main + self.overdraft() - self.entries[id].main;
+        (others + need.total).saturating_sub(self.main_size())
     }
 
-    /// The call keeps at most what `need` says, and that is its forecast from now on.
-    pub(crate) fn shrink(&mut self, id: Id, need: Need) {
-        let held = self.entries[id].held;
-        let (small, main) = (held.small.min(need.total), held.main.min(need.total));
-        self.hold(id, Usage { small, main });
-        self.forecasts
-            .set(id, main, need.later.filter(|_| main > 0));
+    /// From the small pool if it can, or else from the main one.
+    pub(super) fn take(&mut self, id: Id, need: Need) -> bool {
+        if self.is_small(id, need) {
+            self.hold(id, need.total, 0, need.stage);
+        } else if self.shortfall(id, need) == 0 && self.is_allowed(id, need) {
+            self.hold(id, 0, need.total, need.stage);
+        } else {
+            return false;
+        }
+        true
     }
 
-    fn in_main(&self) -> usize {
-        self.held.main + self.queued_in_main()
+    /// The call keeps at most `total`. It stays among the uploads only at that stage.
+    pub(super) fn keep(&mut self, id: Id, total: usize, stage: Stage) {
+        let Entry { small, main, .. } = self.entries[id];
+        let is_counted = self.uploads.contains(&(main, id));
+        let stage = if is_counted { stage } else { Stage::Work };
+        self.hold(id, small.min(total), main.min(total), stage);
     }
 
-    fn hold(&mut self, id: Id, new: Usage) {
+    fn hold(&mut self, id: Id, small: usize, main: usize, stage: Stage) {
         let entry = &mut self.entries[id];
-        let old = std::mem::replace(&mut entry.held, new);
-        entry.peak = entry.peak.max(new.main);
-        let by_caller = self.by_caller.entry(entry.caller).or_default();
-        for sum in [&mut self.held, &mut *by_caller] {
-            sum.small = sum.small + new.small - old.small;
-            sum.main = sum.main + new.main - old.main;
+        if self.uploads.remove(&(entry.main, id)) {
+            self.uploading -= entry.main;
         }
-        if *by_caller == Usage::default() {
-            self.by_caller.remove(&entry.caller);
+        if stage == Stage::Upload && main > 0 {
+            self.uploads.insert((main, id));
+            self.uploading += main;
         }
+        let own = self.small_by_caller.entry(entry.caller).or_default();
+        *own = *own + small - entry.small;
+        if *own == 0 {
+            self.small_by_caller.remove(&entry.caller);
+        }
+        self.small = self.small + small - entry.small;
+        self.main = self.main + main - entry.main;
+        (entry.small, entry.main) = (small, main);
     }
 }

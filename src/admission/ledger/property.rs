@@ -1,42 +1,66 @@
 //! Random calls against the real permits and timers, on a paused clock.
 
-use std::{pin::pin, sync::Arc, time::Duration};
+use std::sync::{Arc, Mutex};
+use std::{pin::pin, time::Duration};
 
 use bytes::Bytes;
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 use tokio::task::JoinSet;
-use tokio::time::{sleep, timeout};
+use tokio::time::{Instant, sleep, timeout};
 use tracing::Span;
 
-use super::Need;
-use crate::admission::{Account, Admission, Caller, Direction, Permit, StallTimer, lock};
+use super::{Need, Stage};
+use crate::admission::stall_timer::GRACE;
+use crate::admission::{Account, Admission, Caller, Permit, StallTimer, lock};
 use crate::api::Error;
 
 const KIB: usize = 1 << 10;
 const BUDGET: usize = 64 << 20;
 const CALLS: usize = 40;
-const STALL_TIMEOUT: Duration = Duration::from_secs(60);
-/// Far longer than the clients' pauses and the timeouts of one call add up to.
+/// Far longer than the clients' pauses add up to.
 const ETERNITY: Duration = Duration::from_hours(24);
 
-/// What must hold between any two changes.
-fn check(admission: &Admission) {
-    let mut ledger = lock(&admission.ledger);
-    let ledger = &mut *ledger;
-    assert!(ledger.pools.used() <= BUDGET);
-    let first = ledger
-        .starting
-        .first()
-        .filter(|_| ledger.growing.is_empty());
-    for waiter in ledger.growing.iter().chain(first) {
+/// What a call that waits sees of the others.
+struct Watch {
+    admission: Arc<Admission>,
+    /// How many calls wait for memory, and when one that holds some last moved.
+    state: Mutex<(usize, Instant)>,
+}
+
+impl Watch {
+    /// What must hold between any two changes.
+    fn check(&self) {
+        let ledger = lock(&self.admission.ledger);
+        let pools = &ledger.pools;
+        assert!(pools.used() <= BUDGET);
+        let mut in_turn = ledger.in_turn().map(|it| it.1);
+        let fits = in_turn.any(|it| pools.shortfall(it.id, it.need) == 0);
+        let is_small = (ledger.waiting.iter()).any(|(_, it)| pools.is_small(it.id, it.need));
+        assert!(!fits && !is_small, "a need that fits waits");
+    }
+
+    /// A call's client has moved, or its wait has ended. No call waits longer than the grace for that.
+    fn moved(&self) {
+        let (waiting, last) = &mut *lock(&self.state);
+        let still = std::mem::replace(last, Instant::now()).elapsed();
+        let bound = GRACE + Duration::from_millis(1);
         assert!(
-            !ledger.pools.fits(waiter.id, waiter.need),
-            "a need that fits waits"
+            *waiting == 0 || still <= bound,
+            "calls wait {still:?} for loans"
         );
     }
-    let small =
-        (ledger.starting).pop_first_that(|it| ledger.pools.take_small(it.id, it.need.total));
-    assert!(small.is_none(), "a small need that fits waits");
+
+    async fn wait(&self, memory: impl Future<Output = Result<(), Error>>) -> Result<(), Error> {
+        self.moved();
+        lock(&self.state).0 += 1;
+        let _over = scopeguard::guard((), |()| {
+            if !std::thread::panicking() {
+                self.moved();
+                lock(&self.state).0 -= 1;
+            }
+        });
+        memory.await
+    }
 }
 
 /// From a few KiB to most of the budget, with each order of magnitude alike.
@@ -45,34 +69,31 @@ fn size(rng: &mut StdRng) -> usize {
 }
 
 fn pause(rng: &mut StdRng) -> Duration {
-    let longest = [0, 10, 3_000, 100_000][rng.random_range(0..4)];
+    let longest = [0, 10, 3_000, 1_000_000][rng.random_range(0..4)];
     Duration::from_millis(rng.random_range(0..=longest))
 }
 
 /// Takes some of a call's steps, in any order, with a client that pauses between them.
-async fn call(admission: Arc<Admission>, mut rng: StdRng) -> Result<(), Error> {
-    let account = Account::open(&admission, Caller::Token(rng.random_range(0..4)));
+async fn call(watch: Arc<Watch>, mut rng: StdRng) -> Result<(), Error> {
+    let account = Account::open(&watch.admission, Caller::Token(rng.random_range(0..4)));
     let mut permit = Permit::new(Arc::clone(&account), Span::none());
-    let direction = [Direction::Upload, Direction::Reply][rng.random_range(0..2)];
-    let mut timer = StallTimer::new(direction, Some(STALL_TIMEOUT), Some(Arc::clone(&account)));
-    let mut queued = Vec::new();
+    let mut timer = StallTimer::new(None, Some(Arc::clone(&account)));
     for step in 0..rng.random_range(1..8) {
-        let (bytes, later) = (size(&mut rng), size(&mut rng) * rng.random_range(0..3));
-        match if step == 0 { 0 } else { rng.random_range(0..8) } {
-            0 | 1 => permit.grow(bytes, later, 512 * KIB).await?,
-            2 => permit.set_aside(0..=bytes, later).await?,
+        let (bytes, mut queued) = (size(&mut rng), None);
+        permit.stage = [Stage::Upload, Stage::Growth, Stage::Work][rng.random_range(0..3)];
+        match if step == 0 { 0 } else { rng.random_range(0..7) } {
+            0 | 1 => watch.wait(permit.grow(bytes, 512 * KIB)).await?,
+            2 => watch.wait(permit.set_aside(0..=bytes)).await?,
             3 => permit.grow_now(bytes)?,
             4 => permit.shrink_to(bytes),
-            5 => {
-                permit.keep_for_reuse(bytes);
-                permit.lend();
-            }
-            6 => queued.push(account.queue(Bytes::from_static(&[0; 3 << 20]))),
-            _ => queued.clear(),
+            5 => permit.keep_for_reuse(bytes),
+            _ => queued = Some(account.queue(Bytes::from_static(&[0; 3 << 20]))),
         }
-        check(&admission);
+        watch.check();
         let waited = timer.wait(pin!(sleep(pause(&mut rng)))).await;
-        check(&admission);
+        watch.moved();
+        drop(queued);
+        watch.check();
         waited?;
         timer.moved(size(&mut rng));
     }
@@ -85,22 +106,25 @@ async fn memory_is_bounded_promptly_granted_and_all_returned() {
     for seed in 0..300 {
         let mut rng = StdRng::seed_from_u64(seed);
         // No wait ends by its time, so a call that is never woken never ends.
-        let (admission, mut calls) = (
-            Arc::new(Admission::new(BUDGET, 2 * ETERNITY)),
-            JoinSet::new(),
-        );
+        let admission = Arc::new(Admission::new(BUDGET, 2 * ETERNITY));
+        let watch = Arc::new(Watch {
+            admission: Arc::clone(&admission),
+            state: Mutex::new((0, Instant::now())),
+        });
+        let mut calls = JoinSet::new();
         for _ in 0..CALLS {
-            let (admission, arrival) = (Arc::clone(&admission), pause(&mut rng));
+            let (watch, arrival) = (Arc::clone(&watch), pause(&mut rng));
             let cancelled_after = if rng.random_bool(0.3) {
                 pause(&mut rng)
             } else {
                 2 * ETERNITY
             };
-            let call = call(Arc::clone(&admission), StdRng::from_rng(&mut rng));
+            let call = call(Arc::clone(&watch), StdRng::from_rng(&mut rng));
             calls.spawn(async move {
                 sleep(arrival).await;
                 let result = timeout(cancelled_after, call).await;
-                check(&admission);
+                watch.moved();
+                watch.check();
                 result == Ok(Ok(()))
             });
         }
@@ -111,20 +135,14 @@ async fn memory_is_bounded_promptly_granted_and_all_returned() {
         assert_eq!((load.memory_used, load.memory_queued), (0, 0));
         let mut ledger = lock(&admission.ledger);
         let (id, total) = (ledger.pools.open(Caller::Unknown), ledger.pools.main_size());
-        assert!(!ledger.has_waiters() && ledger.unread == 0);
-        assert!(ledger.take(
-            id,
-            Need {
-                total,
-                later: Some(0)
-            }
-        ));
+        let stage = Stage::Upload;
+        assert!(ledger.waiting.is_empty() && ledger.take(id, Need { total, stage }));
         served += ends.into_iter().filter(|&is_served| is_served).count();
         waits += load.memory_waits.ended;
         evictions += load.evictions;
     }
     assert!(
-        served > 3_000 && waits > 3_000 && evictions > 300,
+        served > 3_000 && waits > 2_000 && evictions > 300,
         "{served} {waits} {evictions}"
     );
 }

@@ -23,8 +23,6 @@ impl Scan for proto::ExportRequest {
 }
 
 impl Rpc for proto::ExportRequest {
-    const BYTES_PER_NUMBER: usize = proto::ReviewRequest::BYTES_PER_NUMBER;
-
     /// The largest game's working memory, and the steps to check or predict every game.
     fn cost(request: &Scanned<Self>) -> Result<Cost, Error> {
         let (size, columns) = (request.size, columns(request.options.content)?);

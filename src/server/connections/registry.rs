@@ -9,8 +9,9 @@ use slab::Slab;
 
 use super::incidents::Incidents;
 
-/// A newer one closes the oldest, so a probe gets in however many others try.
-const MAX_PAST_LIMIT: usize = 32;
+/// A newer one closes the oldest, so a probe gets in however many others try. There are enough that
+/// each of a crowd is first told OVERLOADED: a new client that hears nothing does not try again.
+const MAX_PAST_LIMIT: usize = 512;
 
 pub(in crate::server) struct Registry {
     pub(super) limit: usize,

@@ -21,11 +21,6 @@ pub(crate) const MAX_BYTES: usize = 64 << 20;
 pub(crate) const GROWTH: usize = 2;
 const MAX_SHOWN_NAME: usize = 40;
 
-/// The most numbers in a text of `len` bytes: each takes a digit and a comma.
-pub(crate) fn most_numbers(len: usize) -> usize {
-    len / 2
-}
-
 /// `text` is a request to the RPC named `method`, of at most [`MAX_BYTES`].
 pub(crate) fn to_protobuf(
     method: &str,
