@@ -118,11 +118,11 @@ pub async fn oversized() {
     println!(
         "{served} Predicts were served beside oversized Solves, which retried {retries:?} times"
     );
-    assert!(retries.iter().all(|&it| it <= 1));
 }
 
 async fn retries_until_too_large(client: Raw, body: Bytes) -> usize {
-    for retries in 0..10 {
+    // Of those that collide, one goes on. So the last of four needs three retries.
+    for retries in 0..4 {
         let status = client
             .call(raw::SOLVE, &[], body.clone())
             .await
@@ -133,5 +133,5 @@ async fn retries_until_too_large(client: Raw, body: Bytes) -> usize {
             _ => panic!("{status:?}"),
         }
     }
-    panic!("a Solve is never told that it is too large");
+    panic!("a Solve is not told that it is too large");
 }

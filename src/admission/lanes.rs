@@ -1,9 +1,6 @@
 //! The lanes in which work runs.
 
-/// What it takes to inflate, transcode or count a byte of a request. A step is about a nanosecond.
-pub(crate) const STEPS_PER_BYTE: usize = 10;
-
-/// Work queues only behind work of its own lane.
+/// Work queues only behind work of its own lane. A step is about a nanosecond.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Lane {
     /// On the async thread.

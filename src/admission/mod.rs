@@ -20,7 +20,7 @@ use std::time::Duration;
 
 pub(crate) use self::account::{Account, guarded};
 pub(crate) use self::caller::{Caller, Peer};
-pub(crate) use self::lanes::{Lane, STEPS_PER_BYTE};
+pub(crate) use self::lanes::Lane;
 use self::{ledger::Ledger, slots::Slots, waits::Waits};
 pub(crate) use self::{ledger::Stage, permit::Permit, stall_timer::StallTimer, yielding::give_way};
 

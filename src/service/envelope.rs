@@ -2,11 +2,14 @@
 
 use bytes::Bytes;
 
-use crate::admission::{Lane, Permit, STEPS_PER_BYTE};
+use crate::admission::{Lane, Permit};
 use crate::api::{Checkpoint, Error};
 use crate::rpc::{Limits, Method};
 use crate::wire::{Encoding, Format, json};
 
+/// What it takes to inflate or transcode a byte, and to count it.
+const STEPS_PER_BYTE: usize = 10;
+const COUNTING_STEPS: usize = 2;
 /// The least that inflating waits for.
 const FIRST_BYTES: usize = 512 << 10;
 
@@ -43,7 +46,7 @@ impl Envelope {
         if self.format == Format::Json {
             (message, permit) = Box::pin(self.transcode(message, permit)).await?;
         }
-        permit.enter(STEPS_PER_BYTE * message.len()).await?;
+        permit.enter(COUNTING_STEPS * message.len()).await?;
         (permit.run(move |_, checkpoint| plan(message, self.limits, checkpoint))).await
     }
 

@@ -58,14 +58,17 @@ async fn a_crowd_that_does_not_fit_at_once_is_answered() {
 #[tokio::test]
 async fn callers_take_turns_at_memory_and_keep_their_own_order() {
     let (server, blocker) = full_server(&[]).await;
-    let (busy, other) = (server.client().await, server.client().await);
+    let busy = Raw::connect(&server.address).await;
+    let other = Raw::connect(&server.address).await;
+    // Only one at a time can upload this.
+    let body = raw::frame(false, &raw::field(9, &vec![0; 9 * MIB]));
     let mut calls = JoinSet::new();
     for (place, client) in [&busy, &busy, &busy, &other, &other]
         .into_iter()
         .enumerate()
     {
-        let mut client = client.clone();
-        calls.spawn(async move { client.predict(large()).await.map(|_| place).unwrap() });
+        let response = client.send(raw::PREDICT, &[], body.clone()).await;
+        calls.spawn(async move { raw::discard(response).await.map(|_| place).unwrap() });
         server.until(FOR_MEMORY, |calls| calls > place as f64).await;
     }
     drop(blocker);
