@@ -5,13 +5,14 @@ use std::process::Command;
 
 use bytes::Bytes;
 use game_analyzer::proto::{ChooseMoveRequest, Level, PredictRequest, ReviewRequest};
+use http::Version;
 use prost::Message;
 
 use crate::measure::{Target, compare, print_row, seconds, seconds_of};
 use crate::peers::Peer;
 use crate::requests::{predict_request, upload};
 use crate::solver::stack_loop;
-use crate::support::http::path_of;
+use crate::support::http::{Http, JSON, path_of, sized};
 use crate::support::raw::{self, Raw};
 use crate::support::{Server, random, random_moves};
 
@@ -25,7 +26,7 @@ const GRPC: &[&str] = &[
 const HTTP1: &[&str] = &["-c100", "--h1", "-Hcontent-type: application/json"];
 
 /// Seconds a call, with a hundred in flight. Without a body, it is a GET.
-fn h2load(server: &Server, flags: &[&str], path: &str, body: Option<&[u8]>) -> f64 {
+fn h2load(address: &str, flags: &[&str], path: &str, body: Option<&[u8]>) -> f64 {
     let mut file = tempfile::NamedTempFile::new().unwrap();
     let mut command = Command::new("h2load");
     command.args(flags).arg(format!("-n{CALLS}"));
@@ -33,7 +34,7 @@ fn h2load(server: &Server, flags: &[&str], path: &str, body: Option<&[u8]>) -> f
         file.write_all(body).unwrap();
         command.arg("-d").arg(file.path());
     }
-    command.arg(format!("http://{}{path}", server.address));
+    command.arg(format!("http://{address}{path}"));
     let elapsed = seconds(|| {
         let output = command
             .output()
@@ -57,13 +58,14 @@ pub async fn call(client: &Raw, path: &str, body: &Bytes) -> f64 {
 pub async fn small() {
     const ROUNDS: u32 = 15;
     let server = Server::start(&[]).await;
+    let address = &server.address;
     let (request, empty) = (predict_request(20), raw::frame(false, &[]));
     compare(
         ["Predict on 20 numbers, under h2load", "The health check"],
         Target::Speed(0.92),
         ROUNDS as usize,
-        async || h2load(&server, GRPC, raw::PREDICT, Some(&request)),
-        async || h2load(&server, GRPC, raw::HEALTH, Some(&empty)),
+        async || h2load(address, GRPC, raw::PREDICT, Some(&request)),
+        async || h2load(address, GRPC, raw::HEALTH, Some(&empty)),
     )
     .await;
     let json = serde_json::json!({ "nums": random(20) }).to_string();
@@ -71,12 +73,35 @@ pub async fn small() {
         ["The same as JSON over HTTP/1.1", "`GET /healthz`"],
         Target::Speed(0.8),
         ROUNDS as usize,
-        async || h2load(&server, HTTP1, raw::PREDICT, Some(json.as_bytes())),
-        async || h2load(&server, HTTP1, "/healthz", None),
+        async || h2load(address, HTTP1, raw::PREDICT, Some(json.as_bytes())),
+        async || h2load(address, HTTP1, "/healthz", None),
     )
     .await;
     let succeeded = server.metric(&["handled_total", "\"OK\""]).await;
     assert_eq!(succeeded, f64::from(3 * ROUNDS * CALLS));
+
+    let mut client = Http::connect(address, Version::HTTP_11).await;
+    let reply = client.call("Predict", &[JSON], sized(json.clone())).await;
+    let bare = Peer::start(&format!("bare:{}", str::from_utf8(&reply.body).unwrap())).await;
+    compare(
+        [
+            "The same",
+            "A bare handler of that POST, with a ready reply",
+        ],
+        Target::None,
+        ROUNDS as usize,
+        async || h2load(address, HTTP1, raw::PREDICT, Some(json.as_bytes())),
+        async || h2load(&bare.greeting, HTTP1, raw::PREDICT, Some(json.as_bytes())),
+    )
+    .await;
+    compare(
+        ["That bare handler", "`GET /healthz`"],
+        Target::None,
+        ROUNDS as usize,
+        async || h2load(&bare.greeting, HTTP1, raw::PREDICT, Some(json.as_bytes())),
+        async || h2load(address, HTTP1, "/healthz", None),
+    )
+    .await;
 }
 
 /// Each side has a new server, whose peak is then its own.

@@ -4,12 +4,17 @@ use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
 
+use bytes::Bytes;
 use game_analyzer::proto::game_analyzer_server::{GameAnalyzer, GameAnalyzerServer};
 use game_analyzer::proto::{
     BatchPredictRequest, BatchPredictResponse, ExportRequest, ExportResponse, PredictRequest,
     PredictResponse, TraceRequest, TraceResponse,
 };
+use http_body_util::{BodyExt, Full};
+use hyper::{body::Incoming, server::conn::http1, service::service_fn};
+use hyper_util::rt::TokioIo;
 use tokio::io::{AsyncBufReadExt, BufReader};
+use tokio::net::TcpListener;
 use tokio::process::{Child, Command};
 use tonic::codegen::BoxStream;
 use tonic::transport::server::{Server, TcpIncoming};
@@ -58,6 +63,7 @@ pub fn play(role: &str) {
     std::thread::spawn(move || match &*role {
         "stock" => stock_server(ReadyMade::default()),
         "replay" => stock_server(record(&argument)),
+        "bare" => bare_server(argument.into()),
         "large" => large_calls(&argument),
         _ => spin(),
     });
@@ -77,6 +83,23 @@ async fn large_calls(address: &str) {
     println!("ready");
     loop {
         client.call(raw::PREDICT, &[], body.clone()).await.unwrap();
+    }
+}
+
+/// Reads any request over HTTP/1.1, and sends `reply` as JSON. No handler could do less.
+#[tokio::main]
+async fn bare_server(reply: Bytes) {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    println!("{}", listener.local_addr().unwrap());
+    loop {
+        let (socket, reply) = (listener.accept().await.unwrap().0, reply.clone());
+        socket.set_nodelay(true).unwrap();
+        let service = service_fn(move |request: http::Request<Incoming>| {
+            let response = http::Response::builder().header("content-type", "application/json");
+            let response = response.body(Full::new(reply.clone()));
+            async { request.collect().await.map(|_| response.unwrap()) }
+        });
+        tokio::spawn(http1::Builder::new().serve_connection(TokioIo::new(socket), service));
     }
 }
 

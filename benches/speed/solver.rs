@@ -79,14 +79,20 @@ pub async fn run() {
     const LEN: usize = 10_000_000;
     let teeth = |width| (0..LEN as i64).map(|i| i % width).collect();
     type Make<'a> = &'a dyn Fn() -> Vec<i64>;
+    // For random numbers, and for any other shape.
+    let [most, least] = if cfg!(no_avx2) {
+        [1.5, 1.0]
+    } else {
+        [3.0, 1.5]
+    };
     let shapes: [(&str, f64, Make); 7] = [
-        ("random", 3.0, &|| random(LEN)),
-        ("sorted", 1.5, &|| sorted(LEN)),
-        ("V-shaped", 1.5, &|| v_shaped(LEN)),
-        ("constant", 1.5, &|| vec![7; LEN]),
-        ("saw-tooth (width 10)", 1.5, &|| teeth(10)),
-        ("saw-tooth (width 1,000)", 1.5, &|| teeth(1_000)),
-        ("cascading", 1.5, &|| (1..LEN as i64).chain([0]).collect()),
+        ("random", most, &|| random(LEN)),
+        ("sorted", least, &|| sorted(LEN)),
+        ("V-shaped", least, &|| v_shaped(LEN)),
+        ("constant", least, &|| vec![7; LEN]),
+        ("saw-tooth (width 10)", least, &|| teeth(10)),
+        ("saw-tooth (width 1,000)", least, &|| teeth(1_000)),
+        ("cascading", least, &|| (1..LEN as i64).chain([0]).collect()),
     ];
     for (shape, bound, make) in shapes {
         let position = Position::new(make()).unwrap();

@@ -3,17 +3,19 @@
 //! This is for `clients/python`, which is built from the same checkout. It may change in any release.
 
 pub mod memory;
+mod tables;
 
 use arrow_ipc::{reader::StreamReader, writer::StreamWriter};
 use arrow_schema::ArrowError;
 use bytes::Bytes;
 
+pub use self::tables::{batch_with_points, lines, results};
 pub use crate::api::{Error, proto};
 pub use crate::game::FixedPoint;
 use crate::game::{Decimal, Position};
 use crate::rpc::{self, Limits, METHODS, Plan, Work, solve::Solve};
-use crate::solver::{self, Batch, DecimalTrace};
-use crate::wire::{Columns, Format, complete_stream, messages, results_batch};
+use crate::solver::DecimalTrace;
+use crate::wire::{Format, messages};
 pub use crate::wire::{fits, write_game, write_listed_game};
 
 /// Plies and indexes are `int32`. Below that, only memory limits a game.
@@ -87,21 +89,9 @@ impl Upload {
     }
 }
 
-/// The Arrow stream of Export's results, for games that nobody has moved in, counted from `first`.
-/// Small games are solved in less time than they would take to encode.
-pub fn results(first: usize, games: &[&[i64]], stop: Stop) -> Result<Vec<u8>, Error> {
-    Error::check_size(first + games.len(), "games", i32::MAX as usize)?;
-    memory::check(Batch::memory(games.len()))?;
-    let mut batch = Batch::with_capacity(games.len());
-    for (index, &nums) in games.iter().enumerate() {
-        let predict = || {
-            memory::check(2 * size_of_val(nums))?;
-            solver::try_predict(&Position::new(nums.to_vec())?, &checkpoint(stop))
-        };
-        (batch.push(nums, predict)).map_err(|error| Error::InGame(first + index, error.into()))?;
-    }
-    let rows = results_batch(first, &batch.finish()).map_err(Error::internal)?;
-    complete_stream(&rows, Columns::Results).map_err(Error::internal)
+/// Predict's answer for a game that nobody has moved in, and that is too short to need stopping.
+pub fn predict(nums: Vec<i64>) -> Result<proto::Prediction, Error> {
+    Ok(messages::prediction(crate::predict(&Position::new(nums)?)))
 }
 
 /// The figure that has so many `units` of the last of `places`, which are at most 38.

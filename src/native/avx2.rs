@@ -106,15 +106,15 @@ impl Avx2 {
     }
 
     kernel! {
-        /// How many of the eight sums `q[i] + q[i + 1]` are greater than `bound`.
-        pub(crate) fn count_above(q: &[i64; 9], bound: i64) -> usize {
-            let mut count = 0;
+        /// Bit `i` tells whether `q[i] + q[i + 1] > bound`.
+        pub(crate) fn sums_above(q: &[i64; 9], bound: i64) -> u8 {
+            let mut bits = 0;
             for i in [0, 4] {
                 let sums = _mm256_add_epi64(load::<_, 4>(&q[i..]), load::<_, 4>(&q[i + 1..]));
                 let greater = _mm256_cmpgt_epi64(sums, _mm256_set1_epi64x(bound));
-                count += _mm256_movemask_pd(_mm256_castsi256_pd(greater)).count_ones() as usize;
+                bits |= _mm256_movemask_pd(_mm256_castsi256_pd(greater)) << i;
             }
-            count
+            bits as u8
         }
     }
 

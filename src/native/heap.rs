@@ -47,15 +47,24 @@ pub(crate) fn return_freed_memory() {
     }
 }
 
-/// An empty `Vec` that is about to be filled. A large one asks for huge pages,
-/// since faulting in small ones takes longer than filling them.
+/// An empty `Vec` that is about to be filled.
 pub(crate) fn buffer<T>(capacity: usize) -> Vec<T> {
-    let buffer = Vec::<T>::with_capacity(capacity);
+    with_huge_pages(Vec::with_capacity(capacity))
+}
+
+/// Integers that are about to be overwritten.
+#[cfg(feature = "_embed")]
+pub(crate) fn zeros<T: Clone + Default>(len: usize) -> Vec<T> {
+    with_huge_pages(vec![T::default(); len])
+}
+
+/// Faulting in the small pages of a large buffer takes longer than filling them.
+fn with_huge_pages<T>(buffer: Vec<T>) -> Vec<T> {
     #[cfg(target_os = "linux")]
-    if capacity * size_of::<T>() >= HUGE_PAGE {
+    if let bytes @ HUGE_PAGE.. = buffer.capacity() * size_of::<T>() {
         let start = buffer.as_ptr().cast::<u8>();
         let skipped = start.align_offset(HUGE_PAGE);
-        let len = (capacity * size_of::<T>() - skipped) / HUGE_PAGE * HUGE_PAGE;
+        let len = (bytes - skipped) / HUGE_PAGE * HUGE_PAGE;
         // SAFETY: the range lies within the buffer, and this advice changes no contents.
         unsafe {
             libc::madvise(

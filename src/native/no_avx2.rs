@@ -21,7 +21,7 @@ impl Avx2 {
     pub(crate) fn rises(self, _: &[i64; 66]) -> u64 {
         match self {}
     }
-    pub(crate) fn count_above(self, _: &[i64; 9], _: i64) -> usize {
+    pub(crate) fn sums_above(self, _: &[i64; 9], _: i64) -> u8 {
         match self {}
     }
     pub(crate) fn compact(self, _: &mut [i64], _: usize, _: usize, _: u64) -> usize {

@@ -13,6 +13,7 @@ mod cost;
 pub(crate) mod deal;
 pub(crate) mod explain;
 pub(crate) mod export;
+mod many_games;
 mod method;
 pub(crate) mod predict;
 mod replay;

@@ -7,8 +7,8 @@ use super::{
     validate,
 };
 use crate::api::{Checkpoint, Error, proto};
-use crate::solver::{self, Algorithm, Batch, Condensed, Prediction};
-use crate::wire::{ListedGame, Part, Repeated, Scan, Scanned, Size, messages};
+use crate::solver::{self, Algorithm, Condensed, Prediction};
+use crate::wire::{Part, Repeated, Scan, Scanned, Size, messages};
 
 /// The array and its valley, or the valleys of two halves and of the whole.
 const BYTES_PER_NUMBER: usize = 2 * cost::NUMBER;
@@ -56,24 +56,6 @@ pub(crate) fn answer(
     let algorithm = parse_algorithm(request.algorithm)?;
     let position = validate::position(request.nums, request.played)?;
     solver::try_predict_with(&position, algorithm, checkpoint)
-}
-
-/// Adds one of many games. One that fails adds nothing.
-pub(super) fn add_to_batch(
-    batch: &mut Batch,
-    game: ListedGame,
-    checkpoint: Checkpoint,
-) -> Result<(), Error> {
-    let predict = || {
-        answer(
-            game.scan(checkpoint)?.decode(checkpoint)?.into(),
-            checkpoint,
-        )
-    };
-    match game.short_array(&mut [0; Batch::MAX_LENGTH]) {
-        Some(nums) => batch.push(nums, predict),
-        None => predict().map(|prediction| batch.push_prediction(prediction)),
-    }
 }
 
 pub(crate) fn response(prediction: Prediction) -> proto::PredictResponse {

@@ -6,9 +6,10 @@ use crate::game::{self, Decimal, DecimalPosition, FixedPoint, Position, Side};
 pub(super) fn sides(played: Vec<i32>) -> Result<Vec<Side>, Error> {
     const LEFT: i32 = proto::Side::Left as i32;
     const RIGHT: i32 = proto::Side::Right as i32;
-    if let Some(index) = played
-        .iter()
-        .position(|value| !(LEFT..=RIGHT).contains(value))
+    let is_bad = |value: &i32| !(LEFT..=RIGHT).contains(value);
+    // A search that can stop early is not vectorised.
+    if played.iter().fold(false, |any, it| any | is_bad(it))
+        && let Some(index) = played.iter().position(is_bad)
     {
         let value = played[index];
         return Err(Error::InvalidSide { index, value });

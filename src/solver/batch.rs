@@ -1,229 +1,202 @@
-//! Predicts many games, the small ones eight at a time.
+//! Groups many small games by their length, and solves each group in the narrowest lanes that are exact.
 //!
-//! Fusing a dozen numbers is mostly mispredicted branches. The quadratic table has
-//! none, so games of one length fill it side by side, each in its lane of a vector.
-//!
-//! The lanes are `f64`, since AVX2 has no maximum of 64-bit integers. They hold only
-//! integers below 2^53, which are exact.
+//! Nobody has moved in these games. Their answers come in any order, each with its game's index.
 
-use std::array;
+use super::lanes::{Kernel, LANES, Lanes, Line, MAX_LENGTH, Opening, Places, Width};
+use super::{Choice, Prediction};
+use crate::game::Player;
+use crate::native::{Avx2, vectorized};
 
-use super::{Choice, Evaluation, Prediction, larger_end};
-use crate::game::{Player, Scores};
-use crate::native::vectorized;
-
-const LANES: usize = 8;
-/// The numbers of the longest game then sum to less than 2^53.
-const NUMBER_BOUND: u64 = 1 << 48;
-
-type Lanes = [f64; LANES];
-
-/// The predictions of the games so far, of which some may still wait for their lanes to fill.
-pub(crate) struct Batch {
-    /// One for each length, from 1.
-    groups: [Group; Self::MAX_LENGTH],
-    predictions: Vec<Prediction>,
-}
-
-impl Batch {
-    /// The most numbers in a small game.
-    pub(crate) const MAX_LENGTH: usize = 32;
-
-    pub(crate) fn with_capacity(games: usize) -> Self {
-        Self {
-            groups: Default::default(),
-            predictions: Vec::with_capacity(games),
-        }
-    }
-
-    /// The most bytes that so many games take.
-    pub(crate) fn memory(games: usize) -> usize {
-        games * size_of::<Prediction>()
-            + games.min(Self::MAX_LENGTH) * Self::MAX_LENGTH * size_of::<Lanes>()
-    }
-
-    /// Adds a game that nobody has moved in. It is left to `predict` unless it is small.
-    #[inline]
-    pub(crate) fn push<E>(
-        &mut self,
-        nums: &[i64],
-        predict: impl FnOnce() -> Result<Prediction, E>,
-    ) -> Result<(), E> {
-        let group = nums
-            .len()
-            .checked_sub(1)
-            .and_then(|it| self.groups.get_mut(it));
-        let place = self.predictions.len();
-        let Some(group) = group.and_then(|it| it.push(place, nums).then_some(it)) else {
-            self.push_prediction(predict()?);
-            return Ok(());
-        };
-        // Holds the game's place until its group is solved.
-        (self.predictions).push(Prediction::finished(Scores::default()));
-        if group.len == LANES {
-            group.solve(&mut self.predictions);
-        }
-        Ok(())
-    }
-
-    /// Adds a game that is solved already.
-    pub(crate) fn push_prediction(&mut self, prediction: Prediction) {
-        self.predictions.push(prediction);
-    }
-
-    /// In the order of the games.
-    pub(crate) fn finish(mut self) -> Vec<Prediction> {
-        for group in self.groups.iter_mut().filter(|group| group.len > 0) {
-            group.solve(&mut self.predictions);
-        }
-        self.predictions
-    }
-}
-
-/// Games of one length.
-#[derive(Default)]
-struct Group {
-    len: usize,
-    /// Where each game's prediction goes.
-    places: [usize; LANES],
-    sums: [i64; LANES],
-    nums: Vec<Lanes>,
-}
-
-impl Group {
-    /// Tells whether the numbers are small enough. If not, the next game takes their lane.
-    #[inline]
-    fn push(&mut self, place: usize, nums: &[i64]) -> bool {
-        let (lane, mut sum, mut bits) = (self.len % LANES, 0i64, 0);
-        self.nums.resize(nums.len(), Lanes::default());
-        for (lanes, &number) in self.nums.iter_mut().zip(nums) {
-            lanes[lane] = number as f64;
-            (sum, bits) = (sum.wrapping_add(number), bits | number.unsigned_abs());
-        }
-        (self.places[lane], self.sums[lane]) = (place, sum);
-        self.len += usize::from(bits < NUMBER_BOUND);
-        bits < NUMBER_BOUND
-    }
-
-    /// Leaves the group empty.
-    fn solve(&mut self, predictions: &mut [Prediction]) {
-        let nums = &self.nums[..];
-        let ((if_left, if_right), left_block, right_block) = vectorized(
-            #[inline(always)]
-            || {
-                // A peak is above its left neighbour, and at least as high as its right one.
-                let left = end_block(nums.iter(), |lead| lead < 0.0);
-                let right = end_block(nums.iter().rev(), |lead| lead <= 0.0);
-                (weigh(nums), left, right)
-            },
-        );
-        for lane in 0..std::mem::take(&mut self.len) {
+/// Predicts the small games. Gives the indexes of the others, in order.
+#[inline]
+pub(crate) fn predict_small<'a>(
+    games: impl Iterator<Item = &'a [i64]>,
+    mut put: impl FnMut(usize, Prediction),
+) -> Vec<usize> {
+    solve::<Opening>(
+        games,
+        #[inline(always)]
+        |index, (sum, evaluation, best_side)| {
             let choice = Choice {
                 player: Player::One,
-                best_side: larger_end(left_block[lane], right_block[lane]),
-                evaluation: Evaluation {
-                    margin_if_left: if_left[lane] as i64,
-                    margin_if_right: if_right[lane] as i64,
-                },
+                best_side,
+                evaluation,
             };
-            predictions[self.places[lane]] = Prediction::new(self.sums[lane], choice);
+            put(index, Prediction::new(sum, choice));
+        },
+    )
+}
+
+/// The same for their lines. A line has a bit for each ply, which is set if that takes from the right.
+#[inline]
+pub(crate) fn trace_small<'a>(
+    games: impl Iterator<Item = &'a [i64]>,
+    put: impl FnMut(usize, u32),
+) -> Vec<usize> {
+    solve::<Line>(games, put)
+}
+
+/// Games of one length that wait for a lane each.
+#[derive(Clone, Copy, Default)]
+struct Group<'a> {
+    len: usize,
+    games: Lanes<(usize, &'a [i64])>,
+}
+
+#[inline(always)]
+fn solve<'a, K: Kernel>(
+    games: impl Iterator<Item = &'a [i64]>,
+    mut put: impl FnMut(usize, K::Answer),
+) -> Vec<usize> {
+    let (mut groups, mut others) = ([Group::default(); MAX_LENGTH], Vec::new());
+    let (room, avx2) = (&mut Places::new().0, Avx2::detect());
+    vectorized(
+        #[inline(always)]
+        || {
+            for (index, nums) in games.enumerate() {
+                let Some(group) = groups.get_mut(nums.len().wrapping_sub(1)) else {
+                    others.push(index);
+                    continue;
+                };
+                if let Some(avx2) = avx2 {
+                    // The next games mostly follow in memory, but are read in an order that no processor foresees.
+                    avx2.prefetch(nums.as_ptr().wrapping_add(64));
+                    avx2.prefetch(nums.as_ptr().wrapping_add(72));
+                }
+                group.games[group.len % LANES] = (index, nums);
+                group.len += 1;
+                if group.len == LANES {
+                    group.solve::<K>(room, &mut put, &mut others);
+                }
+            }
+            for group in groups.iter_mut().filter(|it| it.len > 0) {
+                group.solve::<K>(room, &mut put, &mut others);
+            }
+        },
+    );
+    others.sort_unstable();
+    others
+}
+
+impl Group<'_> {
+    /// Leaves the group empty. Its games join the `others` if their numbers are too large for any width.
+    #[inline(always)]
+    fn solve<K: Kernel>(
+        &mut self,
+        room: &mut [Lanes<i64>],
+        put: &mut impl FnMut(usize, K::Answer),
+        others: &mut Vec<usize>,
+    ) {
+        let (first, len) = (self.games[0], self.games[0].1.len());
+        self.games[self.len..].fill(first);
+        let nums = &mut room[..len];
+        for (lanes, games) in (0..LANES).step_by(4).zip(self.games.as_chunks::<4>().0) {
+            let games = games.map(|it| &it.1[..len]);
+            for (place, nums) in nums.iter_mut().enumerate() {
+                nums[lanes..][..4].copy_from_slice(&games.map(|it| it[place]));
+            }
         }
-    }
-}
-
-/// What the first player gains on the opponent by opening at the left, and at the right.
-#[inline(always)]
-fn weigh(nums: &[Lanes]) -> (Lanes, Lanes) {
-    // After the round for `start`, `leads[end]` is the lead of `nums[start..end]`.
-    let mut leads = [Lanes::default(); Batch::MAX_LENGTH + 1];
-    let mut after_left = Lanes::default();
-    for (start, &first) in nums.iter().enumerate().rev() {
-        after_left = leads[nums.len()];
-        let mut shorter = Lanes::default();
-        for (lead, &last) in leads[start + 1..].iter_mut().zip(&nums[start..]) {
-            // `f64::max` would also look for NaN.
-            let larger = |a, b| if a > b { a } else { b };
-            shorter = each(minus(first, *lead), minus(last, shorter), larger);
-            *lead = shorter;
+        // At least the largest absolute value, less one.
+        let bits = (nums.as_flattened().iter()).fold(0, |bits, it| bits | it ^ it >> 63);
+        let fits = |most: i64| bits < most / len as i64;
+        let put = |lane: usize, answer| {
+            if lane < self.len {
+                put(self.games[lane].0, answer);
+            }
+        };
+        if fits(i16::MAX.into()) {
+            narrowed::<K, i16>(nums, put);
+        } else if fits(i32::MAX.into()) {
+            narrowed::<K, i32>(nums, put);
+        } else if fits(i64::MAX) {
+            K::solve(nums, put);
+        } else {
+            others.extend(self.games[..self.len].iter().map(|it| it.0));
         }
+        self.len = 0;
     }
-    let last = nums.len() - 1;
-    (minus(nums[0], after_left), minus(nums[last], leads[last]))
 }
 
-/// The worth of the block that fusion leaves at one end, from the numbers as seen from that end.
-///
-/// The players take them in turn. The block goes on while `is_behind` holds for its opener's
-/// lead after each reply, and it is worth the least lead that the opener has had after a move.
 #[inline(always)]
-fn end_block<'a>(
-    mut nums: impl Iterator<Item = &'a Lanes>,
-    is_behind: impl Fn(f64) -> bool,
-) -> Lanes {
-    let mut lead = *nums.next().expect("a small game has a number");
-    let mut worth = lead;
-    while let (Some(&reply), Some(&next)) = (nums.next(), nums.next()) {
-        lead = each(minus(lead, reply), next, |lead, next| {
-            next + if is_behind(lead) { lead } else { f64::INFINITY }
-        });
-        worth = each(worth, lead, |a, b| if a < b { a } else { b });
+fn narrowed<K: Kernel, N: Width>(wide: &[Lanes<i64>], put: impl FnMut(usize, K::Answer)) {
+    let nums = &mut Places::<N>::new().0;
+    for (narrow, &number) in nums.as_flattened_mut().iter_mut().zip(wide.as_flattened()) {
+        *narrow = N::narrow(number);
     }
-    worth
-}
-
-#[inline(always)]
-fn minus(a: Lanes, b: Lanes) -> Lanes {
-    each(a, b, |a, b| a - b)
-}
-
-#[inline(always)]
-fn each(a: Lanes, b: Lanes, combine: impl Fn(f64, f64) -> f64) -> Lanes {
-    array::from_fn(|lane| combine(a[lane], b[lane]))
+    K::solve(&nums[..wide.len()], put);
 }
 
 #[cfg(test)]
 mod tests {
     use proptest::collection::vec;
     use proptest::prelude::*;
-    use proptest::sample::select;
+    use rand::{RngExt, SeedableRng, rngs::StdRng};
 
     use super::*;
-    use crate::game::{Error, Position};
+    use crate::game::{Position, Side};
 
-    const BOUND: i64 = NUMBER_BOUND as i64;
-
-    fn alone(nums: &[i64]) -> Result<Prediction, Error> {
-        Ok(crate::predict(&Position::new(nums.to_vec())?))
-    }
-
-    /// Holds a batch to `predict`, and tells how many games it left to that.
+    /// Holds both kinds of answer to fusion, and tells how many games were left to that.
     fn check(games: &[Vec<i64>]) -> usize {
-        let (mut batch, mut left) = (Batch::with_capacity(games.len()), 0);
-        for nums in games {
-            let predict = || alone(nums).inspect(|_| left += 1);
-            batch.push(nums, predict).unwrap();
+        let (mut predictions, mut lines) = (vec![None; games.len()], vec![None; games.len()]);
+        let all = || games.iter().map(Vec::as_slice);
+        let others = predict_small(all(), |index, it| {
+            assert_eq!(predictions[index].replace(it), None);
+        });
+        let untraced = trace_small(all(), |index, it| {
+            assert_eq!(lines[index].replace(it), None);
+        });
+        assert!(others == untraced && others.is_sorted());
+        for (index, nums) in games.iter().enumerate() {
+            let expected = others.binary_search(&index).is_err().then(|| {
+                let position = Position::new(nums.clone()).unwrap();
+                let rights = crate::trace(&position).filter(|it| it.side == Side::Right);
+                (
+                    crate::predict(&position),
+                    rights.map(|it| 1 << (it.ply - 1)).sum(),
+                )
+            });
+            assert_eq!(predictions[index].zip(lines[index]), expected, "{nums:?}");
         }
-        let predictions = batch.finish();
-        assert_eq!(predictions.len(), games.len());
-        for (nums, prediction) in games.iter().zip(predictions) {
-            assert_eq!(Ok(prediction), alone(nums), "{nums:?}");
-        }
-        left
+        others.len()
     }
 
     #[test]
-    fn every_tie_in_up_to_nine_numbers_goes_as_in_the_line() {
-        let game = |len, code: i64| (0..len).map(|i| code / 3i64.pow(i) % 3 - 1).collect();
-        let games = (1..=9).flat_map(|len| (0..3i64.pow(len)).map(move |code| game(len, code)));
-        assert_eq!(check(&Vec::from_iter(games)), 0);
+    fn every_tie_in_up_to_nine_numbers_goes_as_in_the_line_at_every_width() {
+        for unit in [1, 1 << 20, 1 << 40] {
+            let game = |len, code: i64| (0..len).map(move |i| unit * (code / 3i64.pow(i) % 3 - 1));
+            let games = (1..=9).flat_map(|len| (0..3i64.pow(len)).map(move |it| game(len, it)));
+            assert_eq!(check(&Vec::from_iter(games.map(Vec::from_iter))), 0);
+        }
     }
 
     #[test]
-    fn only_games_within_both_bounds_take_the_lanes() {
-        let extremes = [BOUND - 1, 1 - BOUND].repeat(Batch::MAX_LENGTH / 2);
-        assert_eq!(check(&[extremes, vec![BOUND - 1; Batch::MAX_LENGTH]]), 0);
-        let too_long = vec![1; Batch::MAX_LENGTH + 1];
-        assert_eq!(check(&[vec![], vec![BOUND], vec![1, -BOUND], too_long]), 4);
+    fn every_width_is_exact_on_both_sides_of_its_bound() {
+        let mut rng = StdRng::seed_from_u64(1);
+        for most in [i16::MAX.into(), i32::MAX.into(), i64::MAX] {
+            for len in 1..=MAX_LENGTH {
+                let bound = most / len as i64;
+                let power = 1 << bound.ilog2();
+                for size in [power - 1, power, bound - 1, bound, bound.saturating_add(1)] {
+                    let alternating = Vec::from_iter([size, -size].into_iter().cycle().take(len));
+                    let mixed = |_| {
+                        let values = [size, -size, size - 1, 0];
+                        Vec::from_iter((0..len).map(|_| values[rng.random_range(0..4)]))
+                    };
+                    let mixed = Vec::from_iter((0..LANES).map(mixed));
+                    // Alone, so that its own numbers choose the width.
+                    let extremes = [vec![size; len], vec![-size; len], alternating];
+                    let left: usize = extremes.map(|it| check(&[it])).iter().sum();
+                    assert!(left + check(&mixed) == 0 || (most == i64::MAX && size >= power));
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn other_games_are_left_to_fusion() {
+        let too_long = vec![1; MAX_LENGTH + 1];
+        let games = [vec![], vec![i64::MIN], vec![i64::MAX, 1], too_long];
+        assert_eq!(check(&games), 4);
     }
 
     proptest! {
@@ -231,11 +204,10 @@ mod tests {
 
         #[test]
         fn a_batch_agrees_with_each_game_alone(games in vec(prop_oneof![
-            vec(0..=1i64, 0..36),
-            vec(-3..=3i64, 0..36),
-            vec(-BOUND..BOUND, 28..36),
-            vec(select(&[BOUND - 1, BOUND - 2, 1 - BOUND, 0][..]), 28..36),
-            vec(-(1i64 << 58)..1 << 58, 0..32),
+            40 => vec(0..=1i64, 0..36),
+            40 => vec(-3..=3i64, 0..36),
+            4 => vec(-1_000_000..=1_000_000i64, 0..36),
+            1 => vec(-(1i64 << 58)..1 << 58, 0..32),
         ], 0..400)) {
             check(&games);
         }

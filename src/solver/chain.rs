@@ -9,6 +9,9 @@ use std::num::Wrapping;
 use super::{ends, fusion::is_peak};
 use crate::{game::Side, native::Avx2};
 
+/// So many blocks at an end are compared at once. `q` has as much to spare at each of its ends.
+const WINDOW: usize = 8;
+
 pub(super) struct Chain {
     /// `q[left..=right]` is in use.
     q: Vec<i64>,
@@ -23,8 +26,8 @@ pub(super) struct Chain {
 impl Chain {
     /// Starts from a valley, with room for so many more numbers on each side.
     pub(super) fn new(valley: &[i64], room_left: usize, room_right: usize) -> Self {
-        let (left, right) = (room_left, room_left + valley.len());
-        let mut q = vec![0; right + room_right + 1];
+        let (left, right) = (WINDOW + room_left, WINDOW + room_left + valley.len());
+        let mut q = vec![0; right + room_right + WINDOW + 1];
         for (i, block) in (left..).zip(valley) {
             q[i + 1] = block.wrapping_sub(q[i]);
         }
@@ -51,7 +54,7 @@ impl Chain {
     /// Moves the blocks to the middle if an end has no room left, for a valley that also loses blocks.
     #[inline(always)]
     pub(super) fn make_room(&mut self) {
-        if self.left == 0 || self.right + 1 == self.q.len() {
+        if self.left == WINDOW || self.right + WINDOW + 1 == self.q.len() {
             let left = (self.q.len() - self.len()) / 2;
             self.q.copy_within(self.left..=self.right, left);
             (self.left, self.right) = (left, left + self.len());
@@ -124,16 +127,27 @@ impl Chain {
             Side::Right => q[i],
         };
         // On random input only a few are larger, and a search would mispredict its branches.
-        let farthest = match side {
-            Side::Left => q.last_chunk(),
-            Side::Right => q.first_chunk(),
+        let window = match side {
+            Side::Left => self.q[..=self.right].last_chunk(),
+            Side::Right => self.q[self.left..].first_chunk(),
         };
-        let k = match (self.avx2, farthest) {
-            (Some(avx2), Some(q)) if let k @ ..8 = avx2.count_above(q, block) => k,
+        let window: &[i64; WINDOW + 1] = window.expect("the boundaries are padded");
+        let larger = match self.avx2 {
+            Some(avx2) => avx2.sums_above(window, block),
+            None => (0..WINDOW).fold(0, |bits, i| {
+                bits | u8::from(window[i].wrapping_add(window[i + 1]) > block) << i
+            }),
+        };
+        let run = match side {
+            Side::Left => larger.leading_ones(),
+            Side::Right => larger.trailing_ones(),
+        };
+        let k = match blocks.min(run as usize) {
+            k @ ..WINDOW => k,
             _ => {
                 let is_larger =
                     |i: usize| from_far_end(i).wrapping_add(from_far_end(i + 1)) > block;
-                if blocks == 0 || is_larger(blocks - 1) {
+                if is_larger(blocks - 1) {
                     blocks
                 } else {
                     // In a long valley, the next block of a side tends to be much like the last.

@@ -69,6 +69,7 @@ impl Evaluation {
         )
     }
 
+    #[inline]
     pub(super) fn best_for(self, player: Player) -> i64 {
         match player {
             Player::One => self.margin_if_left.max(self.margin_if_right),

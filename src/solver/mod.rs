@@ -17,6 +17,8 @@ mod ends;
 mod evaluation;
 mod fusion;
 mod incremental;
+#[cfg(feature = "_embed")]
+mod lanes;
 mod line;
 mod opponent;
 mod prediction;
@@ -46,13 +48,14 @@ pub(crate) use threads::side_by_side;
 pub use variant::{Shape, Strategy, VariantTrace, trace_variant};
 #[cfg(feature = "_embed")]
 pub(crate) use {
-    batch::Batch,
+    batch::{predict_small, trace_small},
     classic::{check_explainable, try_predict_with},
     condensed::Condensed,
     decimal_line::DecimalTrace,
     evaluation::EvaluatedMoves,
     fusion::larger_end,
     incremental::Reserve,
+    lanes::MAX_LENGTH,
     line::try_trace,
     opponent::Extremes,
     puzzle::try_deal,

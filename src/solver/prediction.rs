@@ -38,6 +38,7 @@ impl Prediction {
     }
 
     /// What follows from `choice` in a game whose numbers sum to `sum`.
+    #[inline]
     pub(super) fn new(sum: i64, choice: Choice) -> Self {
         let margin = choice.evaluation.best_for(choice.player);
         // `sum + margin` is even, and may not fit.

@@ -51,7 +51,7 @@ fn whole<M: Scan>(scanned: Scanned<M>) -> Result<M, Error> {
         values(&scanned, &[Part::FirstHalf, Part::SecondHalf]).ok(),
         values(&scanned, &[Part::Whole]).ok()
     );
-    let (size, games) = (scanned.size, scanned.games(GO_ON)?);
+    let (size, games) = (scanned.size, scanned.scan_games(GO_ON)?);
     let mut decimals = Vec::new();
     scanned.each_decimal(GO_ON, |text| {
         decimals.push(text.to_owned());

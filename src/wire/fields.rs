@@ -37,12 +37,28 @@ impl<'bytes> Field<'_, 'bytes> {
         Ok(&start[..start.len() - self.rest.len()])
     }
 
-    /// The bytes of an embedded message.
-    pub(super) fn message(mut self) -> Result<&'bytes [u8], Error> {
+    /// Visits the bytes of this embedded message, and of some short ones of the same field that follow it.
+    #[inline(always)]
+    pub(super) fn messages(
+        mut self,
+        mut visit: impl FnMut(&'bytes [u8]) -> Result<(), Error>,
+    ) -> Result<(), Error> {
         // Skimming it as an empty message applies prost's limit on nesting.
         let context = DecodeContext::default();
         encoding::message::merge(self.wire_type, &mut (), &mut &**self.rest, context)?;
-        self.delimited()
+        visit(self.delimited()?)?;
+        let stop = self.rest.len().saturating_sub(16 * STRIDE);
+        // Nothing can nest in a message whose only field is the first, with a length.
+        while let [key @ ..0x80, len @ 2..0x80, ref tail @ ..] = **self.rest
+            && u32::from(key) == self.number << 3 | WireType::LengthDelimited as u32
+            && let Some((message, tail)) = tail.split_at_checked(len.into())
+            && message[..2] == [1 << 3 | WireType::LengthDelimited as u8, len - 2]
+            && tail.len() >= stop
+        {
+            visit(message)?;
+            *self.rest = tail;
+        }
+        Ok(())
     }
 
     pub(super) fn merge_into(self, message: &mut impl Message) -> Result<(), Error> {
@@ -55,7 +71,7 @@ impl<'bytes> Field<'_, 'bytes> {
     #[inline(always)]
     pub(super) fn strings(
         mut self,
-        mut visit: impl FnMut(&[u8]) -> Result<(), Error>,
+        mut visit: impl FnMut(&'bytes [u8]) -> Result<(), Error>,
     ) -> Result<(), Error> {
         let check =
             |text| str::from_utf8(text).map_err(|_| Error::malformed("a string is not UTF-8"));

@@ -1,13 +1,15 @@
-//! One of the `games` of a request. Most are a short array and nothing else, and those are
+//! The `games` of a request. Most are a short array and nothing else, and those are
 //! read here directly, since scanning one would take longer than solving it.
 
 use bytes::Bytes;
 
 use super::{Scanned, Size, varint};
 use crate::api::{Checkpoint, Error, proto};
+use crate::solver::MAX_LENGTH;
 
 /// The key of `nums`, when it is packed.
 const PACKED_NUMS: u8 = 1 << 3 | 2;
+const MAX_VARINT_BYTES: usize = 10;
 
 #[derive(Clone, Copy)]
 pub(crate) struct ListedGame<'a> {
@@ -25,38 +27,20 @@ impl<'a> ListedGame<'a> {
         Scanned::new(self.request.slice_ref(self.bytes), checkpoint)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn size(self, checkpoint: Checkpoint) -> Result<Size, Error> {
         Ok(match self.short_run() {
-            Some(run) => Size {
-                numbers: varint::count(run),
+            Some((_, numbers)) => Size {
+                numbers,
                 ..Size::default()
             },
             None => self.scan(checkpoint)?.size,
         })
     }
 
-    /// The numbers, if the game is a valid array that fits into `room`, and nothing else.
-    /// A varint of ten bytes may be invalid, and is left to [`scan`](Self::scan).
-    #[inline]
-    pub(crate) fn short_array(self, room: &mut [i64]) -> Option<&[i64]> {
-        let (mut len, mut raw, mut shift) = (0, 0, 0);
-        for &byte in self.short_run()? {
-            raw |= u64::from(byte & 0x7f) << shift;
-            shift += 7;
-            if byte < 0x80 {
-                *room.get_mut(len)? = varint::unzigzag(raw);
-                (len, raw, shift) = (len + 1, 0, 0);
-            } else if shift == 63 {
-                return None;
-            }
-        }
-        (shift == 0).then_some(&room[..len])
-    }
-
-    /// The varints of a game whose only field is packed numbers, with a length of one or two bytes.
-    #[inline]
-    fn short_run(self) -> Option<&'a [u8]> {
+    /// The varints of a game whose only field is packed numbers, with a length of one or two bytes. And their count.
+    #[inline(always)]
+    fn short_run(self) -> Option<(&'a [u8], usize)> {
         let (len, run) = match *self.bytes {
             [PACKED_NUMS, len @ ..0x80, ref run @ ..] => (usize::from(len), run),
             [PACKED_NUMS, low, high @ ..0x80, ref run @ ..] => {
@@ -64,7 +48,50 @@ impl<'a> ListedGame<'a> {
             }
             _ => return None,
         };
-        (len == run.len()).then_some(run)
+        let onward = &self.request[run.as_ptr().addr() - self.request.as_ptr().addr()..];
+        (len == run.len()).then(|| (run, varint::count_first(onward, len)))
+    }
+}
+
+/// Decodes the numbers of many small games in one go.
+#[derive(Default)]
+pub(crate) struct SmallGames {
+    runs: Vec<u8>,
+    decoder: varint::Decoder,
+    nums: Vec<i64>,
+    /// Where each game begins in `nums`, and where the last one ends.
+    offsets: Vec<usize>,
+}
+
+impl SmallGames {
+    /// The most that a game takes, with room for growth.
+    pub(crate) const GAME_BYTES: usize = 2 * MAX_LENGTH * (MAX_VARINT_BYTES + size_of::<i64>());
+
+    /// A game is empty here unless it is valid, small and without moves. [`ListedGame::scan`] reads any.
+    pub(crate) fn decode(&mut self, games: &[ListedGame]) -> impl Iterator<Item = &[i64]> {
+        self.runs.clear();
+        self.nums.clear();
+        self.offsets.clear();
+        self.offsets.push(0);
+        let mut end = 0;
+        for game in games {
+            if let Some((run @ [.., ..0x80], count @ ..=MAX_LENGTH)) = game.short_run()
+                && run.len() <= MAX_VARINT_BYTES * count
+            {
+                self.runs.extend_from_slice(run);
+                end += count;
+            }
+            self.offsets.push(end);
+        }
+        let mut rest = &self.runs[..];
+        while !rest.is_empty() {
+            let Ok(nums) = self.decoder.chunk(&mut rest, true) else {
+                self.offsets.fill(0);
+                break;
+            };
+            self.nums.extend_from_slice(nums);
+        }
+        (self.offsets.array_windows()).map(|&[start, end]| &self.nums[start..end])
     }
 }
 
@@ -77,32 +104,38 @@ mod tests {
     use super::*;
     use crate::api::GO_ON;
 
+    fn game() -> impl Strategy<Value = proto::Game> {
+        let number = (any::<i64>(), 0..64).prop_map(|(bits, shift)| bits >> shift);
+        let nums = prop_oneof![vec(number, 0..40), vec(-999..=999i64, 0..40)];
+        (nums, vec(1..=2, 0..2)).prop_map(|(nums, played)| proto::Game { nums, played })
+    }
+
     proptest! {
         #![proptest_config(crate::seeded(2_000))]
 
         #[test]
-        fn a_short_array_is_what_prost_decodes(
-            nums in vec((any::<i64>(), 0..64).prop_map(|(bits, shift)| bits >> shift), 0..40),
-            played in vec(1..=2, 0..2),
-            damage in vec((0..64usize, any::<u8>()), 0..2),
+        fn small_games_are_what_prost_decodes(
+            games in vec(game(), 0..8),
+            damage in vec((0..400usize, any::<u8>()), 0..2),
         ) {
-            let is_short = (1..=32).contains(&nums.len())
-                && nums.iter().all(|it: &i64| it.unsigned_abs() < 1 << 62)
-                && played.is_empty();
-            let mut bytes = proto::Game { nums, played }.encode_to_vec();
+            let mut bytes = Vec::from_iter(games.iter().flat_map(Message::encode_to_vec));
             for &(at, byte) in &damage {
                 bytes.get_mut(at).into_iter().for_each(|it| *it = byte);
             }
-            let (bytes, mut room) = (Bytes::from(bytes), [0; 32]);
-            let game = ListedGame::new(&bytes, &bytes);
-            let numbers = |size: Size| size.numbers;
-            prop_assert_eq!(game.size(GO_ON).map(numbers), game.scan(GO_ON).map(|it| numbers(it.size)));
-            match game.short_array(&mut room) {
-                Some(nums) => {
+            let (bytes, mut small) = (Bytes::from(bytes), SmallGames::default());
+            let mut rest = &bytes[..];
+            let parts = games.iter().map(|it| rest.split_off(..it.encoded_len()).unwrap());
+            let listed = Vec::from_iter(parts.map(|it| ListedGame::new(&bytes, it)));
+            for ((nums, listed), game) in small.decode(&listed).zip(&listed).zip(&games) {
+                let numbers = |size: Size| size.numbers;
+                prop_assert_eq!(listed.size(GO_ON).map(numbers), listed.scan(GO_ON).map(|it| numbers(it.size)));
+                if nums.is_empty() {
+                    let is_small = (1..=MAX_LENGTH).contains(&game.nums.len()) && game.played.is_empty();
+                    prop_assert!(!is_small || !damage.is_empty());
+                } else {
                     let read = proto::Game { nums: nums.to_vec(), played: Vec::new() };
-                    prop_assert_eq!(proto::Game::decode(bytes), Ok(read));
+                    prop_assert_eq!(proto::Game::decode(listed.bytes), Ok(read));
                 }
-                None => prop_assert!(!is_short || !damage.is_empty()),
             }
         }
     }

@@ -7,7 +7,7 @@ use arrow_array::types::{Int32Type, Int64Type};
 use arrow_array::{ArrayRef, Decimal128Array, RecordBatch};
 use arrow_schema::ArrowError;
 
-use crate::game::Decimal;
+use crate::{game::Decimal, native::heap};
 
 /// Every 64-bit column holds figures, and becomes a `decimal128` of `scale` places.
 /// `places` has those of each game, by its number in the first column.
@@ -19,23 +19,32 @@ pub(crate) fn with_points(
     let invalid = |cause: &str| ArrowError::InvalidArgumentError(cause.to_owned());
     let games = (batch.columns().first()).and_then(|it| it.as_primitive_opt::<Int32Type>());
     let games = games.ok_or_else(|| invalid("the table has no games"))?;
-    let shift = |&game: &i32| scale.checked_sub(*places.get(game as usize)?);
-    let shifts = Option::<Vec<_>>::from_iter(games.values().iter().map(shift));
-    let shifts = shifts.ok_or_else(|| invalid("the table has a game too many"))?;
+    let (mut shifts, mut are_known) = (Vec::with_capacity(games.len()), true);
+    shifts.extend(games.values().iter().map(|&game| {
+        let shift = places
+            .get(game as usize)
+            .and_then(|&it| scale.checked_sub(it));
+        are_known &= shift.is_some();
+        shift.unwrap_or(0)
+    }));
+    if !are_known {
+        return Err(invalid("the table has a game too many"));
+    }
+    let is_shifted = shifts.iter().fold(0, |any, it| any | it) > 0;
     let with_point = |column: &ArrayRef| {
         let Some(figures) = column.as_primitive_opt::<Int64Type>() else {
             return Ok(Arc::clone(column));
         };
-        let mut all_fit = true;
-        let figures = figures
-            .values()
-            .iter()
-            .zip(&shifts)
-            .map(|(&units, &shift)| {
+        let (units, mut figures, mut all_fit) = (figures.values(), heap::buffer(games.len()), true);
+        if is_shifted {
+            figures.extend(units.iter().zip(&shifts).map(|(&units, &shift)| {
                 all_fit &= fits(units.unsigned_abs(), shift);
                 i128::from(units).wrapping_mul(Decimal::power(shift.into()))
-            });
-        let figures = Decimal128Array::from(Vec::from_iter(figures));
+            }));
+        } else {
+            figures.extend(units.iter().map(|&it| i128::from(it)));
+        }
+        let figures = Decimal128Array::from(figures);
         match all_fit {
             true => Ok(Arc::new(figures.with_precision_and_scale(38, scale as i8)?) as ArrayRef),
             false => Err(invalid(

@@ -35,7 +35,7 @@ pub(crate) enum Repeated<M> {
     RawNumbers(fn(&mut M) -> &mut Bytes),
     /// Strings, which [`Scanned::each_decimal`] hands out.
     Decimals,
-    /// `Game` messages, which [`Scanned::each_game`] hands out.
+    /// `Game` messages, which [`Scanned::games`] hands out.
     Games,
 }
 
@@ -67,6 +67,7 @@ impl Size {
         Ok(game::Error::check_moves(self.moves, self.all_numbers())?)
     }
 
+    #[inline]
     fn add_game(&mut self, game: Self) -> Result<(), Error> {
         self.games += 1;
         self.numbers += game.numbers;
@@ -97,19 +98,24 @@ pub(crate) struct Scanned<M> {
 impl<M: Scan> Scanned<M> {
     pub(crate) fn new(bytes: Bytes, checkpoint: Checkpoint) -> Result<Self, Error> {
         let (mut size, mut raw) = (Size::default(), None);
-        let mut options = each_value(&bytes, checkpoint, |field, value| {
-            match field {
-                Repeated::Numbers(_) => count(value, &mut size.numbers, checkpoint)?,
-                Repeated::Sides(_) => count(value, &mut size.moves, checkpoint)?,
-                // As of any field that is not a list, the last value counts.
-                Repeated::RawNumbers(place) => raw = Some((*place, bytes.slice_ref(value))),
-                Repeated::Decimals => size.decimals += 1,
-                Repeated::Games => {
-                    size.add_game(ListedGame::new(&bytes, value).size(checkpoint)?)?
+        let mut options = each_value(
+            &bytes,
+            checkpoint,
+            #[inline(always)]
+            |field, value| {
+                match field {
+                    Repeated::Numbers(_) => count(value, &mut size.numbers, checkpoint)?,
+                    Repeated::Sides(_) => count(value, &mut size.moves, checkpoint)?,
+                    // As of any field that is not a list, the last value counts.
+                    Repeated::RawNumbers(place) => raw = Some((*place, bytes.slice_ref(value))),
+                    Repeated::Decimals => size.decimals += 1,
+                    Repeated::Games => {
+                        size.add_game(ListedGame::new(&bytes, value).size(checkpoint)?)?
+                    }
                 }
-            }
-            Ok(())
-        })?;
+                Ok(())
+            },
+        )?;
         if let Some((place, raw)) = raw {
             size.raw_numbers = raw.len() / size_of::<i64>();
             *place(&mut options) = raw;
@@ -204,31 +210,35 @@ impl<M: Scan> Scanned<M> {
         Ok(())
     }
 
-    /// Visits the message's games with their indexes.
-    pub(crate) fn each_game(
-        &self,
-        checkpoint: Checkpoint,
-        mut visit: impl FnMut(usize, ListedGame) -> Result<(), Error>,
-    ) -> Result<(), Error> {
-        let mut index = 0;
-        each_value::<M>(&self.bytes, checkpoint, |field, value| {
-            if let Repeated::Games = field {
-                visit(index, ListedGame::new(&self.bytes, value))?;
-                index += 1;
-            }
-            Ok(())
-        })?;
-        Ok(())
+    /// The message's games, which are not decoded.
+    pub(crate) fn games(&self, checkpoint: Checkpoint) -> Result<Vec<ListedGame<'_>>, Error> {
+        let mut games = Vec::with_capacity(self.size.games);
+        each_value::<M>(
+            &self.bytes,
+            checkpoint,
+            #[inline(always)]
+            |field, value| {
+                if let Repeated::Games = field {
+                    games.push(ListedGame::new(&self.bytes, value));
+                }
+                Ok(())
+            },
+        )?;
+        Ok(games)
     }
 
-    /// The message's games, each counted and not decoded.
-    pub(crate) fn games(&self, checkpoint: Checkpoint) -> Result<Vec<Scanned<proto::Game>>, Error> {
-        let mut games = Vec::with_capacity(self.size.games);
-        self.each_game(checkpoint, |_, game| {
-            games.push(game.scan(checkpoint)?);
-            Ok(())
-        })?;
-        Ok(games)
+    /// The same, each counted.
+    pub(crate) fn scan_games(
+        &self,
+        checkpoint: Checkpoint,
+    ) -> Result<Vec<Scanned<proto::Game>>, Error> {
+        let games = self.games(checkpoint)?;
+        let mut scanned = Vec::with_capacity(games.len());
+        for game in games {
+            checkpoint()?;
+            scanned.push(game.scan(checkpoint)?);
+        }
+        Ok(scanned)
     }
 }
 
@@ -244,10 +254,10 @@ fn count(run: &[u8], total: &mut usize, checkpoint: Checkpoint) -> Result<(), Er
 
 /// Visits the bytes of each value of a repeated field, and returns the other
 /// fields. For an array, a value is a run of varints, packed or not.
-fn each_value<M: Scan>(
-    bytes: &[u8],
+fn each_value<'a, M: Scan>(
+    bytes: &'a [u8],
     checkpoint: Checkpoint,
-    mut visit: impl FnMut(&Repeated<M>, &[u8]) -> Result<(), Error>,
+    mut visit: impl FnMut(&Repeated<M>, &'a [u8]) -> Result<(), Error>,
 ) -> Result<M, Error> {
     let mut options = M::default();
     each_field(bytes, checkpoint, |mut field| {
@@ -263,7 +273,10 @@ fn each_value<M: Scan>(
                 #[inline(always)]
                 |text| visit(decimals, text),
             ),
-            Some(games @ Repeated::Games) => visit(games, field.message()?),
+            Some(games @ Repeated::Games) => field.messages(
+                #[inline(always)]
+                |game| visit(games, game),
+            ),
             // A repeated field of any other wire type is an error here, so it stays empty.
             _ => field.merge_into(&mut options),
         }

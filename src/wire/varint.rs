@@ -71,6 +71,19 @@ pub(super) fn count(run: &[u8]) -> usize {
     in_blocks + usize::from(ends(rest))
 }
 
+/// The same for the first `len` of `bytes`. Looking past a short run spares a loop of unforeseeable length.
+#[inline(always)]
+pub(super) fn count_first(bytes: &[u8], len: usize) -> usize {
+    match bytes.first_chunk::<64>() {
+        Some(window) if len <= window.len() => {
+            let counted = &[[1; 64], [0; 64]].as_flattened()[64 - len..];
+            let ends = (window.iter().zip(counted)).map(|(byte, counted)| !byte >> 7 & counted);
+            ends.sum::<u8>().into()
+        }
+        _ => count(&bytes[..len]),
+    }
+}
+
 /// Divides `run` at the first start of a varint from `at` on.
 pub(super) fn split(run: &[u8], at: usize) -> (&[u8], &[u8]) {
     let start = (at..run.len()).find(|&at| at == 0 || run[at - 1] < 0x80);

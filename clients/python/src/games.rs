@@ -12,10 +12,8 @@ use crate::error::{
     reserve,
 };
 use crate::input::{self, Blocks, Name, magnitude};
+use crate::table::{Source, Table};
 use crate::{request::to_python, results, work};
-
-/// Roughly, the nanoseconds to solve a number.
-const NUMBER_STEPS: usize = 10;
 
 #[pyclass(module = "gameanalyzer._native")]
 pub struct Games {
@@ -165,22 +163,22 @@ impl Games {
         to_python(py, &out)
     }
 
-    /// The Arrow stream of the results, solved in this process from the games' starts.
-    fn results<'py>(
+    /// The table of their lines or their results, solved in this process from the games' starts.
+    fn solve(
         &self,
-        py: Python<'py>,
-        start: usize,
-        count: usize,
+        py: Python,
+        has_lines: bool,
+        scale: Option<u8>,
+        threads: usize,
         deadline: Option<Py<PyAny>>,
-    ) -> PyResult<Bound<'py, PyBytes>> {
-        let range = self.range(start, count)?;
-        let mut games = Vec::with_capacity(range.len());
-        games.extend(self.blocks.from(start).take(range.len()));
-        let steps = games.iter().map(|nums| NUMBER_STEPS * nums.len()).sum();
-        let stream = work::run(py, steps, deadline.as_ref(), |stop| {
-            embed::results(start, &games, stop)
-        })?;
-        to_python(py, &stream)
+    ) -> PyResult<Table> {
+        let games = &self.blocks;
+        Source {
+            games,
+            has_lines,
+            scale,
+        }
+        .solve(py, threads, deadline.as_ref())
     }
 }
 

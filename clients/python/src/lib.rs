@@ -9,6 +9,8 @@ mod input;
 mod reply;
 mod request;
 mod results;
+mod table;
+mod threads;
 mod upload;
 mod work;
 
@@ -24,7 +26,8 @@ mod _native {
         games::Games,
         reply::Reply,
         request::{encode_game, encode_trace, spell},
-        results::decode,
+        results::{decode, predict_short},
+        table::Table,
         upload::Upload,
     };
 }

@@ -6,11 +6,10 @@ use arrow_array::RecordBatch;
 
 use self::queue::{Queue, check, move_count};
 use super::method::{Rpc, Work};
-use super::{cost::Cost, predict, reply::Reply, review, trace};
+use super::{cost::Cost, many_games, predict, reply::Reply, review, trace};
 use crate::api::{Checkpoint, Error, proto};
-use crate::solver::{Batch, Prediction};
 use crate::wire::{
-    Columns, Format, PartedStream, Repeated, Scan, Scanned, Size, complete_stream, results_batch,
+    Columns, Format, PartedStream, Repeated, Results, Scan, Scanned, Size, complete_stream,
 };
 
 /// A response as columns, as an Arrow message and stream, encoded and compressed.
@@ -27,7 +26,10 @@ impl Rpc for proto::ExportRequest {
     fn cost(request: &Scanned<Self>) -> Result<Cost, Error> {
         let (size, columns) = (request.size, columns(request.options.content)?);
         let (rows, held) = match columns {
-            Columns::Results => (size.games, Batch::memory(size.games)),
+            Columns::Results => (
+                size.games,
+                many_games::memory(size.games).bytes + size.games * columns.row_bytes(),
+            ),
             _ => (size.numbers, size.games * Queue::GAME_BYTES),
         };
         let largest = Size {
@@ -68,13 +70,21 @@ pub(crate) fn answer(
     };
     let (source, left) = if columns == Columns::Results {
         let games = request.size.games;
-        let mut batch = Batch::with_capacity(games);
-        request.each_game(checkpoint, |index, game| {
-            predict::add_to_batch(&mut batch, game, checkpoint).map_err(in_game(index))
-        })?;
-        (Source::Results(batch.finish()), games - skip(games)?)
+        let mut results = Results::new(games);
+        many_games::predict_each(
+            &request,
+            checkpoint,
+            #[inline(always)]
+            |index, prediction| results.set(index, prediction),
+            |index, error| Err(in_game(index)(error)),
+        )?;
+        let results = results.into_batch(first_game as usize);
+        (
+            Source::Results(results.map_err(Error::internal)?),
+            games - skip(games)?,
+        )
     } else {
-        let games = request.games(checkpoint)?;
+        let games = request.scan_games(checkpoint)?;
         for (index, game) in games.iter().enumerate() {
             checkpoint()?;
             check(game, checkpoint).map_err(in_game(index))?;
@@ -132,7 +142,7 @@ pub(crate) struct Rows {
 
 enum Source {
     /// Of all games, the skipped ones too.
-    Results(Vec<Prediction>),
+    Results(RecordBatch),
     Games(Box<Queue>),
 }
 
@@ -154,10 +164,7 @@ impl Rows {
     fn next_batch(&mut self, checkpoint: Checkpoint) -> Result<RecordBatch, Error> {
         let rows = self.left.min(self.columns.max_rows());
         let batch = match &mut self.source {
-            Source::Results(results) => {
-                let first = results.len() - self.left;
-                results_batch(self.first_game as usize + first, &results[first..][..rows])
-            }
+            Source::Results(all) => Ok(all.slice(all.num_rows() - self.left, rows)),
             Source::Games(queue) => queue.take(rows, checkpoint)?.into_batch(),
         };
         (self.left, self.has_begun) = (self.left - rows, true);

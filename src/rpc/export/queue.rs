@@ -61,13 +61,9 @@ impl Queue {
         steps
     }
 
-    pub(super) fn take(
-        &mut self,
-        mut wanted: usize,
-        checkpoint: Checkpoint,
-    ) -> Result<Table, Error> {
-        let mut table = Table::new(self.columns, wanted);
-        while wanted > 0 {
+    pub(super) fn take(&mut self, rows: usize, checkpoint: Checkpoint) -> Result<Table, Error> {
+        let (mut table, mut row) = (Table::new(self.columns, rows), 0);
+        while row < rows {
             let (game, mut moves) = match self.current.take() {
                 Some(current) => current,
                 None => {
@@ -75,9 +71,9 @@ impl Queue {
                     (next.index, next.solve(self.columns, checkpoint)?)
                 }
             };
-            let count = wanted.min(moves.len());
-            table.fill(game, count, &mut moves);
-            wanted -= count;
+            let count = moves.len().min(rows - row);
+            table.fill(row, game, count, &mut moves);
+            row += count;
             self.current = (moves.len() > 0).then_some((game, moves));
         }
         Ok(table)

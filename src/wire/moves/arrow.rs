@@ -1,7 +1,7 @@
 //! Encodes moves, or results, as Arrow batches. Users store these tables, so a
 //! column's name, place and type never change.
 
-use std::sync::Arc;
+use std::{hint::select_unpredictable, sync::Arc};
 
 use arrow_array::{
     ArrayRef, BooleanArray, Int8Array, Int8DictionaryArray, Int32Array, Int64Array, RecordBatch,
@@ -10,6 +10,7 @@ use arrow_array::{
 use arrow_schema::ArrowError;
 
 use super::{Moves, Step};
+use crate::native::heap::{self, zeros};
 use crate::solver::Prediction;
 
 /// The API allows 1 MiB, but buffers that large are mapped anew for each stream,
@@ -35,7 +36,7 @@ pub(crate) enum Columns {
 
 impl Columns {
     /// With two for the bitmaps that say that no value is null.
-    fn row_bytes(self) -> usize {
+    pub(crate) fn row_bytes(self) -> usize {
         2 + match self {
             Self::Results => 31,
             Self::Moves => 38,
@@ -58,7 +59,6 @@ impl Columns {
 /// Moves on their way into one batch. All must be filled.
 pub(crate) struct Table {
     columns: Columns,
-    filled: usize,
     game: Vec<i32>,
     ply: Vec<i32>,
     player: Vec<i8>,
@@ -80,28 +80,25 @@ impl Table {
             .map(|kind| if columns >= kind { rows } else { 0 });
         Self {
             columns,
-            filled: 0,
-            game: vec![0; rows],
-            ply: vec![0; rows],
-            player: vec![0; rows],
-            side: vec![0; rows],
-            index: vec![0; rows],
-            value: vec![0; rows],
-            player_one_score: vec![0; rows],
-            player_two_score: vec![0; rows],
-            margin_if_left: vec![0; evaluated],
-            margin_if_right: vec![0; evaluated],
-            grade: vec![0; graded],
-            points_lost: vec![0; graded],
-            stakes: vec![0; graded],
+            game: zeros(rows),
+            ply: zeros(rows),
+            player: zeros(rows),
+            side: zeros(rows),
+            index: zeros(rows),
+            value: zeros(rows),
+            player_one_score: zeros(rows),
+            player_two_score: zeros(rows),
+            margin_if_left: zeros(evaluated),
+            margin_if_right: zeros(evaluated),
+            grade: zeros(graded),
+            points_lost: zeros(graded),
+            stakes: zeros(graded),
         }
     }
 
-    /// Fills the next `count` rows, which all belong to one game.
-    pub(crate) fn fill(&mut self, game: i32, count: usize, moves: &mut Moves) {
-        let mut row = self.filled;
-        self.filled += count;
-        self.game[row..self.filled].fill(game);
+    /// Fills `count` rows from `row` on, which all belong to one game.
+    pub(crate) fn fill(&mut self, mut row: usize, game: i32, count: usize, moves: &mut Moves) {
+        self.game[row..][..count].fill(game);
         moves.take(
             count,
             #[inline(always)]
@@ -110,6 +107,46 @@ impl Table {
                 row += 1;
             },
         );
+    }
+
+    /// The same for a small game, whose `line` has a bit for each ply that takes from the right.
+    /// It spoils the rows of the next games, so those must be filled later.
+    #[inline(always)]
+    pub(crate) fn fill_line(&mut self, row: usize, game: i32, nums: &[i64], line: u32) {
+        // A loop of a fixed length is a few vector instructions.
+        let (len, rows) = (nums.len(), self.game.len() - row);
+        if len <= 16 && rows >= 16 {
+            self.fill_plies(row, 16, game, line);
+        } else {
+            self.fill_plies(row, len, game, line);
+        }
+        let (indexes, values) = (&mut self.index[row..][..len], &mut self.value[row..][..len]);
+        let ones = &mut self.player_one_score[row..][..len];
+        let twos = &mut self.player_two_score[row..][..len];
+        let (mut start, mut one, mut sum) = (0, 0, 0);
+        for ply in 0..len {
+            let is_right = line >> ply & 1 == 1;
+            let index = start + select_unpredictable(is_right, len - 1 - ply, 0);
+            let value = nums[index];
+            start += usize::from(!is_right);
+            (one, sum) = (
+                one + select_unpredictable(ply % 2 == 0, value, 0),
+                sum + value,
+            );
+            (indexes[ply], values[ply], ones[ply], twos[ply]) =
+                (index as i32, value, one, sum - one);
+        }
+    }
+
+    #[inline(always)]
+    fn fill_plies(&mut self, row: usize, count: usize, game: i32, line: u32) {
+        self.game[row..][..count].fill(game);
+        (self.ply[row..][..count].iter_mut().enumerate())
+            .for_each(|(ply, it)| *it = ply as i32 + 1);
+        (self.player[row..][..count].iter_mut().enumerate())
+            .for_each(|(ply, it)| *it = ply as i8 % 2 + 1);
+        (self.side[row..][..count].iter_mut().enumerate())
+            .for_each(|(ply, it)| *it = (line >> ply & 1) as i8);
     }
 
     #[inline(always)]
@@ -161,27 +198,47 @@ impl Table {
     }
 }
 
-/// Of neighbouring games.
-pub(crate) fn results_batch(
-    first_game: usize,
-    results: &[Prediction],
-) -> Result<RecordBatch, ArrowError> {
-    let small = |value: fn(&Prediction) -> i8| Vec::from_iter(results.iter().map(value));
-    let figures = |value: fn(&Prediction) -> i64| int64(results.iter().map(value).collect());
-    let margins = Int64Array::from(Vec::from_iter(results.iter().map(Prediction::margin)));
-    let tied = BooleanArray::from_unary(&margins, |margin| margin == 0);
-    let best_sides = small(|it| it.next.map_or(2, |next| next.best_side as i8));
-    let games = first_game..first_game + results.len();
-    let arrays = vec![
-        ("game", int32(games.map(|game| game as i32).collect())),
-        ("winner", int8(small(|it| it.winner() as i8 + 1))),
-        ("tied", Arc::new(tied)),
-        ("margin", Arc::new(margins)),
-        ("player_one_score", figures(|it| it.scores.one)),
-        ("player_two_score", figures(|it| it.scores.two)),
-        ("best_side", words(best_sides, &BEST_SIDES)?),
-    ];
-    batch(arrays)
+/// The results of neighbouring games, on their way into one batch. All must be set.
+pub(crate) struct Results {
+    player_one_score: Vec<i64>,
+    player_two_score: Vec<i64>,
+    best_side: Vec<i8>,
+}
+
+impl Results {
+    pub(crate) fn new(games: usize) -> Self {
+        Self {
+            player_one_score: zeros(games),
+            player_two_score: zeros(games),
+            best_side: zeros(games),
+        }
+    }
+
+    #[inline(always)]
+    pub(crate) fn set(&mut self, row: usize, it: Prediction) {
+        self.player_one_score[row] = it.scores.one;
+        self.player_two_score[row] = it.scores.two;
+        self.best_side[row] = it.next.map_or(2, |next| next.best_side as i8);
+    }
+
+    pub(crate) fn into_batch(self, first_game: usize) -> Result<RecordBatch, ArrowError> {
+        let scores = self.player_one_score.iter().zip(&self.player_two_score);
+        let mut margins = heap::buffer(scores.len());
+        margins.extend(scores.map(|(one, two)| one - two));
+        let games = (first_game..first_game + margins.len()).map(|game| game as i32);
+        let winners = Vec::from_iter(margins.iter().map(|&it| 1 + i8::from(it < 0)));
+        let margins = Int64Array::from(margins);
+        let tied = BooleanArray::from_unary(&margins, |margin| margin == 0);
+        batch(vec![
+            ("game", int32(games.collect())),
+            ("winner", int8(winners)),
+            ("tied", Arc::new(tied)),
+            ("margin", Arc::new(margins)),
+            ("player_one_score", int64(self.player_one_score)),
+            ("player_two_score", int64(self.player_two_score)),
+            ("best_side", words(self.best_side, &BEST_SIDES)?),
+        ])
+    }
 }
 
 fn batch(arrays: Vec<(&str, ArrayRef)>) -> Result<RecordBatch, ArrowError> {

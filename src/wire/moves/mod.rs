@@ -8,7 +8,7 @@ mod protobuf;
 use prost::Message;
 use serde::Serialize;
 
-pub(crate) use self::arrow::{Columns, Table, results_batch};
+pub(crate) use self::arrow::{Columns, Results, Table};
 #[cfg(feature = "cli")]
 pub(crate) use self::json::write_move as write_json_move;
 pub(crate) use self::protobuf::MAX_BATCH_BYTES;

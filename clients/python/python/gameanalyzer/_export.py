@@ -46,19 +46,29 @@ class Export(InParts["pyarrow.Table"]):
         for index, cause in self._missing.items():
             if cause and not self._keeps_errors:
                 raise _in_game(index, cause)
+        self._is_simple = games.unplayed and content in ("line", "result")
         self._tables: list[pyarrow.Table] = []
         self._part: list[pyarrow.Table] = []
         super().__init__("Export", games, timeout)
 
-    @property
-    def is_plain_results(self) -> bool:
-        return bool(self._content == pb.CONTENT_RESULT and self._games.unplayed)
+    def solve_here(self) -> bool:
+        """Answers in this process and without a request, unless the table needs one."""
+        import pyarrow
 
-    def solve_part(self) -> None:
-        """Answers a part of plain results in this process, without encoding a request."""
-        stream = self._games.results(self._start, self._count, self.deadline)
-        self._tables.append(self._read(stream))
-        self._end_part()
+        is_simple, self._is_simple = self._is_simple, False
+        if not is_simple:
+            return False
+        has_lines = self._content == pb.CONTENT_LINE
+        try:
+            table = self._games.solve(has_lines, self._scale, pyarrow.cpu_count(), self.deadline)
+        except GameAnalyzerError as error:
+            # In parts, it may fit, or find the one game that is too large.
+            if error.reason == "REQUEST_TOO_LARGE":
+                return False
+            raise
+        self._tables.append(pyarrow.RecordBatchReader.from_stream(table).read_all())
+        self.is_done = True
+        return True
 
     def _begin_part(self, start: int) -> None:
         # A part that is split after some of its rows have come starts over.

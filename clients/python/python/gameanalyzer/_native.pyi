@@ -6,7 +6,17 @@ from ._deadline import Deadline
 from ._errors import GameAnalyzerError
 from ._results import Player, Prediction, Side
 
-__all__ = ["Games", "Reply", "Upload", "decode", "encode_game", "encode_trace", "spell"]
+__all__ = [
+    "Games",
+    "Reply",
+    "Table",
+    "Upload",
+    "decode",
+    "encode_game",
+    "encode_trace",
+    "predict_short",
+    "spell",
+]
 
 @final
 class Games:
@@ -22,7 +32,13 @@ class Games:
     def decode(self, start: int, response: bytes) -> list[Prediction | GameAnalyzerError]: ...
     def fit(self, start: int, max_games: int, max_size: int) -> tuple[int, int]: ...
     def encode(self, start: int, count: int) -> bytes: ...
-    def results(self, start: int, count: int, deadline: Deadline | None) -> bytes: ...
+    def solve(
+        self, has_lines: bool, scale: int | None, threads: int, deadline: Deadline | None
+    ) -> Table: ...
+
+@final
+class Table:
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object: ...
 
 @final
 class Reply:
@@ -43,5 +59,6 @@ def encode_game(nums: Numbers, played: Played) -> tuple[bytes, int]: ...
 def encode_trace(
     nums: Numbers, played: Played
 ) -> tuple[tuple[bytes, int], tuple[Player | None, Side | None] | None]: ...
+def predict_short(nums: object) -> Prediction | None: ...
 def spell(nums: Numbers) -> bytes: ...
 def decode(method: str, response: bytes, places: int) -> Any: ...

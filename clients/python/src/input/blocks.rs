@@ -1,9 +1,9 @@
 //! Reads many games into blocks of whole units. An Arrow column of `int64` lists is not copied.
 
-use std::collections::BTreeMap;
+use std::{cell::Cell, collections::BTreeMap};
 
 use arrow_array::types::{Decimal128Type, Int64Type};
-use arrow_array::{Array, ArrayRef, Int64Array, cast::AsArray};
+use arrow_array::{Array, ArrayRef, Int32Array, Int64Array, cast::AsArray};
 use game_analyzer::embed::proto::Failure;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -27,14 +27,34 @@ struct Block {
     /// The index of its first game.
     start: usize,
     nums: Int64Array,
-    /// Where each game begins in `nums`, and where the last one ends.
-    offsets: Vec<usize>,
+    offsets: Offsets,
+}
+
+/// Where each game begins among the numbers, and where the last one ends.
+enum Offsets {
+    Own(Vec<usize>),
+    /// Copying a column's would take a quarter of the time of solving its games.
+    Shared(Int32Array),
 }
 
 impl Block {
     /// The index after its last game.
+    #[inline(always)]
     fn end(&self) -> usize {
-        self.start + self.offsets.len() - 1
+        self.start
+            + match &self.offsets {
+                Offsets::Own(offsets) => offsets.len() - 1,
+                Offsets::Shared(offsets) => offsets.values().len() - 1,
+            }
+    }
+
+    /// Of the game with this index.
+    #[inline(always)]
+    fn offset(&self, index: usize) -> usize {
+        match &self.offsets {
+            Offsets::Own(offsets) => offsets[index - self.start],
+            Offsets::Shared(offsets) => offsets.values()[index - self.start] as usize,
+        }
     }
 }
 
@@ -43,18 +63,35 @@ impl Blocks {
         self.blocks.last().map_or(0, Block::end)
     }
 
+    /// How many all games have.
+    pub fn numbers(&self) -> usize {
+        (self.blocks.iter())
+            .map(|it| it.offset(it.end()) - it.offset(it.start))
+            .sum()
+    }
+
+    /// Finds the numbers of a game by its index, most quickly near the one before.
+    pub fn finder<'a>(&'a self) -> impl Fn(usize) -> &'a [i64] + Clone {
+        let latest = Cell::new(self.blocks.first());
+        #[inline(always)]
+        move |index| {
+            let block = latest
+                .get()
+                .filter(|it| (it.start..it.end()).contains(&index));
+            let block = block.unwrap_or_else(|| {
+                &self.blocks[self.blocks.partition_point(|it| it.end() <= index)]
+            });
+            latest.set(Some(block));
+            match !self.missing.is_empty() && self.missing.contains_key(&index) {
+                true => &[],
+                false => &block.nums.values()[block.offset(index)..block.offset(index + 1)],
+            }
+        }
+    }
+
     /// The numbers of each game from `first` on.
     pub fn from(&self, first: usize) -> impl Iterator<Item = &[i64]> {
-        let blocks = &self.blocks[self.blocks.partition_point(|it| it.end() <= first)..];
-        let games = blocks.iter().flat_map(move |block| {
-            let nums: &[i64] = block.nums.values();
-            let offsets = &block.offsets[first.saturating_sub(block.start)..];
-            (offsets.array_windows()).map(|&[start, end]| &nums[start..end])
-        });
-        let mut missing = self.missing.range(first..).map(|it| *it.0).peekable();
-        (first..)
-            .zip(games)
-            .map(move |(index, nums)| missing.next_if_eq(&index).map_or(nums, |_| &[]))
+        (first..self.len()).map(self.finder())
     }
 
     pub fn read(games: &Bound<PyAny>) -> PyResult<Self> {
@@ -89,7 +126,7 @@ impl Blocks {
             reserve(&mut offsets, 1)?;
             offsets.push(nums.len());
         }
-        this.add(nums.into(), offsets)?;
+        this.add(nums.into(), Offsets::Own(offsets))?;
         Ok(this)
     }
 
@@ -114,7 +151,7 @@ impl Blocks {
         Ok(())
     }
 
-    fn add(&mut self, nums: Int64Array, offsets: Vec<usize>) -> PyResult<()> {
+    fn add(&mut self, nums: Int64Array, offsets: Offsets) -> PyResult<()> {
         let start = self.len();
         reserve(&mut self.blocks, 1)?;
         self.blocks.push(Block {
@@ -150,18 +187,28 @@ impl Blocks {
             self.note(index, game.narrow()?)?;
             *end = nums.len();
         }
-        self.add(nums.into(), offsets)
+        self.add(nums.into(), Offsets::Own(offsets))
     }
 
     fn add_lists(&mut self, py: Python, lists: &ArrayRef) -> PyResult<()> {
-        let (offsets, values) = flatten(lists)?;
         if let Some(nulls) = lists.nulls() {
             for (index, _) in (self.len()..).zip(nulls).filter(|it| !it.1) {
                 self.leave_out(index, None)?;
             }
         }
+        if let Some(lists) = lists.as_list_opt::<i32>()
+            && let Some(nums) = lists.values().as_primitive_opt::<Int64Type>()
+            && let offsets @ [0..=i32::MAX, .., last] = lists.value_offsets()
+            && nums.null_count() == 0
+            && offsets.is_sorted()
+            && *last as usize <= nums.len()
+        {
+            let offsets = Int32Array::new(lists.offsets().inner().clone(), None);
+            return self.add(nums.clone(), Offsets::Shared(offsets));
+        }
+        let (offsets, values) = flatten(lists)?;
         match values.as_primitive_opt::<Int64Type>() {
-            Some(nums) if nums.null_count() == 0 => self.add(nums.clone(), offsets),
+            Some(nums) if nums.null_count() == 0 => self.add(nums.clone(), Offsets::Own(offsets)),
             _ if values.as_primitive_opt::<Decimal128Type>().is_some() => {
                 self.add_decimals(py, offsets, &values)
             }
@@ -195,7 +242,7 @@ impl Blocks {
             self.note(index, places)?;
             start = std::mem::replace(end, nums.len());
         }
-        self.add(nums.into(), offsets)
+        self.add(nums.into(), Offsets::Own(offsets))
     }
 }
 

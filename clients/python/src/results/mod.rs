@@ -3,7 +3,7 @@
 mod classes;
 
 use game_analyzer::embed::proto::{self, batch_result::Outcome};
-use game_analyzer::embed::with_point;
+use game_analyzer::embed::{self, with_point};
 use prost::Message;
 use pyo3::types::{PyInt, PyList, PyString, PyType};
 use pyo3::{IntoPyObjectExt, prelude::*, sync::PyOnceLock};
@@ -13,6 +13,9 @@ use crate::error::{bad_response, check_memory, exception};
 
 type Object<'py> = PyResult<Bound<'py, PyAny>>;
 type Convert<'py, T> = fn(Decoder<'py>, T) -> Object<'py>;
+
+/// Solving so many numbers needs no release of the GIL.
+const SHORT_LIST: usize = 1_000;
 
 static PLAYER: Enum = Enum::new("Player");
 static SIDE: Enum = Enum::new("Side");
@@ -83,6 +86,25 @@ pub fn decode<'py>(py: Python<'py>, method: &str, response: &[u8], places: u8) -
         "Deal" => deal(to, parse(py, response)?),
         _ => Err(bad_response(py, format!("{method} has no decoder"))),
     }
+}
+
+/// The prediction for a short list of plain integers, without a request. `None` leaves all else, errors too, to that.
+#[pyfunction]
+pub fn predict_short<'py>(nums: &Bound<'py, PyAny>) -> PyResult<Option<Bound<'py, PyAny>>> {
+    let (py, list) = (nums.py(), nums.cast_exact::<PyList>());
+    let Some(list) = list.ok().filter(|it| it.len() <= SHORT_LIST) else {
+        return Ok(None);
+    };
+    check_memory(0)?;
+    let mut nums = Vec::with_capacity(list.len());
+    nums.extend(
+        list.iter()
+            .map_while(|it| it.cast_exact::<PyInt>().ok()?.extract::<i64>().ok()),
+    );
+    let found = (nums.len() == list.len()).then(|| embed::predict(nums).ok());
+    (found.flatten())
+        .map(|it| prediction(Decoder { py, places: 0 }, it))
+        .transpose()
 }
 
 /// A response of BatchPredict. Games past the end of `places` have none.
