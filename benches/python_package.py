@@ -79,9 +79,8 @@ def peak_memory() -> float:
     """What a new process holds at its peak for the games and their export, over their bytes."""
 
     def resident(field: str) -> int:
-        return 1024 * int(
-            re.findall(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[0]
-        )
+        status = Path("/proc/self/status").read_text()
+        return 1024 * int(re.findall(rf"{field}:\s*(\d+)", status)[0])
 
     ga.export(small_games(10), content="result")
     before, column = resident("VmRSS"), small_games(MANY_GAMES)

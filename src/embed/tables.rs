@@ -29,14 +29,15 @@ pub fn results<'a>(
     memory::check(count * (Columns::Results.row_bytes() + 2 * size_of::<usize>()))?;
     let mut results = Results::new(count);
     let others = solver::predict_small(
-        games.map(game.clone()),
+        games,
+        game.clone(),
         #[inline(always)]
-        |index, prediction| results.set(index, prediction),
+        |index, prediction| results.set(index - first, prediction),
     );
     for index in others {
         let predict = |it| solver::try_predict(&it, &checkpoint(stop));
-        let prediction = position(game(first + index), stop).and_then(predict);
-        results.set(index, prediction.map_err(in_game(first + index))?);
+        let prediction = position(game(index), stop).and_then(predict);
+        results.set(index - first, prediction.map_err(in_game(index))?);
     }
     results.into_batch(first).map_err(Error::internal)
 }
@@ -53,8 +54,8 @@ pub fn lines<'a>(
     let (mut table, mut row) = (Table::new(Columns::Moves, rows), 0);
     for start in games.clone().step_by(BLOCK) {
         let (block, mut lines) = (start..games.end.min(start + BLOCK), [None; BLOCK]);
-        solver::trace_small(block.clone().map(game.clone()), |index, line| {
-            lines[index] = Some(line)
+        solver::trace_small(block.clone(), game.clone(), |index, line| {
+            lines[index - start] = Some(line)
         });
         vectorized(
             #[inline(always)]

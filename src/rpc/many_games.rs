@@ -26,8 +26,11 @@ pub(super) fn predict_each(
     let (games, mut small) = (request.games(checkpoint)?, SmallGames::default());
     for (first, block) in (0..).step_by(BLOCK).zip(games.chunks(BLOCK)) {
         checkpoint()?;
+        small.decode(block);
         let others = solver::predict_small(
-            small.decode(block),
+            0..block.len(),
+            #[inline(always)]
+            |index| small.game(index),
             #[inline(always)]
             |index, prediction| put(first + index, prediction),
         );

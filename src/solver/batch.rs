@@ -2,19 +2,23 @@
 //!
 //! Nobody has moved in these games. Their answers come in any order, each with its game's index.
 
+use std::ops::Range;
+
 use super::lanes::{Kernel, LANES, Lanes, Line, MAX_LENGTH, Opening, Places, Width};
 use super::{Choice, Prediction};
 use crate::game::Player;
 use crate::native::{Avx2, vectorized};
 
-/// Predicts the small games. Gives the indexes of the others, in order.
+/// Predicts the small ones of `games`, whose numbers `game` finds. Gives the indexes of the others, in order.
 #[inline]
 pub(crate) fn predict_small<'a>(
-    games: impl Iterator<Item = &'a [i64]>,
+    games: Range<usize>,
+    game: impl Fn(usize) -> &'a [i64],
     mut put: impl FnMut(usize, Prediction),
 ) -> Vec<usize> {
     solve::<Opening>(
         games,
+        game,
         #[inline(always)]
         |index, (sum, evaluation, best_side)| {
             let choice = Choice {
@@ -30,10 +34,11 @@ pub(crate) fn predict_small<'a>(
 /// The same for their lines. A line has a bit for each ply, which is set if that takes from the right.
 #[inline]
 pub(crate) fn trace_small<'a>(
-    games: impl Iterator<Item = &'a [i64]>,
+    games: Range<usize>,
+    game: impl Fn(usize) -> &'a [i64],
     put: impl FnMut(usize, u32),
 ) -> Vec<usize> {
-    solve::<Line>(games, put)
+    solve::<Line>(games, game, put)
 }
 
 /// Games of one length that wait for a lane each.
@@ -45,7 +50,8 @@ struct Group<'a> {
 
 #[inline(always)]
 fn solve<'a, K: Kernel>(
-    games: impl Iterator<Item = &'a [i64]>,
+    games: Range<usize>,
+    game: impl Fn(usize) -> &'a [i64],
     mut put: impl FnMut(usize, K::Answer),
 ) -> Vec<usize> {
     let (mut groups, mut others) = ([Group::default(); MAX_LENGTH], Vec::new());
@@ -53,15 +59,16 @@ fn solve<'a, K: Kernel>(
     vectorized(
         #[inline(always)]
         || {
-            for (index, nums) in games.enumerate() {
+            for index in games {
+                let nums = game(index);
                 let Some(group) = groups.get_mut(nums.len().wrapping_sub(1)) else {
                     others.push(index);
                     continue;
                 };
                 if let Some(avx2) = avx2 {
                     // The next games mostly follow in memory, but are read in an order that no processor foresees.
-                    avx2.prefetch(nums.as_ptr().wrapping_add(64));
-                    avx2.prefetch(nums.as_ptr().wrapping_add(72));
+                    avx2.prefetch(nums.as_ptr().wrapping_add(256));
+                    avx2.prefetch(nums.as_ptr().wrapping_add(264));
                 }
                 group.games[group.len % LANES] = (index, nums);
                 group.len += 1;
@@ -138,11 +145,11 @@ mod tests {
     /// Holds both kinds of answer to fusion, and tells how many games were left to that.
     fn check(games: &[Vec<i64>]) -> usize {
         let (mut predictions, mut lines) = (vec![None; games.len()], vec![None; games.len()]);
-        let all = || games.iter().map(Vec::as_slice);
-        let others = predict_small(all(), |index, it| {
+        let game = |index: usize| &games[index][..];
+        let others = predict_small(0..games.len(), game, |index, it| {
             assert_eq!(predictions[index].replace(it), None);
         });
-        let untraced = trace_small(all(), |index, it| {
+        let untraced = trace_small(0..games.len(), game, |index, it| {
             assert_eq!(lines[index].replace(it), None);
         });
         assert!(others == untraced && others.is_sorted());

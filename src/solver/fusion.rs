@@ -94,9 +94,7 @@ fn join_between_peaks(blocks: &mut Vec<i64>, more: &[i64]) {
             let upcoming = window.as_ptr().wrapping_add(CHUNK / 2);
             (0..8).for_each(|line| avx2.prefetch(upcoming.wrapping_add(8 * line)));
         }
-        let mut peaks = (0..64).fold(0, |bits, i| {
-            bits | u64::from(is_peak(window[i], window[i + 1], window[i + 2])) << i
-        });
+        let mut peaks = peaks(window);
         while peaks != 0 {
             let after_peak = 64 * word + peaks.trailing_zeros() as usize + 2;
             let (block, stretch) = join_right(&more[joined..after_peak], more[after_peak]);
@@ -108,6 +106,20 @@ fn join_between_peaks(blocks: &mut Vec<i64>, more: &[i64]) {
     }
     join_valleys(blocks, &more[joined..searched]);
     stack(blocks, more[searched..].iter().copied());
+}
+
+/// Bit `i` tells whether `blocks[i + 1]` is a peak: a rise that no rise follows.
+#[inline(always)]
+fn peaks(blocks: &[i64; 66]) -> u64 {
+    // Not every processor compares vectors of 64 bits, but all subtract them. No difference of two blocks overflows.
+    let mut signs = [0_u64; 4];
+    for start in (0..64).step_by(4) {
+        for (i, signs) in (start..).zip(&mut signs) {
+            *signs = *signs >> 4 | blocks[i].wrapping_sub(blocks[i + 1]).cast_unsigned() & 1 << 63;
+        }
+    }
+    let rises = signs[0] >> 3 | signs[1] >> 2 | signs[2] >> 1 | signs[3];
+    rises & !(rises >> 1 | u64::from(blocks[65] > blocks[64]) << 63)
 }
 
 /// Once two blocks of `later` have stayed as they were, the rest cannot fuse, and is copied.

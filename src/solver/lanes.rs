@@ -3,8 +3,8 @@
 //! Fusing a dozen numbers is mostly mispredicted branches. The quadratic methods here
 //! have none, so the compiler turns them into vector instructions on any processor.
 
-use std::array;
 use std::ops::{Add, Sub};
+use std::{array, cell::Cell};
 
 use super::{Evaluation, larger_end};
 use crate::game::Side;
@@ -83,14 +83,16 @@ impl Kernel for Opening {
             }
         }
         let (mut if_left, mut if_right) = (nums[0], nums[0]);
+        let scores = Cell::from_mut(&mut scores[..]).as_slice_of_cells();
         for len in (nums.len() % 2..last).step_by(2) {
-            let scores = &mut scores[..nums.len() - len + 1];
-            let mut after_right = each(scores[0], scores[1], N::min);
-            for (start, (&first, &last)) in nums.iter().zip(&nums[len + 1..]).enumerate() {
-                let after_left = each(scores[start + 1], scores[start + 2], N::min);
+            let mut after_right = each(scores[0].get(), scores[1].get(), N::min);
+            let ends = nums.iter().zip(&nums[len + 1..]);
+            for ((&first, &last), [score, second, third]) in ends.zip(scores.array_windows()) {
+                let after_left = each(second.get(), third.get(), N::min);
                 if_left = each(first, after_left, N::add);
                 if_right = each(last, after_right, N::add);
-                (scores[start], after_right) = (each(if_left, if_right, N::max), after_left);
+                score.set(each(if_left, if_right, N::max));
+                after_right = after_left;
             }
         }
         let [if_left, if_right] = [if_left, if_right].map(|it| minus(it, minus(sums, it)));

@@ -10,6 +10,9 @@ use crate::native::vectorized;
 /// More than a game's keys and lengths take, and a word that is written past its end.
 const SPARE_BYTES: usize = 48;
 
+/// A listed game of so many numbers mostly takes under 128 bytes.
+const SHORT_GAME: usize = 24;
+
 /// Appends `nums` and `played`, as the first two fields of a request for one game.
 /// Each of `played` must be a `Side`.
 pub fn write_game(nums: &[i64], played: &[i32], out: &mut Vec<u8>) -> Result<(), TryReserveError> {
@@ -38,6 +41,18 @@ fn write(
     played: &[i32],
     out: &mut Vec<u8>,
 ) -> Result<(), TryReserveError> {
+    if let (Some(field), 1..=SHORT_GAME, []) = (field, nums.len(), played) {
+        // If both lengths take one byte, they can be filled in afterwards.
+        out.try_reserve(SHORT_GAME * varint::MAX_BYTES + SPARE_BYTES)?;
+        let start = out.len();
+        out.extend([(field << 3 | 2) as u8, 0, 1 << 3 | 2, 0]);
+        varint::put_run(nums, SHORT_GAME * varint::MAX_BYTES, out);
+        if let len @ ..0x80 = out.len() - start - 2 {
+            (out[start + 1], out[start + 3]) = (len as u8, len as u8 - 2);
+            return Ok(());
+        }
+        out.truncate(start);
+    }
     let nums_len = nums.iter().map(|&it| varint::len(varint::zigzag(it))).sum();
     out.try_reserve(nums_len + played.len() + SPARE_BYTES)?;
     if let Some(field) = field {

@@ -9,7 +9,6 @@ use crate::solver::MAX_LENGTH;
 
 /// The key of `nums`, when it is packed.
 const PACKED_NUMS: u8 = 1 << 3 | 2;
-const MAX_VARINT_BYTES: usize = 10;
 
 #[derive(Clone, Copy)]
 pub(crate) struct ListedGame<'a> {
@@ -65,10 +64,9 @@ pub(crate) struct SmallGames {
 
 impl SmallGames {
     /// The most that a game takes, with room for growth.
-    pub(crate) const GAME_BYTES: usize = 2 * MAX_LENGTH * (MAX_VARINT_BYTES + size_of::<i64>());
+    pub(crate) const GAME_BYTES: usize = 2 * MAX_LENGTH * (varint::MAX_BYTES + size_of::<i64>());
 
-    /// A game is empty here unless it is valid, small and without moves. [`ListedGame::scan`] reads any.
-    pub(crate) fn decode(&mut self, games: &[ListedGame]) -> impl Iterator<Item = &[i64]> {
+    pub(crate) fn decode(&mut self, games: &[ListedGame]) {
         self.runs.clear();
         self.nums.clear();
         self.offsets.clear();
@@ -76,7 +74,7 @@ impl SmallGames {
         let mut end = 0;
         for game in games {
             if let Some((run @ [.., ..0x80], count @ ..=MAX_LENGTH)) = game.short_run()
-                && run.len() <= MAX_VARINT_BYTES * count
+                && run.len() <= varint::MAX_BYTES * count
             {
                 self.runs.extend_from_slice(run);
                 end += count;
@@ -91,7 +89,12 @@ impl SmallGames {
             };
             self.nums.extend_from_slice(nums);
         }
-        (self.offsets.array_windows()).map(|&[start, end]| &self.nums[start..end])
+    }
+
+    /// A game is empty here unless it is valid, small and without moves. [`ListedGame::scan`] reads any.
+    #[inline(always)]
+    pub(crate) fn game(&self, index: usize) -> &[i64] {
+        &self.nums[self.offsets[index]..self.offsets[index + 1]]
     }
 }
 
@@ -126,7 +129,9 @@ mod tests {
             let mut rest = &bytes[..];
             let parts = games.iter().map(|it| rest.split_off(..it.encoded_len()).unwrap());
             let listed = Vec::from_iter(parts.map(|it| ListedGame::new(&bytes, it)));
-            for ((nums, listed), game) in small.decode(&listed).zip(&listed).zip(&games) {
+            small.decode(&listed);
+            for (index, (listed, game)) in listed.iter().zip(&games).enumerate() {
+                let nums = small.game(index);
                 let numbers = |size: Size| size.numbers;
                 prop_assert_eq!(listed.size(GO_ON).map(numbers), listed.scan(GO_ON).map(|it| numbers(it.size)));
                 if nums.is_empty() {

@@ -5,6 +5,7 @@ use prost::DecodeError;
 use super::fields;
 use crate::native::{Avx2, vectorized};
 
+pub(super) const MAX_BYTES: usize = 10;
 /// The most values in one chunk, which then stays in the first-level cache.
 const CHUNK: usize = 2048;
 /// 64 bytes in which varints may start, and room to read a word at each start.
@@ -36,7 +37,7 @@ pub(super) fn spread(mut value: u64) -> u64 {
     value + (value & 0x3f80_3f80_3f80_3f80)
 }
 
-/// Appends `nums` as `sint64`, which must take `run_len` bytes.
+/// Appends `nums` as `sint64`, which must take at most `run_len` bytes.
 #[inline(always)]
 pub(super) fn put_run(nums: &[i64], run_len: usize, out: &mut Vec<u8>) {
     const FLAGS: u64 = 0x8080_8080_8080_8080;
