@@ -33,7 +33,7 @@ def small_games(count: int) -> Column:
     offsets = np.zeros(count + 1, np.int32)
     np.cumsum(generator.integers(8, 17, count), out=offsets[1:])
     values = generator.integers(-(10**6), 10**6, offsets[-1])
-    return pa.ListArray.from_arrays(pa.array(offsets), pa.array(values))
+    return pa.ListArray.from_arrays(pa.array(offsets, pa.int32()), pa.array(values, pa.int64()))
 
 
 def numpy_margins(column: Column) -> NDArray[np.int64]:
