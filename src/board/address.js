@@ -1,22 +1,24 @@
 // The game as an address's fragment. People store these, so every later release must open them alike:
 // keys and values may be added, but none may change its meaning or its default.
 
+import { AUTHORS, usualAuthors } from "./authors.js";
 import { LEVELS, PANELS, SEATS } from "./game.js";
 import { InputError, parseItems } from "./numbers.js";
 import { quoted } from "./words.js";
 
 /** @import { Game } from "./game.js" */
 
-export const KEYS = ["nums", "played", "ply", "you", "level", "seed", "show"];
+export const KEYS = ["nums", "played", "by", "ply", "you", "level", "seed", "show"];
 const MAX_SEED = 2n ** 64n - 1n;
 
 /** @param {Game} game */
 export function formatAddress(game) {
-  const { nums, played, ply, you, level, seed } = game;
+  const { nums, played, by, ply, you, level, seed } = game;
   const show = PANELS.filter((panel) => game[panel]).join();
   return [
     `nums=${nums.join()}`,
     played && `played=${played}`,
+    by !== usualAuthors(game) && `by=${by}`,
     ply < played.length && `ply=${ply}`,
     you !== "both" && `you=${you}`,
     (you !== "both" || level !== "medium") && `level=${level}`,
@@ -42,12 +44,18 @@ export function parseAddress(fragment) {
   if (!/^[LR]*$/.test(played)) throw new InputError(`“played” takes the letters L and R, not ${quoted(played)}.`);
   if (played.length > nums.length) throw new InputError("It has more moves than numbers.");
   const show = list("show").map((panel) => oneOf("show", panel, PANELS));
+  const you = oneOf("you", fields.get("you") ?? "both", SEATS);
+  const level = oneOf("level", fields.get("level") ?? "medium", LEVELS);
+  const by = fields.get("by") ?? usualAuthors({ played, you, level });
+  if (by.length !== played.length) throw new InputError("“by” takes one letter for each move.");
+  for (const author of by) oneOf("by", author, AUTHORS);
   return {
     nums,
     played,
+    by,
     ply: Number(upTo("ply", fields.get("ply") ?? String(played.length), played.length)),
-    you: oneOf("you", fields.get("you") ?? "both", SEATS),
-    level: oneOf("level", fields.get("level") ?? "medium", LEVELS),
+    you,
+    level,
     seed: upTo("seed", fields.get("seed") ?? "0", MAX_SEED),
     hints: show.includes("hints"),
     why: show.includes("why"),

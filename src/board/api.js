@@ -9,9 +9,9 @@ const END_OF_STREAM = 2;
 
 /** @typedef {{ token?: string, signal?: AbortSignal, onData?: () => void }} Options `onData` hears of each piece. */
 
-/** A refusal that is not the server's, but that of a proxy in front of it. */
+/** An answer that is not the server's, but that of a proxy in front of it. */
 export class HttpError extends Error {
-  /** @param {number} status */
+  /** @param {number} status A browser gives 0 for a redirect. */
   constructor(status) {
     super(`HTTP ${status}`);
     this.status = status;
@@ -54,8 +54,10 @@ export async function* stream(method, request, options = {}) {
 /** @type {(method: string, type: string, body: BodyInit, options: Options) => Promise<Response>} */
 async function post(method, type, body, { token, signal }) {
   const headers = { "content-type": type, ...(token && { authorization: `Bearer ${token}` }) };
-  const response = await fetch(`${SERVICE}/${method}`, { method: "POST", headers, body, signal });
-  if (response.ok) return response;
+  // The page's own address may hold a user and a password, which `fetch` refuses.
+  const url = new URL(`${SERVICE}/${method}`, location.origin + location.pathname);
+  const response = await fetch(url, { method: "POST", headers, body, signal, redirect: "manual" });
+  if (response.ok && response.headers.get("content-type")?.startsWith(type)) return response;
   // A proxy's error has no code, or none of Connect's lower-case words.
   const error = await response.json().catch(() => null);
   throw error?.code && /^[a-z_]+$/.test(error.code) ? new ApiError(error) : new HttpError(response.status);

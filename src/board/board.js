@@ -2,7 +2,8 @@
 
 import { formatAddress, parseAddress } from "./address.js";
 import { Analysis } from "./analysis.js";
-import { afterMove, isComputersTurn, isOver, movesOnBoard, playerAfter } from "./game.js";
+import { WATCHED, YOU, computerAt, isComputer } from "./authors.js";
+import { afterMoves, isComputersTurn, isOver, movesOnBoard, playerAfter } from "./game.js";
 import { isMistake } from "./grades.js";
 import { record } from "./history.js";
 import { Jobs } from "./jobs.js";
@@ -35,31 +36,54 @@ export class Board {
   stage = null;
   /** @type {InputError | null} */
   #badAddress = null;
+  /** Whether the person has let the computer move among undone moves. */
+  #mayAnswer = false;
+  /** Whether this position was reached by playing, and not by looking through the game. */
+  #isPlaying = false;
   #render;
 
   /** @param {() => void} render */
   constructor(render) {
     this.#render = render;
-    this.jobs = new Jobs(this, () => this.#update());
+    this.jobs = new Jobs(this, () => this.#refresh());
   }
 
   /** @returns {Game} The game, or the replay while there is one. */
   get shown() {
-    return this.replay ? { ...this.game, played: this.replay.played, ply: this.replay.ply } : this.game;
+    const { game, replay } = this;
+    if (!replay) return game;
+    const { played, start, ply } = replay;
+    return { ...game, played, by: game.by.slice(0, start).padEnd(played.length, WATCHED), ply };
   }
 
   get problem() {
     return this.#badAddress ?? this.jobs.failure;
   }
 
-  get canTake() {
-    return !this.replay && !isOver(this.game) && !isComputersTurn(this.game);
+  /** The mistake that one has gone to in the review. Hints and Why are about it, and not about the next move. */
+  get mistake() {
+    const move = this.game.review && !this.replay && !this.#isPlaying && this.analysis.reviewed[this.game.ply - 1];
+    return move && isMistake(move) ? move : null;
   }
 
-  /** The computer also waits among undone moves, or looking back through a game would overwrite it. */
+  /** @returns {Game} The position whose choice Why explains. */
+  get explained() {
+    return this.mistake ? { ...this.game, ply: this.game.ply - 1 } : this.shown;
+  }
+
+  get isDealing() {
+    return this.wantedPuzzle !== null && !this.jobs.hasFailed("deal");
+  }
+
+  get canTake() {
+    return !this.replay && !this.isDealing && !isOver(this.game) && !isComputersTurn(this.game);
+  }
+
+  /** By itself, the computer overwrites no undone move and no bad address. */
   get computerWaits() {
     const { game } = this;
-    return !this.replay && isComputersTurn(game) && (this.isChoosing || game.ply < game.played.length);
+    const isLookingBack = game.ply < game.played.length && !this.#mayAnswer;
+    return !this.replay && isComputersTurn(game) && (this.isChoosing || isLookingBack || this.#badAddress !== null);
   }
 
   /** The first ply that undo reaches. */
@@ -69,9 +93,9 @@ export class Board {
 
   /** @type {(fragment: string, retry: Retry | null) => void} */
   open(fragment, retry) {
+    this.#dropPlans();
     try {
       const game = parseAddress(fragment || OPENING);
-      this.#dropPlans();
       [this.retry, this.#badAddress] = [retry, null];
       this.#amend(game);
     } catch (error) {
@@ -83,12 +107,15 @@ export class Board {
 
   /** @param {readonly bigint[]} nums */
   start(nums) {
+    const you = this.retry?.ownSeat ?? this.game.you;
     this.retry = null;
-    this.#advance({ nums, played: "", ply: 0, seed: randomSeed() });
+    this.#dropPlans();
+    this.#amend({ nums, played: "", by: "", ply: 0, you, seed: randomSeed() }, { newEntry: true });
   }
 
   /** @param {Omit<Puzzle, "seed">} puzzle */
   deal(puzzle) {
+    this.jobs.reset();
     this.wantedPuzzle = { ...puzzle, seed: randomSeed() };
     this.#update();
   }
@@ -100,7 +127,8 @@ export class Board {
 
   /** @param {Partial<Pick<Game, "you" | "level">>} choice It moves for nobody until `settle`. */
   choose(choice) {
-    this.isChoosing = true;
+    if (this.retry && choice.you) this.retry = { ...this.retry, ownSeat: null };
+    [this.isChoosing, this.#mayAnswer] = [true, false];
     this.#amend(choice);
   }
 
@@ -112,12 +140,21 @@ export class Board {
 
   /** @param {Side} side */
   take(side) {
-    if (this.canTake) this.#advance(afterMove(this.game, side));
+    if (!this.canTake) return;
+    const { played, ply } = this.game;
+    // Against the computer, a move that is made again gets the answer that it had.
+    const isAnswered = played[ply] === side && isComputersTurn({ ...this.game, ply: ply + 1 });
+    this.#play(ply, isAnswered ? played.slice(ply, ply + 2) : side, YOU);
   }
 
-  /** @param {Side} side The computer's. It shares an entry of the browser's history with the move that it answers. */
+  /** @param {Side} side The computer's. */
   answer(side) {
-    this.#amend(afterMove(this.game, side));
+    this.#play(this.game.ply, side, computerAt(this.game.level));
+  }
+
+  letComputerMove() {
+    [this.isChoosing, this.#mayAnswer] = [false, true];
+    this.#amend({});
   }
 
   /** @param {number} ply */
@@ -131,6 +168,7 @@ export class Board {
   /** @param {number} ply Of the game itself, even during a replay. */
   jumpInGame(ply) {
     this.#dropReplay();
+    this.#mayAnswer = this.#isPlaying = false;
     this.#amend({ ply });
   }
 
@@ -149,9 +187,10 @@ export class Board {
     this.#update();
   }
 
-  /** Makes the position on show the latest of the game. */
+  /** Goes on with the game from the replay's position. */
   playOn() {
-    this.#advance({ played: movesOnBoard(this.shown), ply: this.shown.ply });
+    const { replay } = this;
+    if (replay) this.#play(replay.start, replay.played.slice(replay.start, replay.ply), WATCHED);
   }
 
   nextMistake() {
@@ -162,22 +201,27 @@ export class Board {
 
   /** Takes back the last move on the board, and seats the person in the place of whoever made it. */
   retryMove() {
-    const { played, ply, you } = this.game;
-    const seat = you === "both" ? you : playerAfter(ply - 1);
-    const isFirst = !this.retry;
-    this.retry = { reviewed: this.retry?.reviewed ?? formatAddress(this.game), ply, hasSwitched: seat !== you };
-    this.#advance({ played: played.slice(0, ply - 1), ply: ply - 1, you: seat }, isFirst);
+    const { played, by, ply, you } = this.game;
+    const start = ply - 1;
+    const newEntry = !this.retry;
+    const seat = you === "both" ? you : playerAfter(start);
+    this.#beginRetry(start, seat);
+    this.#dropPlans();
+    this.#isPlaying = true;
+    this.#amend({ played: played.slice(0, start), by: by.slice(0, start), ply: start, you: seat }, { newEntry });
   }
 
   leaveRetry() {
     const { retry } = this;
     this.retry = null;
-    if (retry) this.#advance(parseAddress(retry.reviewed));
+    this.#dropPlans();
+    if (retry) this.#amend(parseAddress(retry.reviewed), { newEntry: true });
   }
 
   playOrPause() {
     const { game } = this;
-    this.replay ??= new Replay(isOver(game) ? "" : movesOnBoard(game), game.nums.length, () => this.#update());
+    this.wantedPuzzle = null;
+    this.replay ??= new Replay(isOver(game) ? "" : movesOnBoard(game), game.nums.length, () => this.#refresh());
     if (this.replay.playing) this.replay.pause();
     else this.replay.play(this.speed);
     this.#update();
@@ -196,7 +240,7 @@ export class Board {
 
   /** Goes on after the problem: failed calls are made again, and a bad address gives way to the game on show. */
   recover() {
-    this.jobs.forgetFailures();
+    this.jobs.reset();
     this.#amend({});
   }
 
@@ -208,20 +252,38 @@ export class Board {
   #dropPlans() {
     this.#dropReplay();
     this.wantedPuzzle = null;
-    this.isChoosing = false;
+    this.isChoosing = this.#mayAnswer = this.#isPlaying = false;
+  }
+
+  /** @type {(start: number, seat: Game["you"]) => void} */
+  #beginRetry(start, seat) {
+    const { game, retry } = this;
+    const ownSeat = retry?.ownSeat ?? game.you;
+    this.retry = {
+      reviewed: retry?.reviewed ?? formatAddress(game),
+      ply: start + 1,
+      wasComputers: isComputer(game.by[start]),
+      ownSeat: ownSeat === seat ? null : ownSeat,
+    };
   }
 
   /**
-   * @param {Partial<Game>} change One that the browser's Back takes back.
-   * @param {boolean} newEntry A whole retry is one entry, so that one Back brings the reviewed game.
+   * Every move is made here. One that leaves the line of a game under review begins a retry, so that game is kept.
+   * @type {(start: number, sides: string, author: string) => void}
    */
-  #advance(change, newEntry = !this.retry) {
+  #play(start, sides, author) {
+    const { game, retry } = this;
+    const next = afterMoves(game, start, sides, author);
+    const leavesLine = !next.played.startsWith(game.played);
+    if (leavesLine && game.review && !retry) this.#beginRetry(start, game.you);
     this.#dropPlans();
-    this.#amend(change, newEntry);
+    this.#isPlaying = true;
+    // The browser's Back takes back a move with its answer, or a whole retry.
+    this.#amend(next, { newEntry: !retry && (leavesLine || !isComputer(author)) });
   }
 
   /** @param {Partial<Game>} change */
-  #amend(change, newEntry = false) {
+  #amend(change, { newEntry = false } = {}) {
     this.game = { ...this.game, ...change };
     // An address that did not open stays in the history, where it can still be mended.
     record({ game: this.game, retry: this.retry, newEntry: newEntry || Boolean(this.#badAddress) });
@@ -229,9 +291,15 @@ export class Board {
     this.#update();
   }
 
+  /** After an action. Whoever goes on with this game no longer wants the puzzle that failed to come. */
   #update() {
+    if (!this.isDealing) this.wantedPuzzle = null;
+    this.#refresh();
+  }
+
+  #refresh() {
     this.analysis.follow(this.game);
-    if (this.analysis.moveTo(this.shown)) this.stage = null;
+    if (this.analysis.moveTo(this.explained)) this.stage = null;
     this.jobs.update();
     this.#render();
   }

@@ -52,5 +52,12 @@ export function drawEach(parent, template, items, draw) {
   items.forEach((item, index) => draw(/** @type {HTMLElement} */ (parent.children[index]), item));
 }
 
+/** Gives the board the keys, and brings it onto a screen that has been scrolled past it. */
+export function showBoard() {
+  const board = find("#board");
+  board.focus({ preventScroll: true });
+  if (board.getBoundingClientRect().top < 0) board.scrollIntoView();
+}
+
 /** @type {(start: number, end: number) => number[]} */
 export const range = (start, end) => Array.from({ length: end - start }, (_, offset) => start + offset);

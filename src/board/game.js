@@ -13,6 +13,7 @@ export const LEVELS = /** @type {const} */ (["beginner", "easy", "medium", "hard
  * @typedef {object} Game All that the address holds. It is replaced, never changed.
  * @property {readonly bigint[]} nums
  * @property {string} played A Side for each move, undone ones included.
+ * @property {string} by An author for each of those moves.
  * @property {number} ply How many of those moves are on the board.
  * @property {typeof SEATS[number]} you The computer plays any other side.
  * @property {typeof LEVELS[number]} level
@@ -34,15 +35,21 @@ export const abs = (number) => (number < 0n ? -number : number);
 /** @type {(game: Game) => boolean} */
 export const isOver = ({ nums, ply }) => ply === nums.length;
 
+/** @type {(you: Game["you"], ply: number) => boolean} Of the move that follows so many. */
+export const isYours = (you, ply) => you === "both" || you === playerAfter(ply);
+
 /** @type {(game: Game) => boolean} */
-export const isComputersTurn = (game) => !isOver(game) && game.you !== "both" && game.you !== playerAfter(game.ply);
+export const isComputersTurn = (game) => !isOver(game) && !isYours(game.you, game.ply);
 
 /** @type {(game: Game) => string} */
 export const movesOnBoard = ({ played, ply }) => played.slice(0, ply);
 
-/** @type {(game: Game, side: Side) => Game} */
-export function afterMove(game, side) {
-  // Between people, repeating an undone move is a redo. The computer answers afresh, as its level may have changed.
-  const repeats = game.you === "both" && game.played[game.ply] === side;
-  return { ...game, played: repeats ? game.played : movesOnBoard(game) + side, ply: game.ply + 1 };
+/**
+ * Makes moves after the first `start`. Those that the game already has are redone, so it keeps all that follows them.
+ * @type {(game: Game, start: number, sides: string, author: string) => Game}
+ */
+export function afterMoves(game, start, sides, author) {
+  const played = game.played.slice(0, start) + sides;
+  if (game.played.startsWith(played)) return { ...game, ply: played.length };
+  return { ...game, played, by: game.by.slice(0, start) + author.repeat(sides.length), ply: played.length };
 }

@@ -1,5 +1,6 @@
 // What a review says of moves and players. The definitions are those of the command line's `review`.
 
+import { WATCHED } from "./authors.js";
 import { playerAfter } from "./game.js";
 
 /** @import { Player } from "./game.js" */
@@ -28,9 +29,11 @@ export const hadStakes = ({ stakes }) => stakes !== "STAKES_NONE";
 /** @type {(evaluation: Evaluation, player: Player) => bigint} */
 export const bestMargin = ({ L, R }, player) => (L > R === (player === "one") ? L : R);
 
-/** @type {(moves: readonly ReviewedMove[], player: Player) => Record<string, string>} */
-export function summarize(moves, player) {
-  const choices = moves.filter((move) => playerAfter(move.ply - 1) === player && hadStakes(move));
+/** @type {(moves: readonly ReviewedMove[], by: string, player: Player) => Record<string, string>} */
+export function summarize(moves, by, player) {
+  const choices = moves.filter(
+    (move) => playerAfter(move.ply - 1) === player && by[move.ply - 1] !== WATCHED && hadStakes(move),
+  );
   /** @param {keyof typeof MARKS} mark */
   const count = (mark) => choices.filter((move) => markOf(move) === mark).length;
   const best = count("best") + count("only");

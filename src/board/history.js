@@ -4,7 +4,12 @@ import { KEYS, formatAddress } from "./address.js";
 
 /** @import { Game } from "./game.js" */
 /**
- * @typedef {{ reviewed: string, ply: number, hasSwitched: boolean }} Retry The reviewed game's address, and the move.
+ * @typedef {object} Retry
+ * @property {string} reviewed The reviewed game's address.
+ * @property {number} ply The move that is tried again.
+ * @property {boolean} wasComputers
+ * @property {Game["you"] | null} ownSeat The one that the person chose, while the retry has them in another.
+ *
  * @typedef {{ game: Game, retry: Retry | null, newEntry: boolean }} Entry
  */
 
@@ -36,9 +41,10 @@ export function record(entry) {
 export function followAddress(open) {
   const visit = () => {
     pending = null;
-    // People also write the game after a question mark. Other keys there may be a proxy's.
-    const query = [...new URLSearchParams(location.search)].filter(([key]) => KEYS.includes(key));
-    const parts = [String(new URLSearchParams(query)), location.hash.slice(1)];
+    // People also write the game after a question mark. Only beside a game in the fragment may a query be a proxy's.
+    const [query, fragment] = [new URLSearchParams(location.search), location.hash.slice(1)];
+    const isForeign = fragment !== "" && !KEYS.some((key) => query.has(key));
+    const parts = [isForeign ? "" : String(query), fragment];
     open(parts.filter(Boolean).join("&"), history.state?.retry ?? null);
   };
   addEventListener("popstate", visit);
@@ -49,12 +55,13 @@ export function followAddress(open) {
 function write(limit = MAX_WRITES) {
   clearTimeout(timer);
   if (!pending) return;
-  const url = new URL(location.href);
+  // Unlike `location`, this has any user and password, which a new address must have too.
+  const url = new URL(document.URL);
   for (const key of KEYS) if (url.searchParams.has(key)) url.searchParams.delete(key);
   url.hash = formatAddress(pending.game);
   const now = performance.now();
   writtenAt = writtenAt.filter((time) => time > now - WINDOW_MS);
-  const isNew = url.href !== location.href;
+  const isNew = url.href !== document.URL;
   if ((isNew || (history.state?.retry && !pending.retry)) && writtenAt.length < limit) {
     writtenAt.push(now);
     try {
@@ -63,6 +70,6 @@ function write(limit = MAX_WRITES) {
       // The browser's limit is lower. Like one that refuses in silence, it is asked again.
     }
   }
-  if (url.href === location.href) [written, pending] = [pending.game, null];
+  if (url.href === document.URL) [written, pending] = [pending.game, null];
   else timer = setTimeout(write, RETRY_MS);
 }

@@ -46,18 +46,24 @@ export class Jobs {
     return Boolean(this.#board.replay?.playing) && this.#board.speed > MAX_EXPLAINED_SPEED;
   }
 
-  forgetFailures() {
-    for (const job of Object.values(this.#jobs)) if (job.failure) job.want(null);
+  /** @param {"deal" | "why" | "review"} name */
+  hasFailed(name) {
+    return this.#jobs[name].failure !== null;
+  }
+
+  /** Forgets the failures, and the calls that are still out. The next update makes each anew. */
+  reset() {
+    for (const job of Object.values(this.#jobs)) job.want(null);
   }
 
   update() {
-    const { game, replay, wantedPuzzle, computerWaits, analysis } = this.#board;
-    const { nums, played, level, seed } = game;
+    const { game, replay, wantedPuzzle, isDealing, computerWaits, analysis } = this.#board;
+    const { nums, played, ply, level, seed } = game;
     const { left, right } = analysis.span;
-    const thinks = !replay && isComputersTurn(game) && !computerWaits;
+    const thinks = !replay && !isDealing && isComputersTurn(game) && !computerWaits;
     const explains = game.why && left <= right && right - left < server.MAX_EXPLAINED && !this.isTooFastToExplain;
     this.#jobs.deal.want(wantedPuzzle && [wantedPuzzle]);
-    this.#jobs.opponent.want(thinks ? [nums, played, level, seed] : null);
+    this.#jobs.opponent.want(thinks ? [nums, played, ply, level, seed] : null);
     this.#jobs.trace.want(replay && [replay]);
     this.#jobs.hints.want(game.hints && !replay && !isOver(game) ? [nums, movesOnBoard(game)] : null);
     this.#jobs.why.want(explains ? [nums, left, right] : null);

@@ -4,13 +4,15 @@ import { InputError, checkLength, parseItems } from "./numbers.js";
 import { grouped, quoted } from "./words.js";
 
 const BRACKETS = ["[]", "()", "{}"];
+// As in `Input: nums = [1, 5, 2]` or `int[] nums = {1, 5, 2};`.
+const NAMED = /^\s*(?:\p{L}\w*[\s[\]<>:=]{1,9}){1,6}(?<=[=:]\s*)([[{].*[\]}])[\s;]*$/su;
 const AMOUNT = /^\((\d[\d.]*)\)$/;
 
 /** @type {(text: string) => { nums: bigint[], note: string }} */
 export function parseList(text) {
   checkLength(text);
   const unix = text.replace(/\r\n?/g, "\n");
-  const whole = unix.trim();
+  const whole = unix.match(NAMED)?.[1] ?? unix.trim();
   const inside = whole.slice(1, -1);
   const isBracketed = BRACKETS.includes(whole[0] + whole.at(-1)) && !AMOUNT.test(whole) && !/[()]/.test(inside);
   // In parentheses, that is a negative amount with thousands.

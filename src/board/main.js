@@ -1,5 +1,5 @@
 import { Board } from "./board.js";
-import { ignoreRepeatedClicks } from "./clicks.js";
+import { guardClicks, lastClicked } from "./clicks.js";
 import { find } from "./dom.js";
 import { followAddress } from "./history.js";
 import { listenForKeys } from "./keys.js";
@@ -32,11 +32,12 @@ const views = parts.map((view) => view(board));
 
 function render() {
   const focused = document.activeElement;
-  const before = focused?.getBoundingClientRect().top ?? 0;
+  const used = lastClicked()?.closest("#board button, #review button");
+  const before = used?.getBoundingClientRect();
   for (const draw of views) draw();
   // Space is kept for what comes and goes. Where that is not enough, the button in use still stays under the pointer.
-  if (focused instanceof HTMLButtonElement && focused.closest("#lesson, #why") && focused.checkVisibility()) {
-    scrollBy(0, focused.getBoundingClientRect().top - before);
+  if (before && before.bottom > 0 && before.top < innerHeight && used?.checkVisibility()) {
+    scrollBy(0, used.getBoundingClientRect().top - before.top);
   }
   // A control that has just been hidden would leave the keyboard nowhere.
   const movedOn = document.activeElement !== focused && document.activeElement !== document.body;
@@ -46,6 +47,5 @@ function render() {
 
 addEventListener("resize", render);
 listenForKeys();
-ignoreRepeatedClicks();
+guardClicks();
 followAddress((fragment, retry) => board.open(fragment, retry));
-find("#unloaded").remove();

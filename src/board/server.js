@@ -2,7 +2,7 @@
 
 import * as api from "./api.js";
 import { movesOnBoard } from "./game.js";
-import { token } from "./token.js";
+import { confirmToken, token } from "./token.js";
 
 /** @import { Game, Side } from "./game.js" */
 /** @import { Call } from "./job.js" */
@@ -82,6 +82,7 @@ export async function* review({ nums, played }, resumeAfterPly, options) {
 async function call(method, request, options) {
   const response = await api.call(method, request, { ...options, token: token() });
   options.signal.throwIfAborted();
+  confirmToken();
   return response;
 }
 
@@ -89,6 +90,7 @@ async function call(method, request, options) {
 async function* stream(method, request, options) {
   for await (const response of api.stream(method, request, { ...options, token: token() })) {
     options.signal.throwIfAborted();
+    confirmToken();
     yield response;
   }
 }

@@ -3,12 +3,20 @@
 const KEY = "game-analyzer-token";
 
 let current = withStorage((storage) => storage.getItem(KEY)) ?? "";
+let hasWorked = false;
 
 export const token = () => current;
 
+/** Whether there is a token that no call has got through with. */
+export const isTokenUnproven = () => current !== "" && !hasWorked;
+
+export function confirmToken() {
+  hasWorked = true;
+}
+
 /** @param {string} value */
 export function setToken(value) {
-  current = value;
+  [current, hasWorked] = [value, false];
   withStorage((storage) => storage.setItem(KEY, value));
 }
 

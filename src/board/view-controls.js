@@ -1,7 +1,7 @@
 // Moving through the game, the switches, and the bars of a replay and a retry.
 
 import { button, find, findAs, setEnabled, setText } from "./dom.js";
-import { PANELS, playerAfter } from "./game.js";
+import { PANELS } from "./game.js";
 import { grouped } from "./words.js";
 
 /** @import { Board } from "./board.js" */
@@ -37,9 +37,8 @@ export function controlsView(board) {
     setText(find("#replay-title"), `Best play ${firstPly ? `after move ${grouped(firstPly)}` : "from the start"}`);
 
     find("#retrying").hidden = !retry;
-    const seat = retry?.hasSwitched
-      ? ` It was the computer’s, so you now play player ${playerAfter(retry.ply - 1)}.`
-      : "";
+    const why = retry?.wasComputers ? "It was the computer’s, so you" : "You";
+    const seat = retry?.ownSeat ? ` ${why} now play player ${shown.you}.` : "";
     setText(find("#retry-text"), retry ? `You are retrying move ${grouped(retry.ply)}.${seat}` : "");
   };
 }

@@ -1,5 +1,6 @@
 // The list of moves, a page at a time.
 
+import { authorName } from "./authors.js";
 import { button, drawEach, find, range, setEnabled, setText } from "./dom.js";
 import { MARKS, markOf } from "./grades.js";
 import { position } from "./position.js";
@@ -29,7 +30,7 @@ export function movesView(board) {
   });
 
   function draw() {
-    const { nums, played, ply, review } = board.shown;
+    const { nums, played, by, ply, review } = board.shown;
     if (followed !== ply || first >= played.length) first = Math.floor(Math.max(0, ply - 1) / PAGE) * PAGE;
     followed = ply;
     const last = Math.min(first + PAGE, played.length);
@@ -44,6 +45,7 @@ export function movesView(board) {
       const grade = MARKS[mark].sign && `. ${MARKS[mark].name}`;
       move.setAttribute("value", String(index + 1));
       move.setAttribute("aria-label", `Move ${index + 1}: ${number} from the ${side}${grade}`);
+      move.title = authorName(by[index]);
       move.setAttribute("aria-current", String(index + 1 === ply));
       move.tabIndex = index + 1 === (ply > first && ply <= last ? ply : first + 1) ? 0 : -1;
       move.classList.toggle("undone", index >= ply);

@@ -8,7 +8,7 @@ import { fusedBlock, fusionOf } from "./why.js";
 import { figure, grouped } from "./words.js";
 
 /** @import { Board } from "./board.js" */
-/** @import { Span } from "./server.js" */
+/** @import { Fusion, Span } from "./server.js" */
 
 const MAX_UNFOLDED = 64;
 // Of a folded row. Numbers that are too long for so many wrap.
@@ -22,7 +22,7 @@ export function rowView(board) {
   let shape = measure([]);
 
   row.addEventListener("click", ({ target }) => {
-    const side = /** @type {Element} */ (target).closest(".tile")?.getAttribute("data-end");
+    const side = /** @type {Element} */ (target).closest(".face")?.parentElement?.dataset.end;
     if (side === "L" || side === "R") board.take(side);
   });
 
@@ -43,12 +43,9 @@ export function rowView(board) {
 
     const explanation = why ? board.analysis.explanation : undefined;
     const fusion = board.stage === null ? undefined : explanation?.fusions[fusionOf(board.stage)];
-    const fused = fusion && fusedBlock(fusion);
-    const focus = fused ? { left: fused.start, right: fused.start + fused.length - 1 } : at;
-    const indices = folded ? fold(focus, nums.length, room) : range(0, nums.length);
+    const indices = folded ? fold(at, fusion, nums.length, room) : range(0, nums.length);
     const drawBlock = blockDrawer(explanation, board.stage, indices);
     const lines = Math.ceil(indices.length / room);
-    const skipped = indices[indices.length - 1] - indices[0] + 2 - indices.length;
     const zero = shape.scale(0n);
     row.style.setProperty("--columns", String(Math.ceil(indices.length / lines)));
     row.style.setProperty("--lines", String(lines));
@@ -59,7 +56,8 @@ export function rowView(board) {
     row.classList.toggle("playable", board.canTake);
     row.classList.toggle("roomy", indices.length * 1.6 <= room);
 
-    drawEach(row, "#tile", indices, (tile, index) => {
+    drawEach(row, "#tile", [...indices.entries()], (tile, [place, index]) => {
+      const skipped = indices[place + 1] - indices[place - 1] - 1;
       const [number, owner] = [nums[index] ?? 0n, at.ownerOf(index)];
       const end = index === GAP || owner ? "" : index === at.left ? "L" : index === at.right ? "R" : "";
       tile.dataset.end = end;
@@ -82,14 +80,22 @@ function measure(nums) {
 
 /**
  * The indices to show in `room` columns: both ends, the latest numbers taken beyond them, and a GAP between.
- * @type {(at: Span, length: number, room: number) => number[]}
+ * Of a fusion, they are its ends and its peak.
+ * @type {(at: Span, fusion: Fusion | undefined, length: number, room: number) => number[]}
  */
-function fold({ left, right }, length, room) {
+function fold(at, fusion, length, room) {
   const half = Math.floor((Math.min(room, MAX_UNFOLDED) - 1) / 2);
   const behind = Math.max(1, Math.floor(half / 4));
-  const [first, last] = [Math.max(0, left - behind), Math.min(length, right + 1 + behind)];
+  const fused = fusion && fusedBlock(fusion);
+  const first = fused ? fused.start : Math.max(0, at.left - behind);
+  const last = fused ? fused.start + fused.length : Math.min(length, at.right + 1 + behind);
   const width = 2 * half + 1;
-  if (last - first > width) return [...range(first, first + half), GAP, ...range(last - half, last)];
+  if (last - first > width) {
+    const [head, tail] = [range(first, first + half), range(last - half, last)];
+    const peak = fusion?.peak.start ?? first;
+    if (head.includes(peak) || tail.includes(peak)) return [...head, GAP, ...tail];
+    return [...head.slice(0, -1), GAP, peak, GAP, ...tail.slice(1)];
+  }
   const start = Math.max(0, Math.min(Math.floor((first + last - width) / 2), length - width));
   return range(start, start + width);
 }

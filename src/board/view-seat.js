@@ -14,23 +14,25 @@ export function seatView(board) {
   const seats = SEATS.map((you) => ({ you, radio: findAs(HTMLInputElement, `#you-${you}`) }));
   let [byKey, timer] = [false, 0];
 
+  // No event tells that a menu was closed unchanged. `:is` forgives a browser that lacks `:open`.
+  const settle = () => (level.matches(":is(:open)") ? settleSoon() : board.settle());
   const settleSoon = () => {
     clearTimeout(timer);
-    timer = setTimeout(() => board.settle(), SETTLE_MS);
+    timer = setTimeout(settle, SETTLE_MS);
   };
   /** @param {Parameters<Board["choose"]>[0]} choice */
   const choose = (choice) => {
     board.choose(choice);
-    // The arrow keys pass through the other choices, at any pace. Enter or leaving the controls settles theirs.
+    // The arrow keys pass through the other choices, at any pace. Enter, Esc or leaving the controls settles theirs.
     if (byKey) clearTimeout(timer);
     else settleSoon();
   };
-  controls.addEventListener("pointerdown", () => (byKey = false));
-  controls.addEventListener("keydown", ({ key }) => {
-    byKey = true;
-    if (key === "Enter") board.settle();
+  controls.addEventListener("pointerdown", () => {
+    byKey = false;
+    settleSoon();
   });
-  controls.addEventListener("focusin", () => clearTimeout(timer));
+  controls.addEventListener("keydown", () => (byKey = true));
+  controls.addEventListener("keyup", ({ key }) => ["Enter", "Escape"].includes(key) && settle());
   controls.addEventListener("focusout", ({ relatedTarget }) => {
     if (!document.hasFocus() || controls.contains(/** @type {Node | null} */ (relatedTarget))) return;
     byKey = false;

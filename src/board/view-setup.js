@@ -1,6 +1,6 @@
 // Choosing the numbers.
 
-import { button, find, findAs, form, setText } from "./dom.js";
+import { button, find, findAs, form, setText, showBoard } from "./dom.js";
 import { parseList } from "./list.js";
 import { InputError, checkLength } from "./numbers.js";
 
@@ -25,7 +25,6 @@ export function setupView(board) {
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
       tell(error.message);
-      numbers.focus();
       return false;
     }
   };
@@ -36,7 +35,8 @@ export function setupView(board) {
       board.start(nums);
       tell("", note);
       // A note must stay in sight.
-      find("#board").focus({ preventScroll: note !== "" });
+      if (note) find("#board").focus({ preventScroll: true });
+      else showBoard();
     }),
   );
   numbers.addEventListener("keydown", (event) => {
@@ -44,20 +44,28 @@ export function setupView(board) {
     event.preventDefault();
     if (!event.repeat) numbersForm.requestSubmit();
   });
-  // As in an address bar, the first click selects everything, and the next places the caret.
-  let hadFocus = false;
-  const isUntouched = () => numbers.selectionStart === numbers.selectionEnd && numbers.value === listed.join(" ");
-  numbers.addEventListener("pointerdown", () => (hadFocus = document.activeElement === numbers));
-  numbers.addEventListener("click", () => !hadFocus && isUntouched() && numbers.select());
+  // As in an address bar, coming to the game's numbers selects them all. From then on it is a field like any other.
+  let [isInside, wasInside] = [false, false];
+  const selectListed = () => numbers.value === listed.join(" ") && numbers.select();
+  numbers.addEventListener("focus", () => {
+    if (!isInside) selectListed();
+    isInside = true;
+  });
+  // A visit to another window, to copy from it, leaves the caret where it was.
+  numbers.addEventListener("blur", () => (isInside = document.activeElement === numbers));
+  numbers.addEventListener("pointerdown", () => (wasInside = isInside));
+  numbers.addEventListener("click", () => {
+    if (!wasInside && numbers.selectionStart === numbers.selectionEnd) selectListed();
+  });
   numbers.addEventListener("paste", (event) => {
-    if (!attempt(() => checkLength(event.clipboardData?.getData("text") ?? ""))) event.preventDefault();
-    else if (isUntouched()) numbers.select();
+    if (attempt(() => checkLength(event.clipboardData?.getData("text") ?? ""))) makeRoom(numbers);
+    else event.preventDefault();
   });
 
   const dealForm = form("#deal-form", () => {
     const difficulty = findAs(HTMLSelectElement, "#difficulty").value;
     board.deal({ difficulty, length: findAs(HTMLInputElement, "#length").valueAsNumber });
-    find("#board").focus();
+    showBoard();
   });
   button("#next-puzzle", () => dealForm.requestSubmit());
 
@@ -67,4 +75,13 @@ export function setupView(board) {
     numbers.value = listed.join(" ");
     tell();
   };
+}
+
+/** @param {HTMLTextAreaElement} field Puts a space between its selection and any number that a paste would be glued to. */
+function makeRoom(field) {
+  const { value, selectionStart: start, selectionEnd: end } = field;
+  const [before, after] = [value[start - 1], value[end]].map((letter) => (/\d/.test(letter ?? "") ? " " : ""));
+  if (!before && !after) return;
+  field.setRangeText(before + after);
+  field.setSelectionRange(start + before.length, start + before.length);
 }

@@ -2,9 +2,10 @@
 
 import { button, find, setEnabled, setText } from "./dom.js";
 import { playerAfter } from "./game.js";
+import { position } from "./position.js";
 import { MAX_EXPLAINED } from "./server.js";
 import { fusedBlock, fusionOf, takingOrder } from "./why.js";
-import { figure, grouped, signed } from "./words.js";
+import { figure, grouped, sideName, signed } from "./words.js";
 
 /** @import { Board } from "./board.js" */
 /** @import { Explanation, Fusion } from "./server.js" */
@@ -29,7 +30,7 @@ export function whyView(board) {
     const [title, text] = !explanation
       ? [absence(board), ""]
       : stage === null
-        ? verdict(explanation, shown.ply)
+        ? [verdict(board, explanation), reckoning(board, explanation)]
         : fusionStep(explanation.fusions[fusionOf(stage)], stage % 2 === 1);
     find("#why-words").setAttribute("aria-live", board.replay?.playing ? "off" : "polite");
     setText(find("#why-title"), title);
@@ -55,31 +56,46 @@ function absence({ analysis, jobs }) {
   if (remaining > MAX_EXPLAINED) {
     return `Blocks are shown for up to ${MAX_EXPLAINED} numbers, and ${grouped(remaining)} are left. Hints still work.`;
   }
+  if (jobs.hasFailed("why")) return "The blocks have not come, as their call failed.";
   return jobs.isTooFastToExplain ? "Pause to see the blocks." : "Finding the blocks…";
 }
 
+/** @type {(worth: bigint) => string} */
+const term = (worth) => (worth < 0n ? `(${figure(worth)})` : String(worth));
+
 /** @type {(worths: bigint[]) => string} The first, minus the second, plus the third, and so on. */
 const alternating = ([first, ...rest]) =>
-  figure(first) +
-  rest.map((worth, index) => ` ${index % 2 ? "+" : "−"} ${worth < 0n ? `(${figure(worth)})` : worth}`).join("");
+  figure(first) + rest.map((worth, index) => ` ${index % 2 ? "+" : "−"} ${term(worth)}`).join("");
 
-/** @type {(explanation: Explanation, ply: number) => [string, string]} */
-function verdict({ blocks, lead, isEven }, ply) {
+/** @type {(board: Board, explanation: Explanation) => string} */
+function verdict({ explained, mistake }, { blocks, isEven }) {
+  const player = playerAfter(explained.ply);
   const [left, right] = [blocks[0].worth, blocks[blocks.length - 1].worth];
   const [side, more, less] = left > right ? ["left", left, right] : ["right", right, left];
-  const title =
-    blocks.length === 1
-      ? `All that is left is one block, worth ${figure(left)}, so either end will do.`
-      : left === right
-        ? `Both end blocks are worth ${figure(left)}, so either end will do.`
-        : `The ${side} end block is better: it is worth ${figure(more)}, and the other ${figure(less)}.`;
+  const worths = `it is worth ${figure(more)}, and the other ${figure(less)}`;
+  if (mistake) return `Player ${player} erred at move ${grouped(mistake.ply)}. The ${side} end block was better: ${worths}.`;
+  if (!isEven) return `The ${side} end block is better for player ${player}: ${worths}.`;
+  const either = `either end will do for player ${player}`;
+  if (blocks.length === 1) return `All that is left is one block, worth ${figure(left)}, so ${either}.`;
+  if (left === right) return `Both end blocks are worth ${figure(left)}, so ${either}.`;
+  return `The end blocks are worth ${figure(left)} and ${figure(right)}, but here ${either}.`;
+}
+
+/** @type {(board: Board, explanation: Explanation) => string} From the blocks to the figure that Hints gives. */
+function reckoning({ explained, mistake }, { blocks, lead }) {
+  const player = playerAfter(explained.ply);
+  const { scores } = position(explained);
+  const soFar = scores.one - scores.two;
   const sum = blocks.length > 1 && blocks.length <= MAX_TERMS ? `${alternating(takingOrder(blocks))} = ` : "";
-  const aside = isEven && left !== right ? " Here the other end happens to come to the same." : "";
+  const [sign, margin] = player === "one" ? ["+", soFar + lead] : ["−", soFar - lead];
   return [
-    title,
-    "A block is worth what its opener gains from it on the opponent. The players take the better end block in turn, " +
-      `so from here player ${playerAfter(ply)} gains ${sum}${signed(lead)}.${aside}`,
-  ];
+    mistake ? "" : "A block is worth what its opener gains on the opponent.",
+    `With the better end block taken in turn, player ${player} gains ${sum}${signed(lead)}.`,
+    `Player one’s margin then goes from ${signed(soFar)} to ${figure(soFar)} ${sign} ${term(lead)} = ${signed(margin)}.`,
+    mistake ? `Taking the ${sideName(mistake.side)} made it ${signed(mistake.evaluation[mistake.side])}.` : "",
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
 /** @type {(fusion: Fusion, isFused: boolean) => [string, string]} */

@@ -16,13 +16,13 @@ export const fusedBlock = ({ left, peak, right }) => ({
 export const fusionOf = (stage) => Math.floor(stage / 2);
 
 /** @type {(explanation: Explanation, stage: number | null) => ShownBlock[]} */
-export function blocksAt({ blocks, fusions }, stage) {
+export function blocksAt({ blocks, fusions, isEven }, stage) {
   if (stage === null) {
     const ends = [blocks[0], blocks[blocks.length - 1]];
     const best = ends[0].worth >= ends[1].worth ? ends[0].worth : ends[1].worth;
     return blocks.map((block) => ({
       ...block,
-      role: !ends.includes(block) ? "" : block.worth === best ? "best" : "end",
+      role: !ends.includes(block) ? "" : isEven || block.worth === best ? "best" : "end",
     }));
   }
   // The later fusions are undone, the last one first.

@@ -2,6 +2,7 @@ import { expect, test } from "./fixtures.js";
 
 // People have stored such addresses. Add to this list, and never change it.
 const PINNED = [
+  ["nums=1,5&played=LR&by=HW&you=one", { owners: ["P1", "P2"], ply: [2, 2], who: ["Computer, hard", "Best play"] }],
   ["nums=1,5,2", { owners: ["", "", ""], ply: [0, 0], who: ["You", "You"] }],
   ["nums=1,-5,2&played=RL", { owners: ["P2", "", "P1"], ply: [2, 2], who: ["You", "You"] }],
   ["nums=1%2C5%2C2&you=one", { owners: ["", "", ""], ply: [0, 0], who: ["You", "Computer, medium"] }],
@@ -68,9 +69,19 @@ test("the level and the seed outlive a game for both", async ({ board, page }) =
 });
 
 test("a game after a question mark is opened too", async ({ board, page, server }) => {
-  await page.goto(`${server.url}?from=mail&nums=1,5,2&played=L`);
+  await page.goto(`${server.url}?nums=1,5,2&played=L`);
   await expect(board.owners).toHaveText(["P1", "", ""]);
-  await expect(page).toHaveURL(`${server.url}?from=mail#nums=1,5,2&played=L`);
+  await expect(page).toHaveURL(`${server.url}#nums=1,5,2&played=L`);
+  await page.goto(`${server.url}?from=mail#nums=1,5,2&played=R`);
+  await expect(board.owners).toHaveText(["", "", "P1"]);
+  for (const [query, key] of [
+    ["nums=6,2,8,11&playd=RR", "playd"],
+    ["num=6,2,8,11", "num"],
+    ["nums=6,2,8,11&amp;played=RR", "amp;played"],
+  ]) {
+    await page.goto(`${server.url}?${query}`);
+    await expect(board.problem).toContainText(`“${key}” is not a key`);
+  }
   await page.goto(`${server.url}?nums=1,5,2#nums=7`);
   await expect(board.problem).toContainText("“nums” is given twice");
 });
@@ -87,6 +98,8 @@ test("a bad address is explained, and the game is kept", async ({ board, page })
     ["nums=1,2&played=LX", "letters L and R"],
     ["nums=1&played=LL", "more moves than numbers"],
     ["nums=1,2&played=L&ply=2", "from 0 to 1"],
+    ["nums=1,2&played=L&by=YY", "one letter for each move"],
+    ["nums=1,2&played=L&by=X", "“by” takes Y, W,"],
     ["nums=1&you=three", "one, two or both"],
     ["nums=1&level=", "“level” takes"],
     ["nums=1&seed=18446744073709551616", "“seed” takes"],
@@ -125,4 +138,16 @@ test("a retry that has ended on the same moves stays ended", async ({ board, pag
   await page.reload();
   await board.expectPly(2, 2);
   await expect(page.locator("#retrying")).toBeHidden();
+});
+
+test("the computer waits while a bad address is explained", async ({ board }) => {
+  const call = await board.hold("ChooseMove");
+  await board.open("nums=6,2,8&you=two");
+  const route = await call();
+  await board.open("nums=1,x");
+  await route.continue();
+  await expect(board.headline).toHaveText("The computer waits");
+  await expect(board.problem).toContainText("“x”");
+  await board.button("Keep the game below").click();
+  await board.expectPly(1, 1);
 });

@@ -1,4 +1,4 @@
-import { envelope, expect, scattered, test } from "./fixtures.js";
+import { STREAM, envelope, expect, scattered, test } from "./fixtures.js";
 import { commandLine } from "./server.js";
 
 test("hints give each end's final margin and the best move", async ({ board, page }) => {
@@ -60,12 +60,13 @@ test("the replay leaves the game alone, unless one plays on from it", async ({ b
   await board.press("p", "p");
   await board.button("Step").click();
   await board.button("Play on from here").click();
-  await board.expectAddress("nums=6,2,8,11&played=R&show=hints");
+  await board.expectAddress("nums=6,2,8,11&played=R&by=W&show=hints");
 });
 
 test("a replay whose stream breaks is resumed", async ({ board, page }) => {
   const move = { ply: 1, side: "SIDE_RIGHT", evaluation: { marginIfLeft: "1", marginIfRight: "7" } };
-  await page.route("**/Trace", (route) => route.fulfill({ body: envelope(0, { moves: [move] }) }), { times: 1 });
+  const broken = { contentType: STREAM, body: envelope(0, { moves: [move] }) };
+  await page.route("**/Trace", (route) => route.fulfill(broken), { times: 1 });
   await board.open("nums=6,2,8,11");
   await board.press("p");
   await expect(board.problem).toContainText("cannot be reached");
@@ -116,10 +117,10 @@ test("the chart is clicked, and a mistake is retried", async ({ board, page }) =
   await expect(board.button("Retry from this mistake")).toBeDisabled();
   await board.button("Next mistake").click();
   await expect(page.locator("#comment")).toContainText(
-    "Move 3. Blunder: it loses 4 points and the game, and left was best.",
+    "Move 3, by player one (computer, perfect). Blunder: it loses 4 points and the game, and left was best.",
   );
   await board.button("Retry from this mistake").click();
-  await board.expectAddress("nums=6,2,8,11&played=RR&you=one&level=perfect&show=review");
+  await board.expectAddress("nums=6,2,8,11&played=RR&by=PY&you=one&level=perfect&show=review");
   await board.end("left").click();
   await expect(board.moves.locator(".mark")).toHaveText(["", "", "!", ""]);
   await expect(page.locator("[data-figure=accuracy] td")).toHaveText(["100% (2 of 2)", "100% (1 of 1)"]);

@@ -2,6 +2,8 @@
 
 import AxeBuilder from "@axe-core/playwright";
 import { test as base, expect } from "@playwright/test";
+import { writeFileSync } from "node:fs";
+import { startNginx } from "./nginx.js";
 import { Server } from "./server.js";
 
 export { expect };
@@ -39,6 +41,19 @@ class BoardPage {
   async enter(text) {
     await this.page.getByLabel("your own numbers").fill(text);
     await this.button("Start").click();
+  }
+
+  async useToken(token) {
+    await this.page.getByLabel("Token").fill(token);
+    await this.press("Enter");
+  }
+
+  /** Keeps the next call of a method from the server. The result waits for that call, and gives its route. */
+  async hold(method) {
+    let resolve;
+    const made = new Promise((it) => (resolve = it));
+    await this.page.route(`**/${method}`, resolve, { times: 1 });
+    return () => made;
   }
 
   /** Through the real clipboard, into whatever has the focus. */
@@ -93,6 +108,22 @@ export const test = base.extend({
     for (const server of servers) await server.stop();
   },
 
+  /** One that asks for its `token`. */
+  guardedServer: async ({ startServer }, use, testInfo) => {
+    const [file, token] = [testInfo.outputPath("tokens"), "a-token-for-this-test-0123456789"];
+    writeFileSync(file, `${token}\n`);
+    await use({ url: (await startServer("--token-file", file)).url, token });
+  },
+
+  behindNginx: async ({ server }, use, testInfo) => {
+    const proxies = [];
+    await use(async (directives) => {
+      proxies.push(await startNginx(testInfo.outputPath(`nginx-${proxies.length}`), directives(server.url)));
+      return proxies.at(-1);
+    });
+    for (const proxy of proxies) await proxy.stop();
+  },
+
   board: [
     async ({ page, server }, use) => {
       const board = new BoardPage(page, server);
@@ -115,6 +146,8 @@ export const test = base.extend({
     { auto: true },
   ],
 });
+
+export const STREAM = "application/connect+json";
 
 /** One message of a Connect stream. */
 export function envelope(flags, message) {

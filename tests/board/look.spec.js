@@ -2,9 +2,9 @@ import { expect, scattered, test } from "./fixtures.js";
 
 const GAME = "nums=75,37,44,95,21,59,46,19,32,88,51,53&played=RLRRRRRRL&show=hints,why,review";
 
-/** Those of the board whose letters touch another's. */
-function overlappingTexts() {
-  const [walker, boxes] = [document.createTreeWalker(document.querySelector("#board"), NodeFilter.SHOW_TEXT), []];
+/** Those of a part of the page whose letters touch another's. */
+function overlappingTexts(part) {
+  const [walker, boxes] = [document.createTreeWalker(document.querySelector(part), NodeFilter.SHOW_TEXT), []];
   while (walker.nextNode()) {
     const [node, range] = [walker.currentNode, new Range()];
     if (!node.data.trim() || !node.parentElement.checkVisibility({ visibilityProperty: true })) continue;
@@ -31,6 +31,51 @@ for (const width of [1280, 360]) {
     }
   });
 }
+
+test("on a short screen, a replay's controls are in sight", async ({ board, page }) => {
+  await page.setViewportSize({ width: 1366, height: 650 });
+  await board.open(GAME);
+  await board.press("p", "p");
+  for (const part of ["#scores", "#why", "#replay"]) await expect(page.locator(part)).toBeInViewport({ ratio: 1 });
+});
+
+test("long numbers do not overprint in the list of moves", async ({ board, page }) => {
+  const nums = scattered(120).map((it) => `${it}123456789012`);
+  await board.open(`nums=${nums}&played=${"LLR".repeat(40)}&show=review`);
+  await expect(page.locator("#review")).toHaveAttribute("aria-busy", "false");
+  for (const width of [1366, 360]) {
+    await page.setViewportSize({ width, height: 650 });
+    expect(await page.evaluate(overlappingTexts, "#moves")).toEqual([]);
+  }
+});
+
+test.describe("on a phone", () => {
+  test.use({ viewport: { width: 360, height: 640 }, hasTouch: true });
+
+  test("Why's words are in sight with their blocks, and so is the board after a retry", async ({ board, page }) => {
+    await board.open(GAME.replace("why,", ""));
+    await board.button("Why").tap();
+    await expect(page.locator("#why-title")).toContainText("block");
+    for (const part of ["#why-words", "#row .block >> nth=0"]) await expect(page.locator(part)).toBeInViewport({ ratio: 0.99 });
+    await board.button("Next mistake").tap();
+    await board.button("Retry from this mistake").tap();
+    for (const part of ["#row", "#ends"]) await expect(page.locator(part)).toBeInViewport({ ratio: 0.99 });
+  });
+
+  test("each control has room for a finger, and the wait for the server covers none", async ({ board, page }) => {
+    await board.hold("Trace");
+    await board.open(GAME);
+    await board.press("p");
+    await expect(page.locator("#waiting")).not.toBeEmpty();
+    const boxes = await page
+      .locator("button, select, summary, textarea, .choices label, input:not([type=radio])")
+      .filter({ visible: true })
+      .evaluateAll((all) => all.map((it) => ({ name: it.outerHTML, ...it.getBoundingClientRect().toJSON() })));
+    expect(boxes.filter(({ width, height }) => Math.min(width, height) < 44)).toEqual([]);
+    const { y, height } = await page.locator("#waiting").boundingBox();
+    expect(boxes.filter(({ top, bottom }) => top < y + height && y < bottom)).toEqual([]);
+  });
+});
 
 test("in a row that wraps, the two ends are labelled", async ({ board, page }) => {
   await page.setViewportSize({ width: 320, height: 640 });
@@ -68,7 +113,7 @@ for (const colorScheme of ["light", "dark"]) {
           await expect(page.locator("#review")).toHaveAttribute("aria-busy", "false");
           expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(320);
           await expect(page.locator("#waiting")).toBeEmpty();
-          expect(await page.evaluate(overlappingTexts)).toEqual([]);
+          expect(await page.evaluate(overlappingTexts, "#board")).toEqual([]);
         }
       });
     });

@@ -42,24 +42,27 @@ test("a blank cell and parentheses get a note", async ({ board, page }) => {
   await expect(page.locator("#numbers-note")).toHaveText(/Line 3 is empty.* parentheses is negative/);
 });
 
-test("a paste replaces the old numbers, unless they are being edited", async ({ board, page }) => {
+test("coming to the numbers selects them, and a paste is glued to none", async ({ board, page }) => {
   const box = page.getByLabel("your own numbers");
   await board.open("nums=6,2,8");
+  await board.button("Deal").focus();
+  await board.press("Tab", ..."3 1", "Enter");
+  await board.expectAddress("nums=3,1&seed=1");
   await box.click();
-  await board.paste("4 5");
-  await expect(box).toHaveValue("4 5");
+  await board.paste("7 5");
+  await expect(box).toHaveValue("7 5");
   await board.press("Enter");
-  await box.focus();
+  await box.click();
   await board.press("End");
-  await board.paste("7 1");
-  await board.press("Space");
   await board.paste("9");
-  await expect(box).toHaveValue("7 1 9");
+  await board.press("Home", "ArrowRight");
+  await board.paste("1");
+  await expect(box).toHaveValue("7 1 5 9");
   for (const huge of ["7".repeat(3_000_000), "7".repeat(400_000)]) {
     await board.paste(huge);
     await expect(page.locator("#numbers-problem")).toContainText(`${huge.length.toLocaleString("en")} characters`);
   }
-  await expect(box).toHaveValue("7 1 9");
+  await expect(box).toHaveValue("7 1 5 9");
 });
 
 test("bad input is explained, and the game is kept", async ({ board, page }) => {
@@ -112,7 +115,7 @@ test("10,000 numbers are played, replayed and reviewed on a small page", async (
   await page.reload();
   await board.expectPly(10_000, 10_000);
   await expect(page.locator("#review")).toHaveAttribute("aria-busy", "false");
-  await expect(page.locator("[data-figure=accuracy] .two")).toContainText("100%");
+  await expect(page.locator("[data-figure=accuracy] .two")).toHaveText("No choices");
   expect(await page.locator("*").count()).toBeLessThan(1500);
   await board.press("ArrowLeft");
   await board.expectPly(9999, 10_000);

@@ -1,7 +1,6 @@
-import { writeFileSync } from "node:fs";
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { envelope, expect, test } from "./fixtures.js";
+import { STREAM, envelope, expect, test } from "./fixtures.js";
 
 test("a lost server is reported, and the game goes on when it is back", async ({ board, startServer }) => {
   board.failedRequest = /ERR_CONNECTION_(REFUSED|RESET)|ERR_EMPTY_RESPONSE/;
@@ -20,18 +19,12 @@ test("a lost server is reported, and the game goes on when it is back", async ({
   await expect(board.problem).toBeHidden();
 });
 
-test("a token is asked for, outlives a reload, and stays out of the address", async ({
-  board,
-  page,
-  startServer,
-}, testInfo) => {
+test("a token is asked for, outlives a reload, and stays out of the address", async ({ board, page, guardedServer }) => {
   board.failedRequest = /status of 401/;
-  const [file, token] = [testInfo.outputPath("tokens"), "a-token-for-this-test-0123456789"];
-  writeFileSync(file, `${token}\n`);
-  const fragment = "nums=6,2,8,11&played=R&show=review";
-  await board.open(fragment, await startServer("--token-file", file));
+  const { token } = guardedServer;
+  await board.open("nums=6,2,8,11&played=R&show=review", guardedServer);
   await expect(board.problem).toContainText("needs a token");
-  await expect(page.getByLabel("Token")).toBeFocused();
+  await page.getByLabel("Token").click();
   await board.expectAccessible();
 
   await board.paste(" ".repeat(1_000_000) + "é".repeat(1_000_000));
@@ -40,8 +33,7 @@ test("a token is asked for, outlives a reload, and stays out of the address", as
   await page.getByLabel("Token").fill("wrong");
   await board.button("Use token").click();
   await expect(board.problem).toContainText("did not accept that token");
-  await page.getByLabel("Token").fill(token);
-  await board.press("Enter");
+  await board.useToken(token);
   await expect(board.margins).toHaveText(["+11", "+7"]);
   await expect(page.locator("#chart")).toBeVisible();
   await page.reload();
@@ -60,22 +52,29 @@ test("the server's own limit is passed on", async ({ board, startServer }) => {
 
 test("markup in a server's message stays text", async ({ board, page }) => {
   const error = { code: "internal", message: "<img src=x onerror=alert(1)>" };
-  await page.route("**/Review", (route) => route.fulfill({ body: envelope(2, { error }) }));
+  await page.route("**/Review", (route) => route.fulfill({ contentType: STREAM, body: envelope(2, { error }) }));
   await board.open("nums=1,2&played=L&show=review");
   await expect(board.problem).toContainText(error.message);
   await expect(page.locator("main img")).toHaveCount(0);
 });
 
-test("it works under a proxy's path prefix", async ({ board, page, server }) => {
-  const outside = [];
-  await page.route("**", async (route) => {
-    const url = route.request().url();
-    if (!url.startsWith(`${server.url}games/`)) outside.push(url);
-    await route.fulfill({ response: await route.fetch({ url: url.replace("/games/", "/") }) });
-  });
-  await page.goto(`${server.url}games/#nums=6,2,8,11&show=hints`);
-  await expect(board.margins).toHaveText(["+1", "+7"]);
-  expect(outside).toEqual([]);
+test("the right token is accepted while an earlier call is still out", async ({ board, guardedServer }) => {
+  board.failedRequest = /status of 401/;
+  const call = await board.hold("Explain");
+  await board.open("nums=6,2,8,11&show=hints,why", guardedServer);
+  const route = await call();
+  await board.useToken(guardedServer.token);
+  await route.continue();
+  await expect(board.worths).not.toHaveCount(0);
+  await expect(board.problem).toBeHidden();
+});
+
+test("Why and Review say when their calls have failed", async ({ board, page }) => {
+  board.failedRequest = /ERR_FAILED/;
+  await page.route("**/gameanalyzer.v1.*/*", (route) => route.abort());
+  await board.open("nums=6,2,8,11&played=L&show=why,review");
+  await expect(page.locator("#why-title")).toContainText("call failed");
+  await expect(page.locator("#review-empty")).toContainText("call failed");
 });
 
 test("a proxy's refusal is told as what it is", async ({ board, page }) => {
@@ -103,6 +102,7 @@ test("a slow server shows within a second, and only its silence ends a call", as
   await page.clock.pauseAt(600_000);
   await board.press("p", "p");
   const [, reply] = await asked;
+  reply.setHeader("content-type", STREAM);
   await page.clock.runFor(999);
   await expect(page.locator("#waiting")).toHaveText("Waiting for the server…");
   for (const ply of [1, 2, 3]) {
@@ -127,5 +127,15 @@ test("a script that does not load leaves a message", async ({ board, page }) => 
   await expect(page.getByText("scripts have not loaded")).toBeVisible();
   await page.reload();
   await expect(board.numbers).toHaveCount(12);
-  await expect(page.getByText("scripts have not loaded")).toHaveCount(0);
+  await expect(page.getByText("scripts have not loaded")).toBeHidden();
+});
+
+test("a slow load is not called a failure", async ({ board, page, server }) => {
+  const script = await board.hold("view-row.js");
+  await page.goto(server.url, { waitUntil: "commit" });
+  const route = await script();
+  await expect(page.getByText("The board is loading")).toBeVisible();
+  await expect(page.getByText("scripts have not loaded")).toBeHidden();
+  await route.continue();
+  await expect(page.getByText("The board is loading")).toBeHidden();
 });

@@ -43,7 +43,7 @@ test("a held key or a double click is one move", async ({ board, page }) => {
     () => hold("a"),
     () => board.end("left").dblclick(),
     () => hold("Enter"),
-    () => page.locator("[data-end=R]").click({ clickCount: 3 }),
+    () => page.locator("[data-end=R]").dblclick(),
   ];
   for (const [before, act] of acts.entries()) {
     await act();
@@ -61,35 +61,84 @@ test("a held key or a double click is one move", async ({ board, page }) => {
   await board.expectAddress("nums=1,2&played=LR");
 });
 
-test("the keys work after a menu was used", async ({ board, page }) => {
-  await board.open(GAME);
-  const level = page.getByLabel("Computer");
-  await level.focus();
-  await level.selectOption("easy");
-  await board.press("h", "m", "ArrowLeft");
-  await board.expectAddress("nums=6,2,8,11,5,3&played=LL&ply=0&you=one&level=easy&show=hints");
+test("more quick clicks than two are a move each", async ({ board }) => {
+  await board.open("nums=6,2,8,11,5,3");
+  await board.end("left").click({ clickCount: 4 });
+  await board.expectPly(4, 4);
+  await board.end("right").click({ clickCount: 4 });
+  await board.expectAddress("nums=6,2,8,11,5,3&played=LLLLRR");
 });
 
-test("typing a choice in a menu takes no number", async ({ board, page }) => {
-  for (const level of ["easy", "hard", "medium", "greedy", "beginner"]) {
-    await board.open(GAME);
+test("a menu keeps the keys that are typed in it", async ({ board, page }) => {
+  for (const [level, difficulty] of [
+    ["greedy", "hard"],
+    ["medium", "easy"],
+    ["perfect", "medium"],
+  ]) {
+    await board.open("nums=6,2,8,11&you=one&level=beginner");
     await page.reload();
     await page.getByLabel("Computer").focus();
     await page.keyboard.type(level);
-    await board.expectPly(2, 2);
-    await expect(board.tiles).toHaveCount(6);
+    await board.press("Tab");
+    await page.keyboard.type(difficulty);
+    await expect(page.getByLabel("Puzzle")).toHaveValue(difficulty);
+    await board.expectAddress(`nums=6,2,8,11&you=one&level=${level}`);
   }
 });
 
-test("going on from a side to the level keeps the computer waiting", async ({ board, page }) => {
+test("a click on a block takes no number", async ({ board, page }) => {
+  await board.open("nums=6,2,8,11&show=why");
+  await page.locator("[data-end=L] .worth:not(:empty)").click();
+  await page.locator("[data-end=R] .number").click();
+  await board.expectAddress("nums=6,2,8,11&played=R&show=why");
+});
+
+test("no move is made while a puzzle is on its way", async ({ board }) => {
+  const call = await board.hold("Deal");
+  await board.open(GAME);
+  await board.press("n", "a");
+  await board.expectPly(2, 2);
+  await (await call()).continue();
+  await expect(board.numbers).toHaveCount(12);
+});
+
+test("a question for a token takes no keys, and moves nothing", async ({ board, guardedServer }) => {
+  board.failedRequest = /status of 401/;
+  await board.open("nums=6,2,8,11", guardedServer);
+  const place = await board.end("left").boundingBox();
+  await board.press("h");
+  await expect(board.problem).toContainText("needs a token");
+  expect(await board.end("left").boundingBox()).toEqual(place);
+  await board.press("a");
+  await board.expectPly(1, 1);
+});
+
+test.describe("on a phone", () => {
+  test.use({ viewport: { width: 360, height: 640 }, hasTouch: true });
+
+  test("a double tap on “Try again” does not hit what was under it", async ({ board, page }) => {
+    board.failedRequest = /ERR_FAILED/;
+    await page.route("**/Predict", (route) => route.abort(), { times: 1 });
+    await board.open("nums=6,2,8,11&show=hints");
+    const box = await board.button("Try again").boundingBox();
+    const [x, y] = [box.x + box.width / 2, box.y + box.height / 2];
+    await page.locator("#take-left").evaluate((end, y) => scrollBy(0, end.getBoundingClientRect().top + 40 - y), y);
+    await Promise.all([1, 2].map(() => page.touchscreen.tap(x, y)));
+    await expect(board.margins).toHaveText(["+1", "+7"]);
+    await board.expectPly(0, 0);
+  });
+});
+
+test("the computer waits while the level's menu is open, and no longer", async ({ board, page }) => {
   await page.clock.install({ time: 0 });
   await board.open(GAME);
   await page.clock.pauseAt(600_000);
   await page.locator(".choices label", { hasText: "Two" }).click();
-  await page.getByLabel("Computer").focus();
+  await page.getByLabel("Computer").click();
   await page.clock.runFor(5000);
   await expect(board.headline).toHaveText("The computer waits");
-  await page.getByLabel("Computer").selectOption("easy");
+  await page.locator("h1").click();
+  await page.getByLabel("Computer").focus();
   await page.clock.resume();
   await board.expectPly(3, 3);
 });
