@@ -68,6 +68,9 @@ function refuse(doubtful) {
 /** @type {(lines: string[], rows: string[][]) => void} */
 function refuseTwoReadings(lines, rows) {
   const filled = rows.filter((row) => row.length > 0);
+  // No number is written as 1,5,2, so these lines are one list that wraps.
+  const isWrapped =
+    lines.some((line) => /\d,\d\d?,\d\d?\b/.test(line)) && filled.slice(0, -1).every((row) => row.length > 1);
   for (const line of lines) {
     // Only a table's cell is an amount. Amid a list, parentheses may as well hold an aside.
     if (line.includes("(") && /[^\S\t]|[,;]/.test(line.trim())) {
@@ -77,11 +80,13 @@ function refuseTwoReadings(lines, rows) {
     refuse(line.match(/\b[1-9]\d{0,2}(?:[,\p{Zs}]0\d\d|[^\S\t ]\d{3})\b/u));
     // A comma or a space may stand within numbers where something else divides them.
     const gaps = new Set(line.match(/(?<=[^\s,;])[\s,;]+(?=[^\s,;])/g));
-    if (gaps.size < 2 && filled.length < 2) continue;
+    if (gaps.size < 2 && (filled.length < 2 || isWrapped)) continue;
     refuse(line.match(/(?<!\d,?)\d+(?:,\d+|(?:,\d{3})+)(?!,?\d)/));
     refuse(line.match(/(?:^|[,;\t])\s*([-−+]?[1-9]\d{0,2}(?: \d{3})+)(?:\.\d*)?\s*(?:$|[,;\t])/));
   }
-  const counts = filled.some((row, index) => Number(row[0]) === filled[index + 1]?.length);
+  const counts = filled.some(
+    ([first, ...rest], index) => Number(first) === filled[index + 1]?.length && Number(first) > 1 + rest.length,
+  );
   const isFramed = filled[0]?.length === 1 || (filled.at(-1)?.length === 1 && Number(filled.at(-1)?.[0]) === 0);
   const isHeaded = filled[0]?.length === 1 && Number(filled[0][0]) === filled.length - 1;
   if (filled.length > 1 && (filled.some((row) => row.length > 1) ? counts || isFramed : isHeaded)) {

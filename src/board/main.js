@@ -49,3 +49,4 @@ addEventListener("resize", render);
 listenForKeys();
 guardClicks();
 followAddress((fragment, retry) => board.open(fragment, retry));
+find("#loading").remove();

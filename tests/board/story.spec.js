@@ -15,7 +15,7 @@ test("a move that is made again keeps the later moves", async ({ board }) => {
 test("another side or level does not change who played a finished game", async ({ board, page }) => {
   await board.open(FINISHED);
   const expectStory = async () => {
-    await expect(board.headline).toHaveText("You lose by 15");
+    await expect(board.headline).toHaveText("You lose by 3");
     await expect(page.locator(".who")).toHaveText(["You", "Computer, perfect"]);
   };
   await expectStory();

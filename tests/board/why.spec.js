@@ -59,7 +59,7 @@ test("the fusions are stepped through, until a move is made", async ({ board, pa
   await expect(page.locator("[data-role=peak] .worth")).toHaveText("9");
   await board.expectAccessible();
   await board.press("a");
-  await expect(page.locator("#why-title")).toContainText("The right end block");
+  await expect(page.locator("#why-title")).toContainText("The end blocks are worth −3 and 5");
 });
 
 test("past its limit it says so, and in a folded row it shows the fusion", async ({ board, page }) => {
@@ -83,7 +83,7 @@ test("a peak is shown in a folded row, however long its neighbours are", async (
 });
 
 test("ends that come to the same are not called better", async ({ board, page }) => {
-  await board.open("nums=3,1,2,2,0,1,2&show=hints,why");
+  await board.open("nums=1,5,3,9,7,1,5&show=hints,why");
   await expect(page.locator(".end .verdict")).toHaveText(["Equal", "Equal"]);
   await expect(page.locator("#why-title")).toContainText("but here either end will do for player one");
 });

@@ -12,7 +12,7 @@ test("a click on a side leaves the arrow keys to undo", async ({ board, page }) 
   await expect(board.headline).toHaveText("The computer waits");
   await board.press("ArrowLeft");
   await page.clock.runFor(5000);
-  await board.expectAddress("nums=6,2,8,11,5,3&played=LL&ply=1&you=two&level=perfect");
+  await board.expectAddress("nums=6,2,8,11,5,3&played=LL&by=YP&ply=1&you=two&level=perfect");
   await page.clock.resume();
 });
 
