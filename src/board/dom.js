@@ -56,7 +56,9 @@ export function drawEach(parent, template, items, draw) {
 export function showBoard() {
   const board = find("#board");
   board.focus({ preventScroll: true });
-  if (board.getBoundingClientRect().top < 0) board.scrollIntoView();
+  if (board.getBoundingClientRect().top >= 0) return;
+  board.scrollIntoView();
+  find("#ends").scrollIntoView({ block: "nearest" });
 }
 
 /** @type {(start: number, end: number) => number[]} */

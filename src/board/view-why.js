@@ -73,7 +73,8 @@ function verdict({ explained, mistake }, { blocks, isEven }) {
   const [left, right] = [blocks[0].worth, blocks[blocks.length - 1].worth];
   const [side, more, less] = left > right ? ["left", left, right] : ["right", right, left];
   const worths = `it is worth ${figure(more)}, and the other ${figure(less)}`;
-  if (mistake) return `Player ${player} erred at move ${grouped(mistake.ply)}. The ${side} end block was better: ${worths}.`;
+  if (mistake)
+    return `Player ${player} erred at move ${grouped(mistake.ply)}. The ${side} end block was better: ${worths}.`;
   if (!isEven) return `The ${side} end block is better for player ${player}: ${worths}.`;
   const either = `either end will do for player ${player}`;
   if (blocks.length === 1) return `All that is left is one block, worth ${figure(left)}, so ${either}.`;

@@ -17,6 +17,12 @@ function overlappingTexts(part) {
   return boxes.filter((a) => boxes.some((b) => a.node !== b.node && touch(a.box, b.box))).map(({ node }) => node.data);
 }
 
+/** It scrolls just far enough, as a person does. Playwright would bring every control to the same spot. */
+async function scrollAndTap(control) {
+  await control.evaluate((it) => it.scrollIntoView({ block: "end" }));
+  await control.tap();
+}
+
 for (const width of [1280, 360]) {
   test(`at a width of ${width}, “Next mistake” stays under the pointer`, async ({ board, page }) => {
     await page.setViewportSize({ width, height: 1400 });
@@ -54,9 +60,10 @@ test.describe("on a phone", () => {
 
   test("Why's words are in sight with their blocks, and so is the board after a retry", async ({ board, page }) => {
     await board.open(GAME.replace("why,", ""));
-    await board.button("Why").tap();
+    await scrollAndTap(board.button("Why"));
     await expect(page.locator("#why-title")).toContainText("block");
-    for (const part of ["#why-words", "#row .block >> nth=0"]) await expect(page.locator(part)).toBeInViewport({ ratio: 0.99 });
+    for (const part of ["#why-words", "#row .block >> nth=0"])
+      await expect(page.locator(part)).toBeInViewport({ ratio: 0.99 });
     await board.button("Next mistake").tap();
     await board.button("Retry from this mistake").tap();
     for (const part of ["#row", "#ends"]) await expect(page.locator(part)).toBeInViewport({ ratio: 0.99 });
@@ -107,8 +114,8 @@ for (const colorScheme of ["light", "dark"]) {
         for (const fragment of [large, longRow, `nums=${scattered(500)}&played=L&show=hints,why,review`, GAME]) {
           await board.open(fragment);
           const moves = fragment.match(/played=(\w+)/)[1].length;
-          await page.locator("[data-end=R]").tap();
-          await board.end("left").tap();
+          await page.locator("[data-end=R] .face").tap();
+          await scrollAndTap(board.end("left"));
           await board.expectPly(moves + 2, moves + 2);
           await expect(page.locator("#review")).toHaveAttribute("aria-busy", "false");
           expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(320);

@@ -29,7 +29,9 @@ export async function startNginx(folder, directives) {
   const lines = [];
   await new Promise((resolve, reject) => {
     // It names its version once it listens.
-    createInterface({ input: nginx.stderr }).on("line", (line) => (/nginx\/\d/.test(line) ? resolve() : lines.push(line)));
+    createInterface({ input: nginx.stderr }).on("line", (line) =>
+      /nginx\/\d/.test(line) ? resolve() : lines.push(line),
+    );
     nginx.on("error", reject).on("close", () => reject(new Error(`nginx ended: ${lines.join("\n")}`)));
   });
   return { url: `http://127.0.0.1:${port}/`, stop: async () => nginx.kill() && (await once(nginx, "exit")) };

@@ -4,7 +4,10 @@ import { expect, test } from "./fixtures.js";
 
 const GAME = "nums=6,2,8,11&show=hints";
 
-test("a redirect to a sign-in page, or that page itself, gets the advice to sign in", async ({ board, behindNginx }) => {
+test("a redirect to a sign-in page, or that page itself, gets the advice to sign in", async ({
+  board,
+  behindNginx,
+}) => {
   for (const answer of ["return 302 https://sign-in.invalid/", "return 302 /", 'return 200 "<h1>Sign in</h1>"']) {
     const proxy = await behindNginx(
       (url) => `location / { proxy_pass ${url}; } location /gameanalyzer { default_type text/html; ${answer}; }`,
@@ -30,7 +33,9 @@ test("a prefix works, and without its last slash the page asks for it", async ({
 });
 
 test("an address with a user and a password plays, and keeps its moves", async ({ board, page, behindNginx }) => {
-  const proxy = await behindNginx((url) => `auth_basic board; auth_basic_user_file users; location / { proxy_pass ${url}; }`);
+  const proxy = await behindNginx(
+    (url) => `auth_basic board; auth_basic_user_file users; location / { proxy_pass ${url}; }`,
+  );
   await page.goto(`${proxy.url.replace("//", "//ann:pw@")}#${GAME}`);
   await expect(board.margins).toHaveText(["+1", "+7"]);
   await board.press("d");
@@ -38,7 +43,12 @@ test("an address with a user and a password plays, and keeps its moves", async (
   await expect(board.margins).toHaveText(["+11", "+7"]);
 });
 
-test("the field comes back after a token that the proxy refuses", async ({ board, page, behindNginx, guardedServer }) => {
+test("the field comes back after a token that the proxy refuses", async ({
+  board,
+  page,
+  behindNginx,
+  guardedServer,
+}) => {
   board.failedRequest = /status of 40[01]/;
   const proxy = await behindNginx(() => `location / { proxy_pass ${guardedServer.url}; }`);
   await board.open(GAME, proxy);

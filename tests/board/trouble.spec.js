@@ -19,7 +19,11 @@ test("a lost server is reported, and the game goes on when it is back", async ({
   await expect(board.problem).toBeHidden();
 });
 
-test("a token is asked for, outlives a reload, and stays out of the address", async ({ board, page, guardedServer }) => {
+test("a token is asked for, outlives a reload, and stays out of the address", async ({
+  board,
+  page,
+  guardedServer,
+}) => {
   board.failedRequest = /status of 401/;
   const { token } = guardedServer;
   await board.open("nums=6,2,8,11&played=R&show=review", guardedServer);

@@ -92,9 +92,13 @@ test("at a mistake in the review, Why and Hints explain that mistake", async ({ 
   const [title, text, hint] = ["#why-title", "#why-text", "#mistake-hint"].map((selector) => page.locator(selector));
   await board.open("nums=6,2,8,11&played=RLLL&ply=0&show=hints,why,review");
   await board.button("Next mistake").click();
-  await expect(title).toHaveText("Player two erred at move 2. The right end block was better: it is worth 8, and the other 6.");
+  await expect(title).toHaveText(
+    "Player two erred at move 2. The right end block was better: it is worth 8, and the other 6.",
+  );
   await expect(board.worths).toHaveText(["6", "2", "8"]);
-  await expect(text).toContainText("player two gains 8 − 6 + 2 = +4. Player one’s margin then goes from +11 to 11 − 4 = +7.");
+  await expect(text).toContainText(
+    "player two gains 8 − 6 + 2 = +4. Player one’s margin then goes from +11 to 11 − 4 = +7.",
+  );
   await expect(hint).toHaveText("Move 2: player two took the left end, for a final +11. ★ The right gave +7.");
   await expect(board.margins.first()).toBeHidden();
 
