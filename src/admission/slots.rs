@@ -48,22 +48,15 @@ impl Slots {
         caller: Caller,
     ) -> (Slot, Option<oneshot::Receiver<()>>) {
         let (mut queue, slots) = (self.queue(steps), Arc::clone(self));
-        let (mut place, mut granted) = (None, None);
-        if queue.taken < self.cores {
-            queue.taken += 1;
-        } else {
-            let (grant, receiver) = oneshot::channel();
-            place = Some(queue.waiting.push(caller, steps, (steps, grant)));
-            granted = Some(receiver);
-        }
-        (
-            Slot {
-                steps,
-                slots,
-                place,
-            },
-            granted,
-        )
+        let (grant, granted) = (queue.taken == self.cores).then(oneshot::channel).unzip();
+        let place = grant.map(|grant| queue.waiting.push(caller, steps, (steps, grant)));
+        queue.taken += usize::from(place.is_none());
+        let slot = Slot {
+            steps,
+            slots,
+            place,
+        };
+        (slot, granted)
     }
 
     /// Whether one job alone runs, beside an idle core.

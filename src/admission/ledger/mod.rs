@@ -167,13 +167,11 @@ impl Ledger {
     fn break_deadlock(&mut self) -> bool {
         let holders = || self.waiting.iter().filter(|(_, it)| self.held(it.id) > 0);
         let left = self.pools.main_size() - holders().map(|it| self.held(it.1.id)).sum::<usize>();
-        let mut allowed = (holders().map(|(_, it)| it))
-            .filter(|it| self.pools.is_allowed(it.id, it.need))
-            .peekable();
-        if allowed.peek().is_none() || allowed.any(|it| it.need.total <= left + self.held(it.id)) {
+        let allowed = holders().filter(|(_, it)| self.pools.is_allowed(it.id, it.need));
+        let least_need = allowed.map(|(_, it)| it.need.total - self.held(it.id));
+        if least_need.min().is_none_or(|need| need <= left) {
             return false;
         }
-        drop(allowed);
         let least =
             holders().min_by_key(|(_, it)| (it.need.stage != Stage::Growth, self.held(it.id)));
         let place = least.map(|(place, _)| place);
