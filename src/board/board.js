@@ -38,7 +38,7 @@ export class Board {
   #badAddress = null;
   /** Whether the person has let the computer move among undone moves. */
   #mayAnswer = false;
-  /** Whether this position was reached by playing, and not by looking through the game. */
+  /** Whether this position was reached by playing or taking back, and not by looking through the game. */
   #isPlaying = false;
   #render;
 
@@ -97,6 +97,7 @@ export class Board {
     try {
       const game = parseAddress(fragment || OPENING);
       [this.retry, this.#badAddress] = [retry, null];
+      this.#isPlaying = game.ply === game.played.length;
       this.#amend(game);
     } catch (error) {
       if (!(error instanceof InputError)) throw error;
@@ -158,17 +159,17 @@ export class Board {
   }
 
   /** @param {number} ply */
-  jump(ply) {
-    if (!this.replay || ply < this.firstPly) return this.jumpInGame(ply);
+  jump(ply, { isPlaying = false } = {}) {
+    if (!this.replay || ply < this.firstPly) return this.jumpInGame(ply, { isPlaying });
     this.replay.pause();
     this.replay.ply = ply;
     this.#update();
   }
 
   /** @param {number} ply Of the game itself, even during a replay. */
-  jumpInGame(ply) {
+  jumpInGame(ply, { isPlaying = false } = {}) {
     this.#dropReplay();
-    this.#mayAnswer = this.#isPlaying = false;
+    [this.#mayAnswer, this.#isPlaying] = [false, isPlaying];
     this.#amend({ ply });
   }
 
@@ -177,7 +178,8 @@ export class Board {
     const { shown } = this;
     const skips = !this.replay && isComputersTurn({ ...shown, ply: shown.ply + direction });
     const ply = shown.ply + direction * (skips ? 2 : 1);
-    this.jump(Math.max(this.firstPly, Math.min(ply, shown.played.length)));
+    const isPlaying = this.#isPlaying && shown.played.length < shown.nums.length;
+    this.jump(Math.max(this.firstPly, Math.min(ply, shown.played.length)), { isPlaying });
   }
 
   /** @param {number | null} stage */

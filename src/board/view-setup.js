@@ -33,6 +33,7 @@ export function setupView(board) {
     attempt(() => {
       const { nums, note } = parseList(numbers.value);
       board.start(nums);
+      numbers.value = nums.join(" ");
       tell("", note);
       // A note must stay in sight.
       if (note) find("#board").focus({ preventScroll: true });
@@ -71,8 +72,11 @@ export function setupView(board) {
 
   return () => {
     if (board.game.nums === listed) return;
+    const isTyping = document.activeElement === numbers && numbers.value !== listed.join(" ");
     listed = board.game.nums;
+    if (isTyping) return;
     numbers.value = listed.join(" ");
+    if (document.activeElement === numbers) numbers.select();
     tell();
   };
 }

@@ -24,9 +24,11 @@ export function whyView(board) {
 
   return () => {
     const { stage, analysis, shown } = board;
+    const { explanation } = analysis;
+    const isOfMistake = shown.why && board.mistake && explanation;
+    setText(find("#review-why"), isOfMistake ? `${verdict(board, explanation)} ${reckoning(board, explanation)}` : "");
     find("#why").hidden = !shown.why;
     if (!shown.why) return;
-    const { explanation } = analysis;
     const [title, text] = !explanation
       ? [absence(board), ""]
       : stage === null

@@ -65,6 +65,7 @@ test.describe("on a phone", () => {
     for (const part of ["#why-words", "#row .block >> nth=0"])
       await expect(page.locator(part)).toBeInViewport({ ratio: 0.99 });
     await board.button("Next mistake").tap();
+    await expect(page.getByText("Player one erred at move 1").last()).toBeInViewport();
     await board.button("Retry from this mistake").tap();
     for (const part of ["#row", "#ends"]) await expect(page.locator(part)).toBeInViewport({ ratio: 0.99 });
   });

@@ -109,3 +109,14 @@ test("at a mistake in the review, Why and Hints explain that mistake", async ({ 
   await expect(title).toContainText("is better for player one");
   await expect(board.margins).toHaveText(["−1", "+11"]);
 });
+
+test("an undo or a reload in mid-play keeps the hints for the next move", async ({ board, page }) => {
+  await board.open("nums=6,4,9,7,1,5,3,8&played=LLLL&you=one&show=hints,why,review");
+  await board.press("ArrowLeft");
+  await expect(page.locator("#comment")).toContainText("Move 2, by player two");
+  await expect(board.end("left")).toContainText("★ Best");
+  await board.open("nums=6,2,8,11&played=L&show=hints,why,review");
+  await page.reload();
+  await expect(page.locator("#comment")).toContainText("Mistake");
+  await expect(page.locator("#why-title")).toContainText("is better for player two");
+});

@@ -102,6 +102,18 @@ test("no move is made while a puzzle is on its way", async ({ board }) => {
   await expect(board.numbers).toHaveCount(12);
 });
 
+test("a puzzle that comes late leaves what is being typed", async ({ board, page }) => {
+  const [call, box] = [await board.hold("Deal"), page.getByLabel("your own numbers")];
+  await board.open(GAME);
+  await board.press("n");
+  await box.click();
+  await page.keyboard.type("1 2");
+  await (await call()).continue();
+  await expect(board.numbers).toHaveCount(12);
+  await page.keyboard.type(" 3");
+  await expect(box).toHaveValue("1 2 3");
+});
+
 test("a question for a token takes no keys, and moves nothing", async ({ board, guardedServer }) => {
   board.failedRequest = /status of 401/;
   await board.open("nums=6,2,8,11", guardedServer);
