@@ -1,5 +1,7 @@
 //! Makes instances of the classes in `_results.py`.
 
+use std::{ffi::CStr, ptr::NonNull};
+
 use pyo3::prelude::*;
 use pyo3::types::{PyList, PyType};
 use pyo3::{IntoPyObjectExt, ffi, sync::PyOnceLock};
@@ -16,8 +18,8 @@ pub struct Dataclass {
 
 struct Slots {
     class: Py<PyType>,
-    /// The descriptor of each field in order, and its `__set__`.
-    fields: Vec<(Py<PyAny>, ffi::descrsetfunc)>,
+    /// Where an instance keeps each field, in order. Setting them through their descriptors is slower.
+    offsets: Vec<isize>,
 }
 
 #[allow(unsafe_code, reason = "PyO3 cannot fill a Python class's slots")]
@@ -30,44 +32,55 @@ impl Dataclass {
     fn find_slots(&self, py: Python) -> PyResult<Slots> {
         let class = py.import(MODULE)?.getattr(self.name)?;
         let names: Vec<String> = class.getattr("__match_args__")?.extract()?;
-        let field = |name: &String| {
-            let descriptor = class.getattr(name)?;
-            // SAFETY: the type is alive, and this slot of it is null or such a function.
-            let set: Option<ffi::descrsetfunc> = unsafe {
-                let slot = ffi::PyType_GetSlot(descriptor.get_type_ptr(), ffi::Py_tp_descr_set);
-                std::mem::transmute(slot)
-            };
-            Ok((descriptor.unbind(), set.expect("each field is a slot")))
+        let offset = |name: &String| {
+            let owner = class.getattr(name)?.getattr("__objclass__")?;
+            let offset = slot_offset(owner.cast()?, name);
+            Ok(offset.expect("each field is a slot"))
         };
-        let fields = names.iter().map(field).collect::<PyResult<_>>()?;
+        let offsets = names.iter().map(offset).collect::<PyResult<_>>()?;
         let class = class.cast_into::<PyType>()?.unbind();
-        Ok(Slots { class, fields })
+        Ok(Slots { class, offsets })
     }
 
-    pub fn instance<'py>(
+    pub fn instance<'py, const FIELDS: usize>(
         &self,
         py: Python<'py>,
-        values: &[Bound<'py, PyAny>],
+        values: [Bound<'py, PyAny>; FIELDS],
     ) -> PyResult<Bound<'py, PyAny>> {
-        let Slots { class, fields } = self.slots.get_or_try_init(py, || self.find_slots(py))?;
-        assert_eq!(fields.len(), values.len(), "the fields of {}", self.name);
+        let Slots { class, offsets } = self.slots.get_or_try_init(py, || self.find_slots(py))?;
+        assert_eq!(offsets.len(), FIELDS, "the fields of {}", self.name);
         // SAFETY: this is all that `object.__new__` does. It returns a new reference, or null.
         let instance = unsafe {
             Bound::from_owned_ptr_or_err(py, ffi::PyType_GenericAlloc(class.as_ptr().cast(), 0))?
         };
-        for ((descriptor, set), value) in fields.iter().zip(values) {
-            // SAFETY: the three objects are alive, and this thread holds the GIL.
-            if unsafe { set(descriptor.as_ptr(), instance.as_ptr(), value.as_ptr()) } < 0 {
-                return Err(PyErr::fetch(py));
-            }
-        }
         // Lists are the only values that can change, so only they can lead to a cycle. Tracking a
         // stream's moves would add a quarter to its time.
         if !values.iter().any(|it| it.is_exact_instance_of::<PyList>()) {
             // SAFETY: a class with slots takes part in garbage collection.
             unsafe { ffi::PyObject_GC_UnTrack(instance.as_ptr().cast()) };
         }
+        for (&offset, value) in offsets.iter().zip(values) {
+            // SAFETY: the instance has an empty slot there, which owns what is put in it. Nobody else has the instance.
+            unsafe {
+                let slot = instance.as_ptr().byte_offset(offset);
+                slot.cast::<*mut ffi::PyObject>().write(value.into_ptr());
+            }
+        }
         Ok(instance)
+    }
+}
+
+/// Where the instances of a class keep the slot that it declares under this name.
+#[allow(unsafe_code, reason = "PyO3 cannot read a class's members")]
+fn slot_offset(class: &Bound<PyType>, name: &str) -> Option<isize> {
+    // SAFETY: the class is alive. Its members are null, or an array that ends at one without a name.
+    unsafe {
+        let members = ffi::PyType_GetSlot(class.as_type_ptr(), ffi::Py_tp_members);
+        let members = NonNull::new(members.cast::<ffi::PyMemberDef>())?;
+        let members = (0..).map(|index| members.add(index).as_ref());
+        let member = (members.take_while(|it| !it.name.is_null()))
+            .find(|it| CStr::from_ptr(it.name).to_bytes() == name.as_bytes())?;
+        (member.type_code == ffi::Py_T_OBJECT_EX).then_some(member.offset)
     }
 }
 

@@ -26,7 +26,7 @@ static STAKES: Enum = Enum::new("Stakes");
 macro_rules! instance {
     ($to:expr, $class:ident($($value:expr),+ $(,)?)) => {{
         static CLASS: Dataclass = Dataclass::new(stringify!($class));
-        CLASS.instance($to.py, &[$($value.into_object($to.py)?),+])
+        CLASS.instance($to.py, [$($value.into_object($to.py)?),+])
     }};
 }
 
